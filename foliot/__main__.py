@@ -1,0 +1,3 @@
+from foliot.cli import main
+
+main(prog_name="foliot")

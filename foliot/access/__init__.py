@@ -1,0 +1,1 @@
+"""Credentials, roles, workspaces and secrets."""

@@ -1,0 +1,1 @@
+"""Background duties. Each is safe to run in every process at once."""

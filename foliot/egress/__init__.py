@@ -1,0 +1,1 @@
+"""Where a push may connect, and the client that holds to it."""

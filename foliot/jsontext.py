@@ -1,0 +1,101 @@
+"""The one JSON parser and writer. What `parse` accepts, every database and handler can take."""
+
+import json
+import math
+import re
+from typing import Any, NoReturn, TypeAlias
+
+Json: TypeAlias = Any
+
+MAX_DEPTH = 100
+
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+class InvalidJson(ValueError):
+    """Says what is wrong and where, never quoting the text."""
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise InvalidJson(f"{name} is not a JSON value")
+
+
+def _finite_float(text: str) -> float:
+    value = float(text)
+    if math.isinf(value):
+        raise InvalidJson("a number is too large")
+    return value
+
+
+_decoder = json.JSONDecoder(parse_constant=_refuse_constant, parse_float=_finite_float)
+_encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+def parse(data: bytes) -> Json:
+    """Read JSON that came from outside."""
+    too_deep = f"it is nested more than {MAX_DEPTH} levels deep"
+    try:
+        text = data.decode("utf-8-sig")
+        value = _decoder.decode(text)
+        if text.count("{") + text.count("[") > MAX_DEPTH and depth(value) > MAX_DEPTH:
+            raise InvalidJson(too_deep)
+        if _SURROGATE_ESCAPE.search(text):
+            dump(value).encode()
+    except InvalidJson:
+        raise
+    except json.JSONDecodeError as error:
+        raise InvalidJson(f"{error.msg} (line {error.lineno}, column {error.colno})") from None
+    except UnicodeDecodeError:
+        raise InvalidJson("it is not UTF-8 text") from None
+    except UnicodeEncodeError:
+        raise InvalidJson("a string holds half of a surrogate pair") from None
+    except RecursionError:
+        raise InvalidJson(too_deep) from None
+    except ValueError:
+        raise InvalidJson("an integer has too many digits") from None
+    return value
+
+
+def load(text: str) -> Json:
+    """Read JSON that `dump` wrote."""
+    return json.loads(text)
+
+
+def dump(value: Json) -> str:
+    return _encoder.encode(value)
+
+
+def depth(value: Json) -> int:
+    levels = 0
+    containers = [value] if isinstance(value, dict | list) else []
+    while containers:
+        levels += 1
+        containers = [
+            child
+            for parent in containers
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+    return levels
+
+
+def same(left: Json, right: Json) -> bool:
+    """Equality as JSON has it: `1` equals `1.0`, but not `true`."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same(v, right[k]) for k, v in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
+
+
+def merge_patch(target: Json, patch: Json) -> Json:
+    """Apply a JSON Merge Patch (RFC 7396), changing neither argument."""
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(target) if isinstance(target, dict) else {}
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = merge_patch(merged.get(key), value)
+    return merged

@@ -1,0 +1,1 @@
+"""The ordered checks that turn a delivery into a run."""

@@ -1,0 +1,1 @@
+"""Auth modes: the ways a delivery proves that it is genuine."""

@@ -1,0 +1,1 @@
+"""Egress policies: where a handler may live."""
