@@ -1,0 +1,38 @@
+"""The conditions under a step's `when`. They are typed: `5` is not `"5"`."""
+
+import operator
+from dataclasses import dataclass
+
+from foliot.jsontext import Json, same
+from foliot.workflows.display import as_json
+from foliot.workflows.paths import MISSING, Path
+
+_ORDERINGS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
+OPERATORS = ("eq", "ne", *_ORDERINGS, "in", "exists")
+
+
+@dataclass(frozen=True)
+class Condition:
+    path: Path
+    operator: str
+    operand: Json
+
+    def holds(self, root: Json) -> bool:
+        found = self.path.resolve(root)
+        if self.operator == "exists":
+            return (found is not MISSING) is self.operand
+        if found is MISSING:
+            return self.operator == "ne"
+        match self.operator:
+            case "eq":
+                return same(found, self.operand)
+            case "ne":
+                return not same(found, self.operand)
+            case "in":
+                return any(same(found, choice) for choice in self.operand)
+        kinds = {type(found), type(self.operand)}
+        comparable = kinds <= {int, float} or kinds == {str}
+        return comparable and bool(_ORDERINGS[self.operator](found, self.operand))
+
+    def describe(self) -> str:
+        return f"{self.path.text} {self.operator} {as_json(self.operand)}"

@@ -1,0 +1,90 @@
+"""A workflow as the engine and the triggers see it. Immutable, and already known to be valid."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from foliot.jsontext import Json
+from foliot.workflows.conditions import Condition
+from foliot.workflows.filters import FilterCondition
+from foliot.workflows.params import ParamsSchema
+from foliot.workflows.paths import Path
+
+StepKind = Literal["push", "pull", "sleep", "wait"]
+TriggerRule = Literal["all_success", "none_failed", "one_failed", "all_done"]
+
+
+@dataclass(frozen=True)
+class Retry:
+    max_attempts: int = 10
+    backoff: Literal["exponential", "fixed"] = "exponential"
+    base_delay_ms: int = 1000
+    max_delay_ms: int = 300_000
+
+
+@dataclass(frozen=True)
+class Sleep:
+    """Has exactly one of its fields."""
+
+    seconds: float | None = None
+    until: Path | None = None
+
+
+@dataclass(frozen=True)
+class Wait:
+    signals: tuple[str, ...]
+    """Every name that ends the wait, those of `fail_on` included."""
+    fail_on: tuple[str, ...] = ()
+    timeout_seconds: float | None = None
+    on_timeout: Literal["fail", "continue"] = "fail"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    name: str
+    kind: StepKind = "push"
+    description: str | None = None
+    depends_on: tuple[str, ...] = ()
+    dependents: tuple[str, ...] = ()
+    trigger_rule: TriggerRule = "all_success"
+    when: tuple[Condition, ...] = ()
+    timeout_seconds: float = 60
+    heartbeat_seconds: float | None = None
+    retry: Retry = Retry()
+    continue_on_error: bool = False
+    sleep: Sleep | None = None
+    wait: Wait | None = None
+
+
+@dataclass(frozen=True)
+class Dedup:
+    id_from: Path
+    ttl_minutes: int = 60
+    on_missing_id: Literal["skip", "reject"] = "skip"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trigger:
+    path: str
+    auth_mode: str
+    auth_options: Mapping[str, Json]
+    """The keys under `auth:` besides `mode`, as written."""
+    filter: tuple[FilterCondition, ...] = ()
+    dedup: Dedup | None = None
+    params_map: Mapping[str, Path]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Workflow:
+    id: str
+    description: str | None = None
+    steps: Mapping[str, Step]
+    """In the file's order."""
+    first_steps: tuple[str, ...]
+    """The steps that depend on nothing."""
+    has_push_steps: bool
+    params_schema: ParamsSchema | None = None
+    key: Path | None = None
+    trigger: Trigger | None = None
+    document: Mapping[str, Json]
+    """The file as plain JSON values, without its `x-` keys. This is what a version stores."""

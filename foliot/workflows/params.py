@@ -1,0 +1,104 @@
+"""A workflow's `params_schema`, and what it has to say about a run's parameters."""
+
+from functools import cached_property
+
+import jsonschema_rs
+
+from foliot import jsontext
+from foliot.jsontext import Json
+from foliot.workflows.display import one_line
+from foliot.workflows.schema_size import MAX_SUBSCHEMAS, UnusableSchema, measure
+
+# To report a failed `anyOf`, the validator lists every fault under every alternative, which takes
+# seconds on a large value. Past this many alternatives times values, the place is not looked for.
+_MAX_EXPLAINED = 50_000
+
+_WORDING = {
+    "additionalItems": "must NOT have more than {limit} items",
+    "additionalProperties": "must NOT have additional properties ({unexpected})",
+    "anyOf": "must match a schema in anyOf",
+    "const": "must be equal to constant",
+    "contains": "must contain at least 1 valid item(s)",
+    "enum": "must be equal to one of the allowed values",
+    "exclusiveMaximum": "must be < {limit}",
+    "exclusiveMinimum": "must be > {limit}",
+    "falseSchema": "must NOT be present",
+    "format": 'must match format "{format}"',
+    "maxContains": "must contain at most {limit} valid item(s)",
+    "maxItems": "must NOT have more than {limit} items",
+    "maxLength": "must NOT have more than {limit} characters",
+    "maxProperties": "must NOT have more than {limit} properties",
+    "maximum": "must be <= {limit}",
+    "minContains": "must contain at least {limit} valid item(s)",
+    "minItems": "must NOT have fewer than {limit} items",
+    "minLength": "must NOT have fewer than {limit} characters",
+    "minProperties": "must NOT have fewer than {limit} properties",
+    "minimum": "must be >= {limit}",
+    "multipleOf": "must be multiple of {multiple_of}",
+    "not": "must NOT be valid",
+    "oneOf": "must match exactly one schema in oneOf",
+    "pattern": 'must match pattern "{pattern}"',
+    "propertyNames": "must have valid property names",
+    "required": "must have required property '{property}'",
+    "type": "must be {types}",
+    "unevaluatedItems": "must NOT have unevaluated items",
+    "unevaluatedProperties": "must NOT have unevaluated properties ({unexpected})",
+    "uniqueItems": "must NOT have duplicate items",
+}
+
+
+class ParamsSchema:
+    def __init__(self, schema: Json) -> None:
+        self.schema = schema
+
+    def problem(self, params: Json) -> str | None:
+        """The first thing wrong, as in `/ticket_id must be number`. It never quotes a value."""
+        if self._validator.is_valid(params):
+            return None
+        if self._alternatives * _count_values(params) <= _MAX_EXPLAINED:
+            try:
+                self._validator.validate(params)
+            except jsonschema_rs.ValidationError as error:
+                return f"{_pointer(error.instance_path)} {requirement(error)}".lstrip()
+        return "must match params_schema"
+
+    @cached_property
+    def _validator(self) -> jsonschema_rs.Validator:
+        return compile_schema(self.schema)
+
+    @cached_property
+    def _alternatives(self) -> int:
+        try:
+            return measure(self.schema).alternatives
+        except UnusableSchema:  # A version that was stored under looser limits.
+            return MAX_SUBSCHEMAS
+
+
+def compile_schema(schema: Json, pattern_bytes: int | None = None) -> jsonschema_rs.Validator:
+    """A validator that fetches nothing, and whose patterns match in linear time."""
+    patterns = jsonschema_rs.RegexOptions(size_limit=pattern_bytes)
+    return jsonschema_rs.validator_for(schema, offline=True, pattern_options=patterns, mask="it")
+
+
+def requirement(error: jsonschema_rs.ValidationError) -> str:
+    name = error.kind.name
+    if name not in _WORDING:
+        return f"must satisfy {name}"
+    # Their details are trees of further errors, and the wording needs none of them.
+    details = {} if name in ("anyOf", "oneOf") else error.kind.as_dict()
+    return _WORDING[name].format_map({key: _detail(value) for key, value in details.items()})
+
+
+def _detail(value: object) -> str:
+    return one_line(",".join(map(str, value)) if isinstance(value, list) else str(value))
+
+
+def _pointer(location: list[str | int]) -> str:
+    escaped = (str(part).replace("~", "~0").replace("/", "~1") for part in location)
+    return one_line("".join(f"/{part}" for part in escaped))
+
+
+def _count_values(params: Json) -> int:
+    """Roughly. Long text counts too, since each fault carries a copy of it."""
+    text = jsontext.dump(params)
+    return 1 + text.count(",") + len(text) // 1000
