@@ -31,7 +31,10 @@ class Refused(Exception):
 
 
 class Headers(Mapping[str, str]):
-    """Request headers. Names match in any case, and are listed in lower case."""
+    """Request headers. Names match in any case, and are listed in lower case.
+
+    A value has one character for each byte that was sent (Latin-1), as in WSGI.
+    """
 
     def __init__(self, items: Mapping[str, str] | Iterable[tuple[str, str]] = ()) -> None:
         self._values = {name.lower(): value for name, value in dict(items).items()}
@@ -58,6 +61,11 @@ class Delivery:
     body: bytes = field(repr=False)
     received_at: datetime
     """In UTC. Compare timestamps with this rather than with the clock."""
+
+    @property
+    def media_type(self) -> str:
+        """`Content-Type` in lower case, without parameters."""
+        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
 @dataclass(frozen=True)
