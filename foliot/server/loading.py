@@ -1,0 +1,96 @@
+"""Loading the application inside a gunicorn worker, with or without Foliot's configuration."""
+
+import logging
+import sys
+import time
+import traceback
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from gunicorn.arbiter import Arbiter
+from gunicorn.config import WorkerConnections
+from gunicorn.workers.base import Worker
+
+from foliot import logs
+from foliot.errors import StartupError, Unavailable
+from foliot.server import checks, closing, sockets
+from foliot.server.lifecycle import Lifecycle
+from foliot.server.master import launch_of
+from foliot.server.preparation import prepare_here
+from foliot.server.stock import adapt_stock_worker
+from foliot.server.worker import FoliotWorker
+from foliot.settings import Settings
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+_RETRY_SECONDS = 1
+
+log = logging.getLogger(__name__)
+
+
+def load_app() -> "Flask":
+    """Make the application, and tie its background work to the worker that is loading it."""
+    logs.configure()
+    worker = _loading_worker()
+    if worker is None:
+        sys.exit(
+            "Error: Foliot must be loaded by a gunicorn worker, after gevent has patched it. "
+            f"Use `foliot serve`, or `{checks.COMMAND}` without --preload."
+        )
+    try:
+        return _load(worker)
+    except (StartupError, Unavailable) as error:
+        _fail(worker, error)
+
+
+def _loading_worker() -> Any:
+    # gunicorn tells an application nothing about its worker, and with no configuration file
+    # there is no hook to ask from. But the worker is among our callers.
+    callers = (frame.f_locals.get("self") for frame, _ in traceback.walk_stack(sys._getframe()))
+    return next((caller for caller in callers if isinstance(caller, Worker)), None)
+
+
+def _load(worker: Any) -> "Flask":
+    checks.check_worker_class(type(worker), worker.cfg)
+    checks.check_import_order()
+    if launch := launch_of(worker):
+        settings, prepared = launch.settings, launch.prepared
+    else:
+        settings = replace(Settings.from_environ(), workers=worker.cfg.workers)
+        addresses = [listener.getsockname() for listener in worker.sockets]
+        prepared = prepare_here(settings, sockets.hosts_of(addresses))
+    room = sockets.make_room_for_connections(settings)
+    if worker.cfg.worker_connections == WorkerConnections.default:
+        worker.worker_connections = room
+
+    from foliot.app import create_app, services_of
+
+    app = create_app(settings, prepared)
+    run_worker = worker.run
+
+    def serve() -> None:
+        worker.wsgi = closing.closable(worker.wsgi)
+        if isinstance(worker, FoliotWorker):
+            worker.settings = settings
+        else:
+            adapt_stock_worker(worker, settings)
+        run_worker()
+
+    # Not atexit: by then Python refuses to start threads, which the store may need to close.
+    worker.run = Lifecycle(worker, serve, services_of(app)).run
+    return app
+
+
+def _fail(worker: Any, error: Exception) -> NoReturn:
+    """The first worker's failure ends the start. A later one is replaced, and may fare better."""
+    if worker.age > 1:
+        time.sleep(_RETRY_SECONDS)
+        if worker.alive:
+            log.error("A worker could not start, and will be replaced: %s", error)
+        sys.exit(0)
+    print(f"Error: {error}", file=sys.stderr, flush=True)
+    if launch := launch_of(worker):
+        launch.failed[0] = 1
+        sys.exit(0)
+    sys.exit(Arbiter.WORKER_BOOT_ERROR)

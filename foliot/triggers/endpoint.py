@@ -1,0 +1,123 @@
+"""The WSGI side of trigger addresses: the ordered checks up to and including the body."""
+
+import logging
+import re
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import Generic, Protocol, TypeVar
+from urllib.parse import parse_qsl
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from foliot.errors import Unavailable
+from foliot.logs import quoted
+from foliot.plugin import Delivery, Headers, Reply
+from foliot.settings import Settings
+from foliot.triggers import wire
+from foliot.triggers.slots import Slots
+
+_UNAVAILABLE = Reply.json({"error": "unavailable", "status": "rejected"}, 503)
+_SCHEME_AND_HOST = re.compile(r"\A[^/]*://[^/?]*")
+
+log = logging.getLogger(__name__)
+
+
+class Mount(Protocol):
+    """A workflow at its address."""
+
+    @property
+    def methods(self) -> Collection[str]: ...
+
+    @property
+    def share(self) -> str | None:
+        """The workspace whose delivery slots it uses; None for a file's address."""
+
+
+MountT = TypeVar("MountT", bound=Mount)
+
+
+class Receiver(Protocol[MountT]):
+    """Knows the mounts, and does every check after the body. May raise `Unavailable`."""
+
+    def find(self, path: str, /) -> MountT | None:
+        """`path` is percent-decoded, and is printable ASCII."""
+
+    def receive(self, mount: MountT, delivery: Delivery, /) -> Reply: ...
+
+    def note_refusal(self, mount: MountT, reason: str, /) -> None:
+        """Record a delivery that never reached `receive`."""
+
+
+class TriggerEndpoint(Generic[MountT]):
+    def __init__(self, receiver: Receiver[MountT], settings: Settings) -> None:
+        self._receiver = receiver
+        self._settings = settings
+        self._slots = Slots(settings.max_concurrent)
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
+        method, path = environ["REQUEST_METHOD"], environ.get("PATH_INFO", "")
+        mount = None
+        try:
+            if path.isascii() and path.isprintable():
+                mount = self._receiver.find(path)
+            if method not in _methods(mount):
+                raise wire.Refusal(405, "method_not_allowed", "Deliveries are sent with POST.")
+            if mount is None:
+                raise wire.Refusal(403, "forbidden", "No workflow is mounted at this address.")
+            reply = self._deliver(mount, environ)
+        except wire.Refusal as refusal:
+            wire.close_connection(environ)
+            refusal.log(environ.get("REMOTE_ADDR"), method, path)
+            reply = refusal.reply
+        except Unavailable as error:
+            log.warning("webhook: refused 503 unavailable for %s: %s", quoted(path), error)
+            reply = _UNAVAILABLE
+        except Exception:
+            log.exception("webhook: failed to handle %s %s", method, quoted(path))
+            reply = wire.INTERNAL_ERROR
+
+        headers = []
+        if reply.status == 405:
+            headers.append(("Allow", ", ".join(_methods(mount))))
+        elif reply.status == 503:
+            headers.append(("Retry-After", "1"))
+        body = wire.send_reply(start_response, reply, headers)
+        return [] if method == "HEAD" else body
+
+    def _deliver(self, mount: MountT, environ: WSGIEnvironment) -> Reply:
+        settings, share = self._settings, mount.share
+        if not self._slots.take(share):
+            reason = "Too many deliveries are being handled at once (--max-concurrent)."
+            self._receiver.note_refusal(mount, reason)
+            raise wire.Refusal(503, "busy", reason, status="rejected")
+        try:
+            body = wire.read_body(environ, settings.max_body_bytes, settings.body_timeout_ms)
+            return self._receiver.receive(mount, _delivery(environ, body, settings.public_url))
+        except wire.BodyRefused as refusal:
+            self._receiver.note_refusal(mount, refusal.reason)
+            raise
+        finally:
+            self._slots.give_back(share)
+
+
+def _methods(mount: Mount | None) -> Collection[str]:
+    return ("POST",) if mount is None else mount.methods
+
+
+def _delivery(environ: WSGIEnvironment, body: bytes, public_url: str | None) -> Delivery:
+    headers = {
+        key.removeprefix("HTTP_").replace("_", "-"): value
+        for key, value in environ.items()
+        if key.startswith(("HTTP_", "CONTENT_"))
+    }
+    host = environ.get("HTTP_HOST") or f"{environ['SERVER_NAME']}:{environ['SERVER_PORT']}"
+    origin = public_url or f"{environ['wsgi.url_scheme']}://{host}"
+    query = environ.get("QUERY_STRING")
+    return Delivery(
+        method=environ["REQUEST_METHOD"],
+        # Some senders sign the URL, so its escapes must stay as they were sent.
+        url=origin + _SCHEME_AND_HOST.sub("", environ["RAW_URI"]),
+        query=dict(parse_qsl(query, keep_blank_values=True)) if query else {},
+        headers=Headers(headers),
+        body=body,
+        received_at=datetime.now(UTC),
+    )
