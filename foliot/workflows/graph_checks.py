@@ -1,0 +1,67 @@
+"""The rules that hold between steps: who depends on whom, and whose results a step may read."""
+
+from collections.abc import Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
+
+from foliot.jsontext import Json
+from foliot.logs import quoted
+from foliot.workflows.display import one_line
+from foliot.workflows.faults import Fault, Location
+from foliot.workflows.written import as_map, items_at, segments_of
+
+_MAX_CYCLE_SHOWN = 12
+
+
+def graph_faults(steps: Mapping[str, Json]) -> Iterator[Fault]:
+    graph: dict[str, list[str]] = {}
+    for name, spec in steps.items():
+        at = ("steps", name, "depends_on")
+        listed: dict[str, None] = {}
+        for _, other in items_at(as_map(spec).get("depends_on"), at):
+            if not isinstance(other, str):
+                continue
+            if other in listed:
+                yield Fault(at, f"lists {quoted(other)} twice")
+            elif other == name:
+                yield Fault(at, "a step cannot depend on itself")
+            elif other not in steps:
+                yield _no_such_step(at, other, steps)
+            listed[other] = None
+        graph[name] = [other for other in listed if other != name and other in steps]
+        for place, path in _paths(as_map(spec), ("steps", name)):
+            match segments_of(path):
+                case ("steps", other, *_) if other not in steps:
+                    yield _no_such_step(place, other, steps)
+                case ("steps", other, *_) if other not in listed:
+                    problem = f"reads step {quoted(other)}, which is not a dependency of this step"
+                    yield Fault(place, problem, "Add it to 'depends_on'.")
+    yield from _cycle(graph)
+
+
+def _no_such_step(at: Location, name: str, steps: Mapping[str, Json]) -> Fault:
+    problem = f"no step named {quoted(name)}"
+    if "," in name:
+        return Fault(at, problem, "Write several names as a list, like [a, b].")
+    return Fault(at, problem, name=name, known=steps)
+
+
+def _paths(spec: Mapping[str, Json], at: Location) -> Iterator[tuple[Location, Json]]:
+    for place, condition in items_at(spec.get("when"), (*at, "when")):
+        yield (*place, "path"), as_map(condition).get("path")
+    yield (*at, "sleep", "until"), as_map(spec.get("sleep")).get("until")
+
+
+def _cycle(graph: Mapping[str, list[str]]) -> Iterator[Fault]:
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        shown = cycle
+        if len(cycle) > _MAX_CYCLE_SHOWN:
+            shown = [*cycle[: _MAX_CYCLE_SHOWN - 2], f"({len(cycle) - _MAX_CYCLE_SHOWN} more)"]
+            shown += cycle[-2:]
+        yield Fault(
+            ("steps", cycle[0], "depends_on"),
+            f"dependency cycle {' -> '.join(map(one_line, shown))}",
+            "Each of these waits for the next, so none can start.",
+        )

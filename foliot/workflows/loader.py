@@ -1,0 +1,52 @@
+"""From the bytes of a workflow file to a Workflow, or to all that is wrong with it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from foliot.plugin import AuthMode
+from foliot.workflows.build import build_workflow
+from foliot.workflows.faults import Fault, InvalidWorkflow, unreadable
+from foliot.workflows.graph_checks import graph_faults
+from foliot.workflows.model import Workflow
+from foliot.workflows.params_checks import params_schema_faults
+from foliot.workflows.reading import read_tree
+from foliot.workflows.rules import MAX_STEPS, WorkflowRules
+from foliot.workflows.tree import Node
+from foliot.workflows.trigger_checks import trigger_faults
+from foliot.workflows.wording import schema_faults
+from foliot.workflows.written import as_map
+
+
+def load_workflow(source: bytes, auth_modes: Mapping[str, AuthMode]) -> Workflow:
+    """Raises `InvalidWorkflow`, and nothing else, whatever the bytes are."""
+    root, faults = read_tree(source)
+    if not isinstance(root.value, dict):
+        problem = "the file is empty" if root.value is None else "the file must hold a map"
+        raise unreadable(problem, root.line, "A workflow needs the keys 'id' and 'steps'.")
+    root.value = {key: value for key, value in root.value.items() if not key.startswith("x-")}
+    faults += (_placed(fault, root) for fault in _faults(root, auth_modes))
+    if faults:
+        raise InvalidWorkflow(faults)
+    return build_workflow(root.value)
+
+
+def _faults(root: Node, auth_modes: Mapping[str, AuthMode]) -> Iterator[Fault]:
+    document = root.value
+    steps = as_map(document.get("steps"))
+    if len(steps) > MAX_STEPS:
+        yield Fault(("steps",), f"must NOT have more than {MAX_STEPS} steps", predicate=True)
+        return
+    rules = WorkflowRules()
+    yield from schema_faults(rules, document, rules.validate(document), ())
+    yield from params_schema_faults(document.get("params_schema"))
+    yield from trigger_faults(root, auth_modes)
+    yield from graph_faults(steps)
+
+
+def _placed(fault: Fault, root: Node) -> Fault:
+    location = fault.location
+    line = root.find(location if fault.name is None else (*location, fault.name)).line
+    if location == ("trigger", "filter") and fault.problem.startswith("must have exactly one"):
+        # A lone condition is short for `all` with one item, and gets the same refusal.
+        location += ("all", 0)
+    return replace(fault, location=location, line=line)

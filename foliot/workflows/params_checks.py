@@ -1,0 +1,45 @@
+"""Whether a `params_schema` is a JSON Schema that is safe to run on every delivery."""
+
+from collections.abc import Iterator
+
+import jsonschema_rs
+
+from foliot.jsontext import Json
+from foliot.workflows.display import one_line
+from foliot.workflows.faults import Fault
+from foliot.workflows.params import compile_schema, requirement
+from foliot.workflows.schema_size import UnusableSchema, measure
+from foliot.workflows.wording import not_one_of
+
+_AT = ("params_schema",)
+_TYPES = ["array", "boolean", "integer", "null", "number", "object", "string"]
+# A short pattern can compile to megabytes, so a schema's patterns share one allowance.
+_PATTERN_BYTES_EACH = 10 * 1024**2
+_PATTERN_BYTES_TOGETHER = 64 * 1024**2
+
+
+def params_schema_faults(schema: Json) -> Iterator[Fault]:
+    if not isinstance(schema, dict):
+        return
+    try:
+        patterns = len(measure(schema).patterns) or 1
+        compile_schema(schema, min(_PATTERN_BYTES_EACH, _PATTERN_BYTES_TOGETHER // patterns))
+    except UnusableSchema as error:
+        yield Fault(_AT, str(error), predicate=True)
+    except jsonschema_rs.ValidationError as error:
+        yield _fault(error)
+    except ValueError as error:
+        yield Fault(_AT, f"is not a JSON Schema: {one_line(str(error))}", predicate=True)
+
+
+def _fault(error: jsonschema_rs.ValidationError) -> Fault:
+    at = (*_AT, *error.instance_path)
+    match error.kind:
+        case jsonschema_rs.ValidationErrorKind.Referencing():
+            return Fault(at, one_line(error.message, 200))
+        case jsonschema_rs.ValidationErrorKind.Format(format="regex"):
+            advice = "Look-around, back-references and very large repeats are not supported."
+            return Fault(at, "must be a regular expression", advice, predicate=True)
+        case jsonschema_rs.ValidationErrorKind.AnyOf() if at[-1] == "type":
+            return not_one_of(at, error.instance, _TYPES)
+    return Fault(at, requirement(error), predicate=True)

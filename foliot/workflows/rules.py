@@ -1,0 +1,202 @@
+"""The keys of a workflow file and what each may hold."""
+
+from typing import Any, get_args
+
+from marshmallow import INCLUDE, Schema, ValidationError, fields, validate, validates_schema
+
+from foliot.jsontext import Json
+from foliot.workflows.conditions import OPERATORS
+from foliot.workflows.fields import (
+    TEN_YEARS,
+    Either,
+    NotSupported,
+    Typed,
+    check_header_name,
+    choice,
+    name,
+    one_or_many,
+    params_path,
+    refuse,
+    request_path,
+    seconds,
+    step_path,
+    whole_number,
+)
+from foliot.workflows.model import TriggerRule
+
+MAX_STEPS = 1000
+
+# Refused by name, since ignoring one would run a different workflow from the one that was written.
+NOT_SUPPORTED = {
+    "file": ("schedule", "concurrency"),
+    "step": ("signal", "workflow", "for_each", "max_parallel", "limit"),
+}
+
+_KINDS_BESIDES_TASK = ("sleep", "wait")
+_TASK_KEYS = ("dispatch", "timeout_seconds", "heartbeat_seconds", "retry")
+
+
+def _not_supported(place: str) -> dict[str, fields.Field[Any]]:
+    return {key: NotSupported() for key in NOT_SUPPORTED[place]}
+
+
+class _Block(Schema):
+    exactly_one_of: tuple[str, ...] = ()
+
+    def check(self, block: dict[str, Json]) -> None:
+        """Rules that span several keys. The block is as written, and may have other faults."""
+
+    @validates_schema(pass_original=True, skip_on_field_errors=False)
+    def _check_together(self, _: Json, block: Json, **__: Any) -> None:
+        if not isinstance(block, dict):
+            return
+        if self.exactly_one_of and len(block.keys() & self.exactly_one_of) != 1:
+            *others, last = map(repr, self.exactly_one_of)
+            refuse(f"must have exactly one of {', '.join(others)} or {last}")
+        self.check(block)
+
+
+class ConditionRules(_Block):
+    exactly_one_of = OPERATORS
+
+    class Meta:
+        include = {"in": fields.List(fields.Raw(allow_none=True), validate=validate.Length(min=1))}  # noqa: RUF012
+
+    path = step_path(required=True)
+    eq = fields.Raw(allow_none=True)
+    ne = fields.Raw(allow_none=True)
+    gt = Typed("number", "string")
+    gte = Typed("number", "string")
+    lt = Typed("number", "string")
+    lte = Typed("number", "string")
+    exists = Typed("boolean")
+
+
+class RetryRules(_Block):
+    max_attempts = whole_number(1, 1_000_000)
+    backoff = choice("exponential", "fixed")
+    base_delay_ms = whole_number(0, TEN_YEARS * 1000)
+    max_delay_ms = whole_number(0, TEN_YEARS * 1000)
+
+
+class SleepRules(_Block):
+    exactly_one_of = ("seconds", "until")
+
+    seconds = seconds(zero=True)
+    until = step_path()
+
+
+class WaitRules(_Block):
+    signal = one_or_many(name(), required=True)
+    fail_on = one_or_many(name())
+    timeout_seconds = seconds()
+    on_timeout = choice("fail", "continue")
+
+    def check(self, block: dict[str, Json]) -> None:
+        if block.get("on_timeout") == "continue" and "timeout_seconds" not in block:
+            refuse("must have 'timeout_seconds' for 'on_timeout' to apply")
+
+
+class StepRules(_Block):
+    class Meta:
+        include = _not_supported("step")
+
+    description = fields.String()
+    depends_on = one_or_many(fields.String())
+    trigger_rule = choice(*get_args(TriggerRule))
+    when = one_or_many(fields.Nested(ConditionRules))
+    dispatch = choice("push", "pull")
+    timeout_seconds = seconds()
+    heartbeat_seconds = seconds()
+    retry = fields.Nested(RetryRules)
+    continue_on_error = Typed("boolean")
+    sleep = fields.Nested(SleepRules)
+    wait = fields.Nested(WaitRules)
+
+    def check(self, block: dict[str, Json]) -> None:
+        kinds = [kind for kind in _KINDS_BESIDES_TASK if kind in block]
+        if len(kinds) > 1:
+            refuse(f"must not have both {kinds[0]!r} and {kinds[1]!r}", "Make them two steps.")
+        problems = {
+            key: [f"applies only to tasks, not to a {kind} step"]
+            for kind in kinds
+            for key in _TASK_KEYS
+            if key in block
+        }
+        if kinds == ["wait"] and "timeout_seconds" in problems:
+            problems["timeout_seconds"][0] += "\nMove it under 'wait'."
+        if block.get("trigger_rule") == "one_failed" and not block.get("depends_on"):
+            problems["trigger_rule"] = ["'one_failed' needs 'depends_on', or the step never runs"]
+        if problems:
+            raise ValidationError(problems)
+
+
+class AuthRules(_Block):
+    """The other keys are the mode's to judge."""
+
+    class Meta:
+        unknown = INCLUDE
+
+    mode = fields.Raw(required=True, allow_none=True)
+
+
+class FilterConditionRules(_Block):
+    exactly_one_of = ("header", "path")
+
+    header = fields.String(validate=check_header_name)
+    path = request_path()
+    value = one_or_many(Typed("string", "number", "boolean"), required=True)
+
+
+class FilterRules(_Block):
+    all = fields.List(
+        fields.Nested(FilterConditionRules), required=True, validate=validate.Length(1, 8)
+    )
+
+
+class DedupRules(_Block):
+    id_from = request_path(required=True)
+    ttl_minutes = whole_number(1, 10080)
+    on_missing_id = choice("skip", "reject")
+
+
+def is_single_condition(block: Json) -> bool:
+    keys = block.keys() if isinstance(block, dict) else set()
+    return "all" not in keys and bool(keys & {"header", "path", "value"})
+
+
+class TriggerRules(_Block):
+    type = fields.Raw(required=True, validate=validate.Equal("webhook"))
+    path = fields.String(
+        validate=[
+            validate.Length(max=256),
+            validate.Regexp(
+                r"(/(?!\.\.?(/|\Z))[A-Za-z0-9._~-]+)+\Z",
+                error="must be an address such as /orders/paid\nEach part follows a '/', is made "
+                "of A-Z, a-z, 0-9, '.', '_', '~' and '-', and is not '.' or '..'.",
+            ),
+        ]
+    )
+    auth = fields.Nested(AuthRules, required=True)
+    filter = Either(
+        is_single_condition, fields.Nested(FilterConditionRules), fields.Nested(FilterRules)
+    )
+    dedup = Either(lambda value: value is False, Typed("boolean"), fields.Nested(DedupRules))
+    params_map = fields.Dict(values=request_path())
+
+
+class WorkflowRules(_Block):
+    class Meta:
+        include = _not_supported("file")
+
+    id = name(required=True)
+    description = fields.String()
+    params_schema = Typed("object", "boolean")
+    key = params_path()
+    trigger = fields.Nested(TriggerRules)
+    steps = fields.Dict(
+        keys=name(),
+        values=fields.Nested(StepRules, allow_none=True),
+        required=True,
+        validate=validate.Length(min=1),
+    )
