@@ -35,7 +35,8 @@ def adapt_stock_worker(worker: Any, settings: Settings) -> None:
     def drop_idle_and_exit(number: int, frame: FrameType | None) -> None:
         handle_exit(number, frame)
         for sock in idle:
-            with suppress(OSError):
-                sock.shutdown(socket.SHUT_RDWR)
+            # Through a copy, so that the waiting reader sees an ordinary end and not an error.
+            with suppress(OSError), sock.dup() as copy:
+                copy.shutdown(socket.SHUT_RDWR)
 
     worker.wsgi, worker.handle_exit = call, drop_idle_and_exit
