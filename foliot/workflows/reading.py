@@ -4,15 +4,13 @@ import json
 import math
 import re
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.reader import ReaderError
+from ruamel.yaml import events
 
 from foliot import jsontext
 from foliot.jsontext import Json
-from foliot.workflows.display import one_line
-from foliot.workflows.faults import Fault, InvalidWorkflow, unreadable
+from foliot.workflows.faults import Fault, unreadable
 from foliot.workflows.tree import MAX_FILE_BYTES, Node, TreeBuilder
+from foliot.workflows.yaml_syntax import yaml_events
 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}\n]|[^\s,:\[\]{}]+')
 _LINE_BREAK = re.compile(r"\r\n?")
@@ -42,7 +40,8 @@ def read_tree(source: bytes) -> tuple[Node, list[Fault]]:
     try:
         jsontext.parse(text.encode())
     except jsontext.InvalidJson:
-        _read_yaml(text, tree)
+        for event, line in yaml_events(text):
+            _take(event, line, tree)
     else:
         _read_json(text, tree)
     return tree.root, tree.faults
@@ -61,23 +60,6 @@ def _read_json(text: str, tree: TreeBuilder) -> None:
         else:
             value = jsontext.load(token)
             tree.scalar(Node(value, line, value if isinstance(value, str) else token))
-
-
-def _read_yaml(text: str, tree: TreeBuilder) -> None:
-    parser = YAML(typ="safe", pure=True)
-    line = 1
-    try:
-        for event in parser.parse(text):
-            line = event.start_mark.line + 1
-            _take(event, line, tree)
-    except MarkedYAMLError as error:
-        raise _syntax_error(error, text) from None
-    except ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
-        raise unreadable(f"the file holds the character U+{error.character:04X}", line) from None
-    except (AssertionError, OverflowError, ValueError):
-        # How the parser meets an unknown %YAML version, or an escape beyond Unicode.
-        raise unreadable("the file is not valid YAML 1.2", line) from None
 
 
 def _take(event: events.Event, line: int, tree: TreeBuilder) -> None:
@@ -133,19 +115,3 @@ def _join_surrogates(text: str, line: int) -> str:
         return text.encode("utf-16", "surrogatepass").decode("utf-16")
     except UnicodeDecodeError:
         raise unreadable("a string holds half of a surrogate pair", line) from None
-
-
-def _syntax_error(error: MarkedYAMLError, text: str) -> InvalidWorkflow:
-    """Leaves out the parser's excerpt of the file, which may hold a secret."""
-    line = error.problem_mark.line + 1
-    start = error.context_mark.line + 1 if error.context_mark else line
-    written = text.split("\n")[line - 1 : line] or [""]
-    if "\t" in written[0]:
-        advice = "Use spaces instead of tabs."
-    elif "\N{NO-BREAK SPACE}" in written[0]:
-        advice = "Replace the no-break spaces with ordinary ones."
-    elif error.context and start != line:
-        advice = f"That was {error.context} from line {start}."
-    else:
-        advice = "Check the indentation, and put text that holds : [ ] { or } in quotes."
-    return unreadable(f"not valid YAML or JSON: {one_line(error.problem)}", line, advice)

@@ -101,7 +101,7 @@ class StepRules(_Block):
     class Meta:
         include = _not_supported("step")
 
-    description = fields.String()
+    description = fields.String(allow_none=True)
     depends_on = one_or_many(fields.String())
     trigger_rule = choice(*get_args(TriggerRule))
     when = one_or_many(fields.Nested(ConditionRules))
@@ -190,7 +190,7 @@ class WorkflowRules(_Block):
         include = _not_supported("file")
 
     id = name(required=True)
-    description = fields.String()
+    description = fields.String(allow_none=True)
     params_schema = Typed("object", "boolean")
     key = params_path()
     trigger = fields.Nested(TriggerRules)

@@ -111,6 +111,8 @@ def _wrong_type(field: Field, value: Json, at: Location) -> Fault:
         advice = "Put it in quotes."
     elif types == ["boolean"]:
         advice = "Write true or false."
+    elif types == ["integer"] and isinstance(value, float):
+        advice = "Write it with no decimal point."
     elif types in (["integer"], ["number"]) and isinstance(value, str):
         advice = "Write digits alone, with no quotes or unit."
     return _must(at, f"be {' or '.join(types)}" if types else "NOT be null", advice)
