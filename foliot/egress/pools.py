@@ -68,9 +68,9 @@ class _Pool(HTTPConnectionPool):
     ConnectionCls: Any = PinnedConnection
 
     def _put_conn(self, conn: Any) -> None:
+        super()._put_conn(conn)
         if conn is not None:
             conn.rest()
-        super()._put_conn(conn)
 
 
 class _TlsPool(_Pool, HTTPSConnectionPool):
