@@ -1,0 +1,51 @@
+"""Apps, and their credential history."""
+
+from typing import Any
+
+from foliot.store.models.tenants import App, AuditEntry
+from foliot.store.records import Handler
+from foliot.store.text import escape
+from foliot.store.transaction import Statement, Transaction
+
+_HANDLER = Statement("""
+    SELECT handler_url, signing_secret, previous_signing_secret, rollover_ends_at
+    FROM app WHERE id = :id
+""")
+_BY_KEY = Statement("SELECT id FROM app WHERE api_key_hash = :hash")
+
+
+def get(tx: Transaction, app_id: str, *, lock: bool = False) -> App | None:
+    return tx.get(App, App.id == escape(app_id), lock=lock)
+
+
+def with_key_hash(tx: Transaction, key_hash: str) -> str | None:
+    row = tx.one(_BY_KEY, hash=key_hash)
+    return row[0] if row else None
+
+
+def everything(tx: Transaction) -> list[App]:
+    return tx.select(App.select().order_by(App.id))
+
+
+def handler(tx: Transaction, app_id: str) -> Handler:
+    return tx.remember((Handler, app_id), lambda: Handler(*tx.run(_HANDLER, id=app_id)[0]))
+
+
+def update(tx: Transaction, app_id: str, **values: Any) -> None:
+    tx.change(App.update(**values).where(App.id == app_id))
+    tx.forget((Handler, app_id))
+
+
+def audit(
+    tx: Transaction,
+    app_id: str,
+    action: str,
+    actor: str,
+    reason: str | None,
+    subject: str | None = None,
+) -> None:
+    tx.change(
+        AuditEntry.insert(
+            app=app_id, action=action, actor=actor, reason=reason, subject=subject, at=tx.now
+        )
+    )

@@ -1,0 +1,66 @@
+"""One database connection, and the bracket around each transaction on it."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from foliot.clock import Clock
+from foliot.errors import Unavailable
+from foliot.store.dialect import Dialect
+from foliot.store.transaction import Transaction
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class Connection:
+    def __init__(self, dialect: Dialect, clock: Clock | None, *, writes: bool) -> None:
+        self.db = dialect.connection(writes=writes)
+        self._dialect = dialect
+        self._clock = clock
+        self._writes = writes
+
+    def transact(self, body: Callable[[Transaction], T]) -> T:
+        """Commit what `body` does, or nothing. An outage is raised as `Unavailable`."""
+        try:
+            return self._dialect.perform(lambda: self._transact(body), writes=self._writes)
+        except Exception as error:
+            if not self._dialect.is_outage(error):
+                raise
+            log.warning("the database is unavailable: %s", " ".join(str(error).split()))
+            self.close()
+            raise Unavailable("The database is unavailable. Try again shortly.") from None
+
+    def _transact(self, body: Callable[[Transaction], T]) -> T:
+        now = self._begin()
+        tx = Transaction(self.db, self._dialect, self._clock() if self._clock else now)
+        start = tx.mark()
+        try:
+            result = body(tx)
+            tx.flush()
+            self.db.execute_sql("COMMIT")
+        except BaseException:
+            tx.drop_effects_since(start)
+            try:
+                self.db.execute_sql("ROLLBACK")
+            except Exception:
+                self.close()
+            raise
+        return result
+
+    def _begin(self) -> int:
+        was_open = not self.db.is_closed()
+        try:
+            return self._dialect.begin(self.db, writes=self._writes)
+        except Exception:
+            # A connection that was cut while it lay idle says nothing about the database.
+            if not was_open or self.db.is_connection_usable():
+                raise
+            self.close()
+            return self._dialect.begin(self.db, writes=self._writes)
+
+    def close(self) -> None:
+        with suppress(Exception):
+            self.db.close()

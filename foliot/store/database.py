@@ -1,0 +1,92 @@
+"""The store: every read and write of a process goes through one of these."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TypeVar
+
+import gevent
+from gevent.queue import Empty, LifoQueue
+
+from foliot.clock import Clock
+from foliot.errors import StartupError, Unavailable
+from foliot.settings import Settings
+from foliot.store.connection import Connection
+from foliot.store.dialect import Dialect
+from foliot.store.sqlite import Sqlite
+from foliot.store.transaction import Transaction
+from foliot.store.wakeups import Wakeups
+from foliot.store.writer import UNORDERED, LockOrder, Writer
+
+T = TypeVar("T")
+
+_READER_PATIENCE_SECONDS = 10
+
+
+def dialect_for(settings: Settings) -> Dialect:
+    url = settings.database_url
+    if url is None:
+        return Sqlite(settings.instance_dir / "foliot.db")
+    if url.startswith("sqlite:///"):
+        return Sqlite(Path(url.removeprefix("sqlite:///")))
+    try:
+        from foliot.store.postgres import Postgres
+    except ImportError:
+        raise StartupError(
+            "FOLIOT_DATABASE_URL names Postgres, but its driver is not installed. "
+            "Install Foliot with the postgres extra, or: pip install 'psycopg[binary]'"
+        ) from None
+    return Postgres(url)
+
+
+class Store:
+    def __init__(self, dialect: Dialect, clock: Clock | None = None) -> None:
+        """`clock` replaces the database's time."""
+        self.dialect = dialect
+        self.wakeups = Wakeups()
+        self._writer = Writer(Connection(dialect, clock, writes=True), dialect, self.wakeups)
+        readers = [Connection(dialect, clock, writes=False) for _ in range(dialect.reader_count)]
+        self._idle_readers: LifoQueue[Connection] = LifoQueue(items=readers)
+        self._listener: gevent.Greenlet[[], None] | None = None
+
+    def write(self, operation: Callable[[Transaction], T], order: LockOrder = UNORDERED) -> T:
+        """Return what `operation` returns, once it is on disk. If it raises, it changed nothing."""
+        return self._writer.submit(operation, order)
+
+    def read(self, query: Callable[[Transaction], T]) -> T:
+        """Run `query` against one consistent snapshot."""
+        return self._with_reader(lambda reader: reader.transact(query))
+
+    def share_wakeups(self) -> None:
+        """Exchange hints with other processes, where the database can carry them."""
+        if self.dialect.carries_hints:
+            self.wakeups.share_through(self._broadcast)
+            self._listener = gevent.spawn(self._listen)
+
+    def close(self) -> None:
+        self.wakeups.share_through(None)
+        if self._listener is not None:
+            self._listener.kill()
+        self._writer.close()
+        while not self._idle_readers.empty():
+            self._idle_readers.get().close()
+        self.dialect.close()
+
+    def _with_reader(self, use: Callable[[Connection], T]) -> T:
+        try:
+            reader = self._idle_readers.get(timeout=_READER_PATIENCE_SECONDS)
+        except Empty:
+            raise Unavailable("The database is too busy. Try again shortly.") from None
+        try:
+            return use(reader)
+        finally:
+            self._idle_readers.put(reader)
+
+    def _broadcast(self, topics: Collection[str]) -> None:
+        # In a transaction of its own: NOTIFY holds a database-wide lock through its commit.
+        self._with_reader(
+            lambda reader: reader.transact(lambda _: self.dialect.broadcast(reader.db, topics))
+        )
+
+    def _listen(self) -> None:
+        for topic in self.dialect.hints():
+            self.wakeups.wake(topic)

@@ -1,0 +1,66 @@
+"""What the store needs from a kind of database."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager
+from typing import ClassVar, TypeVar
+
+from peewee import Database
+
+T = TypeVar("T")
+
+
+class Dialect(ABC):
+    reader_count: ClassVar[int]
+    description: str
+    """Names the database for a person, without credentials."""
+    is_remote: bool = False
+    single_machine: ClassVar[bool]
+    """Every process that shares the database also shares the instance folder."""
+    carries_hints: ClassVar[bool] = False
+
+    @abstractmethod
+    def connection(self, *, writes: bool) -> Database:
+        """One physical connection, opened on first use. It has one user at a time."""
+
+    @abstractmethod
+    def render(self, sql: str) -> str:
+        """Translate SQL with `:name` parameters and an optional, final `FOR UPDATE|SHARE …`."""
+
+    @abstractmethod
+    def begin(self, db: Database, *, writes: bool) -> int:
+        """Open a transaction and return the database's time."""
+
+    @abstractmethod
+    def perform(self, transaction: Callable[[], T], *, writes: bool) -> T:
+        """Run a whole transaction without blocking other greenlets."""
+
+    @abstractmethod
+    def lock(self, db: Database, name: str) -> None:
+        """Exclude other writers that ask for `name`, until the transaction ends."""
+
+    @abstractmethod
+    def migration_lock(self, db: Database) -> AbstractContextManager[None]: ...
+
+    @abstractmethod
+    def is_outage(self, error: BaseException) -> bool:
+        """The database is away, locked or full, as opposed to refusing one statement."""
+
+    def is_deadlock(self, error: BaseException) -> bool:
+        return False
+
+    def broadcast(self, db: Database, topics: Collection[str]) -> None:  # noqa: B027
+        """Pass hints to other processes, where the database can."""
+
+    def hints(self) -> Iterator[str]:
+        """Other processes' hints, as they come."""
+        return iter(())
+
+    def close(self) -> None:  # noqa: B027
+        """Release whatever is not a connection."""
+
+
+def driver_error(error: BaseException) -> BaseException:
+    """The driver's own exception, where peewee has wrapped it."""
+    original: BaseException = getattr(error, "orig", error)
+    return original if original is error else driver_error(original)

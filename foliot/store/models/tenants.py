@@ -1,0 +1,52 @@
+"""Workspaces, their apps, and the record of what was done with the apps' credentials."""
+
+from peewee import BigAutoField, BigIntegerField, ForeignKeyField, TextField
+
+from foliot.store.models.base import Table, add_index
+from foliot.store.text import EscapedTextField, SealedField
+
+DEFAULT_WORKSPACE = "default"
+
+
+class Workspace(Table):
+    id = TextField(primary_key=True)
+    name = EscapedTextField()
+    created_at = BigIntegerField()
+
+
+class App(Table):
+    id = TextField(primary_key=True)
+    workspace = ForeignKeyField(Workspace, index=False)
+    workspace_id: str
+    name = EscapedTextField()
+    name_digest = TextField()  # Of the case-folded name.
+    description = EscapedTextField(null=True)
+    handler_url = TextField(null=True)
+    api_key_hash = TextField(unique=True)
+    signing_secret = SealedField()
+    previous_signing_secret = SealedField(null=True)
+    rollover_ends_at = BigIntegerField(null=True)
+    created_at = BigIntegerField()
+
+
+add_index(App, "app_name", "workspace name_digest", unique=True)
+
+
+class AuditEntry(Table):
+    id = BigAutoField()
+    app = ForeignKeyField(App, index=False)
+    action = TextField()
+    actor = TextField()
+    reason = EscapedTextField(null=True)
+    subject = TextField(null=True)  # Which trigger secret, where the action has one.
+    at = BigIntegerField()
+
+
+add_index(AuditEntry, "audit_entry_by_app", "app id")
+
+
+class KeyCheck(Table):
+    """One sealed value, so that a wrong master key is found before it is needed."""
+
+    id = BigIntegerField(primary_key=True)
+    sealed = SealedField()

@@ -1,0 +1,144 @@
+"""Postgres: any number of processes and machines on one database."""
+
+import ipaddress
+import logging
+import os
+import re
+import secrets
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar
+
+import gevent
+import psycopg
+from gevent import monkey
+from peewee import Database, PostgresqlDatabase
+from psycopg.conninfo import conninfo_to_dict
+
+from foliot.errors import StartupError
+from foliot.store.dialect import Dialect, driver_error
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+_NOW = "SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint"
+_CHANNEL = "foliot"
+_TOPICS_PER_NOTICE = 50  # A notice holds at most 8,000 bytes.
+_SESSION = """
+    SET statement_timeout = '30s';
+    SET lock_timeout = '5s';
+    SET idle_in_transaction_session_timeout = '10s';
+    SET synchronous_commit = on;
+    SET jit = off
+"""
+# Hot statements are prepared while their tables may be empty, and must stay indexed as they fill.
+_WRITER_SESSION = _SESSION + "; SET enable_seqscan = off"
+_PATIENT_CONNECTION = {
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "keepalives_interval": "3",
+    "tcp_user_timeout": "20000",
+    "application_name": "foliot",
+}
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host in ("", "localhost") or host.startswith(("/", "@"))
+
+
+class _Connection(PostgresqlDatabase):
+    session: str
+
+    def _initialize_connection(self, conn: psycopg.Connection) -> None:
+        conn.execute(self.session.encode(), prepare=False)
+
+
+class Postgres(Dialect):
+    reader_count = 6
+    single_machine = False
+    carries_hints = True
+
+    def __init__(self, url: str) -> None:
+        try:
+            given = {key: str(value) for key, value in conninfo_to_dict(url).items()}
+        except psycopg.Error:
+            # libpq's message quotes the URL, password and all.
+            raise StartupError(
+                "FOLIOT_DATABASE_URL is not a Postgres URL that libpq can read. "
+                "Percent-encode any special characters in its password."
+            ) from None
+        self._parameters: dict[str, Any] = _PATIENT_CONNECTION | given | {"client_encoding": "utf8"}
+        self._name = self._parameters.pop("dbname", os.environ.get("PGDATABASE", ""))
+        if not self._name:
+            raise StartupError("FOLIOT_DATABASE_URL must name a database: postgresql://host/name")
+        hosts = given.get("hostaddr") or given.get("host") or os.environ.get("PGHOST", "")
+        self.is_remote = not all(map(_is_this_machine, hosts.split(",")))
+        self.description = "the Postgres database"
+        self._sender = secrets.token_hex(4)
+
+    def connection(self, *, writes: bool) -> Database:
+        db = _Connection(self._name, thread_safe=False, prefer_psycopg3=True, **self._parameters)
+        db.session = _WRITER_SESSION if writes else _SESSION
+        return db
+
+    def render(self, sql: str) -> str:
+        return re.sub(r"(?<!:):(\w+)", r"%(\1)s", sql)
+
+    def begin(self, db: Database, *, writes: bool) -> int:
+        mode = "READ COMMITTED" if writes else "REPEATABLE READ READ ONLY"
+        cursor = db.cursor()
+        cursor.execute(f"BEGIN ISOLATION LEVEL {mode}; {_NOW}", prepare=False)
+        cursor.nextset()
+        now: int = cursor.fetchone()[0]
+        return now
+
+    def perform(self, transaction: Callable[[], T], *, writes: bool) -> T:
+        return transaction()
+
+    def lock(self, db: Database, name: str) -> None:
+        db.execute_sql("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+
+    @contextmanager
+    def migration_lock(self, db: Database) -> Iterator[None]:
+        # Both last for the session, which the caller closes.
+        db.execute_sql("SET statement_timeout = 0; SET lock_timeout = 0")
+        db.execute_sql("SELECT pg_advisory_lock(hashtextextended('foliot migrations', 0))")
+        if db.execute_sql("SHOW server_encoding").fetchone()[0] not in ("UTF8", "SQL_ASCII"):
+            raise StartupError("the Postgres database must be created with ENCODING 'UTF8'")
+        yield
+
+    def is_outage(self, error: BaseException) -> bool:
+        outages = (
+            psycopg.OperationalError,
+            psycopg.InterfaceError,
+            psycopg.errors.ReadOnlySqlTransaction,
+            psycopg.errors.IdleInTransactionSessionTimeout,
+        )
+        return isinstance(driver_error(error), outages) and not self.is_deadlock(error)
+
+    def is_deadlock(self, error: BaseException) -> bool:
+        return isinstance(driver_error(error), psycopg.errors.DeadlockDetected)
+
+    def broadcast(self, db: Database, topics: Collection[str]) -> None:
+        names = list(topics)
+        for start in range(0, len(names), _TOPICS_PER_NOTICE):
+            notice = " ".join([self._sender, *names[start : start + _TOPICS_PER_NOTICE]])
+            db.execute_sql("SELECT pg_notify(%s, %s)", [_CHANNEL, notice])
+
+    def hints(self) -> Iterator[str]:
+        # Listening blocks for ever, which only a patched process can afford.
+        while monkey.is_module_patched("select"):
+            try:
+                with closing(self.connection(writes=False)) as db:
+                    db.execute_sql(f"LISTEN {_CHANNEL}")
+                    for notice in db.connection().notifies():
+                        sender, *topics = notice.payload.split(" ")
+                        if sender != self._sender:
+                            yield from topics
+            except Exception as error:
+                log.debug("listening for other processes failed: %s", error)
+                gevent.sleep(1)

@@ -1,0 +1,109 @@
+"""Finding work in the hot table. Each query is answered from one partial index."""
+
+from foliot.store.records import HeldPush, TaskRef
+from foliot.store.text import escape
+from foliot.store.transaction import Statement, Transaction
+
+_PUSH = "queue = 'push' AND NOT paused"
+_PULL = "queue = 'pull' AND NOT paused"
+_TIMER = "queue IN ('claimed', 'sleep', 'signal')"
+
+# Hops through the index from one app to the next, so that a long backlog costs nothing.
+_PUSH_HEADS = Statement(f"""
+    WITH RECURSIVE busy (app_id) AS (
+        SELECT min(app_id) FROM task WHERE {_PUSH}
+        UNION ALL
+        SELECT (SELECT min(app_id) FROM task WHERE {_PUSH} AND app_id > busy.app_id)
+        FROM busy WHERE busy.app_id IS NOT NULL
+    )
+    SELECT app_id, (SELECT min(due_at) FROM task WHERE {_PUSH} AND app_id = busy.app_id)
+    FROM busy WHERE app_id IS NOT NULL
+""")
+_DUE_PUSHES = Statement(f"""
+    SELECT run_id, item, name FROM task
+    WHERE {_PUSH} AND app_id = :app_id AND due_at <= :now ORDER BY due_at LIMIT :limit
+""")
+_NEXT_PULL_STEP = Statement(f"""
+    SELECT workflow, name, due_at FROM task
+    WHERE {_PULL} AND app_id = :app_id AND workflow = :workflow AND name > :name
+    ORDER BY name, due_at LIMIT 1
+""")
+_NEXT_PULL_WORKFLOW = Statement(f"""
+    SELECT workflow, name, due_at FROM task
+    WHERE {_PULL} AND app_id = :app_id AND workflow > :workflow
+    ORDER BY workflow, name, due_at LIMIT 1
+""")
+_DUE_PULLS = Statement(f"""
+    SELECT due_at, run_id, item, name FROM task
+    WHERE {_PULL} AND app_id = :app_id AND workflow = :workflow AND name = :name AND due_at <= :now
+    ORDER BY due_at LIMIT :limit
+""")
+_DUE_TIMERS = Statement(f"""
+    SELECT run_id, item, name FROM task
+    WHERE {_TIMER} AND due_at <= :now ORDER BY due_at LIMIT :limit
+""")
+_NEXT_TIMER = Statement(f"SELECT min(due_at) FROM task WHERE {_TIMER}")
+_HELD = Statement("SELECT run_id, item, name, holder, token FROM task WHERE holder IS NOT NULL")
+_BY_ID = Statement("""
+    SELECT run_id, item, name FROM task WHERE task_id = :task_id AND app_id = :app_id
+""")
+_POSTPONE = Statement("""
+    UPDATE task SET due_at = :due_at WHERE run_id = :run_id AND item = :item AND name = :name
+""")
+
+
+def push_heads(tx: Transaction) -> dict[str, int]:
+    """For each app with pushes to send, when the earliest is due."""
+    return {row[0]: row[1] for row in tx.run(_PUSH_HEADS)}
+
+
+def due_pushes(tx: Transaction, app_id: str, limit: int) -> list[TaskRef]:
+    return [TaskRef(*row) for row in tx.run(_DUE_PUSHES, app_id=app_id, now=tx.now, limit=limit)]
+
+
+def pull_heads(tx: Transaction, app_id: str) -> dict[tuple[str, str], int]:
+    """For each workflow and step with tasks to claim, when the earliest is due."""
+    heads = {}
+    row = tx.one(_NEXT_PULL_WORKFLOW, app_id=app_id, workflow="")
+    while row is not None:
+        workflow, name, heads[row[0], row[1]] = row
+        row = tx.one(_NEXT_PULL_STEP, app_id=app_id, workflow=workflow, name=name) or tx.one(
+            _NEXT_PULL_WORKFLOW, app_id=app_id, workflow=workflow
+        )
+    return heads
+
+
+def due_pulls(
+    tx: Transaction, app_id: str, steps: list[tuple[str, str]], limit: int
+) -> list[TaskRef]:
+    """The tasks of these workflows' steps that have waited longest."""
+    rows = [
+        row
+        for workflow, name in steps
+        for row in tx.run(
+            _DUE_PULLS, app_id=app_id, workflow=workflow, name=name, now=tx.now, limit=limit
+        )
+    ]
+    return [TaskRef(*row[1:]) for row in sorted(rows)[:limit]]
+
+
+def due_timers(tx: Transaction, limit: int) -> list[TaskRef]:
+    return [TaskRef(*row) for row in tx.run(_DUE_TIMERS, now=tx.now, limit=limit)]
+
+
+def next_timer(tx: Transaction) -> int | None:
+    due_at: int | None = tx.run(_NEXT_TIMER)[0][0]
+    return due_at
+
+
+def pushes_in_flight(tx: Transaction) -> list[HeldPush]:
+    return [HeldPush(TaskRef(*row[:3]), row[3], row[4]) for row in tx.run(_HELD)]
+
+
+def find(tx: Transaction, app_id: str, task_id: str) -> TaskRef | None:
+    row = tx.one(_BY_ID, task_id=escape(task_id), app_id=app_id)
+    return TaskRef(*row) if row else None
+
+
+def postpone(tx: Transaction, task: TaskRef, due_at: int) -> None:
+    tx.run(_POSTPONE, run_id=task.run_id, item=task.item, name=task.name, due_at=due_at)

@@ -1,0 +1,106 @@
+"""Rows as the engine works on them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+RunStatus = Literal["running", "completed", "failed", "cancelled"]
+StepStatus = Literal["pending", "waiting", "running", "completed", "failed", "skipped", "cancelled"]
+SkipCause = Literal["condition", "rule", "upstream_failure", "by_hand"]
+Queue = Literal["push", "pull", "pushing", "claimed", "sleep", "signal"]
+
+WHOLE_STEP = -1
+"""In an `item` column: the step itself rather than one of its items."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    error_class: str
+    message: str
+    status: int | None = None
+    """With `body`, the start of the handler's reply."""
+    body: str | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class RunRecord:
+    id: int = 0
+    uuid: str
+    app_id: str
+    workflow: str
+    version_id: int
+    status: RunStatus = "running"
+    created_at: int
+    ended_at: int | None = None
+    open_steps: int
+    last_event: int = 0
+    state_version: int = 0
+    failure: Failure | None = None
+    failed_step: str | None = None
+    key: str | None = None
+    idempotency_key: str | None = None
+    params: str
+    """JSON text, like `state`. Most changes pass it on without reading it."""
+    state: str = "{}"
+
+
+@dataclass(frozen=True, slots=True)
+class TaskRecord:
+    """What an open step is waiting for, or who is working on it."""
+
+    queue: Queue
+    due_at: int | None
+    """When it may start, wakes up, or expires."""
+    paused: bool = False
+    holder: str | None = None
+    """The process whose push is in flight."""
+    token: str | None = None
+    deadline: int | None = None
+    signals: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class StepRecord:
+    name: str
+    item: int = WHOLE_STEP
+    status: StepStatus = "pending"
+    open_dependencies: int = 0
+    attempts: int = 0
+    task_id: str | None = None
+    answer: str | None = None
+    """The last answer through the task routes, by which a repeat of it is known."""
+    skip_cause: SkipCause | None = None
+    skip_reason: str | None = None
+    has_output: bool = False
+    started_at: int | None = None
+    ended_at: int | None = None
+    failure: Failure | None = None
+    task: TaskRecord | None = None
+
+    @property
+    def failures(self) -> int:
+        """Of an open step: the attempts that have failed so far."""
+        return self.attempts - (self.status == "running")
+
+
+@dataclass(frozen=True, slots=True)
+class TaskRef:
+    run_id: int
+    item: int
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class HeldPush:
+    ref: TaskRef
+    holder: str
+    token: str
+
+
+@dataclass(frozen=True, slots=True)
+class Handler:
+    """Where an app's tasks are pushed, and the sealed secrets that sign them."""
+
+    url: str | None
+    secret: str
+    previous_secret: str | None
+    rollover_ends_at: int | None

@@ -1,0 +1,144 @@
+"""Reading and writing one run's own row."""
+
+from typing import Any
+
+from foliot.store.models.runs import Run
+from foliot.store.records import Failure, RunRecord
+from foliot.store.text import digest, escape, unescape
+from foliot.store.transaction import Row, Statement, Transaction
+
+_SELECT = """
+    SELECT r.id, r.uuid, r.app_id, r.workflow, r.version_id, r.status, r.created_at, r.ended_at,
+           r.open_steps, r.last_event, r.state_version, r.error_class, r.error_step,
+           r.error_message, p.key, p.idempotency_key, p.params, p.state
+    FROM run r JOIN run_payload p ON p.run_id = r.id
+"""
+_BY_ID = Statement(f"{_SELECT} WHERE r.id = :id")
+# Both rows are locked: after a wait, Postgres reads again only the rows that it locks.
+_LOCK = Statement(f"{_SELECT} WHERE r.id = :id FOR UPDATE")
+_TRY_LOCK = Statement(f"{_SELECT} WHERE r.id = :id FOR UPDATE SKIP LOCKED")
+_ID_BY_UUID = Statement("SELECT id FROM run WHERE uuid = :uuid AND app_id = :app_id")
+_BY_IDEMPOTENCY_KEY = Statement(f"""{_SELECT}
+    WHERE r.app_id = :app_id AND r.workflow = :workflow AND r.idempotency_digest = :digest
+""")
+_INSERT = Statement("""
+    INSERT INTO run (uuid, app_id, workflow, version_id, key_digest, idempotency_digest, created_at,
+                     status, ended_at, open_steps, last_event, state_version, error_class,
+                     error_step, error_message)
+    VALUES (:uuid, :app_id, :workflow, :version_id, :key_digest, :idempotency_digest, :created_at,
+            :status, :ended_at, :open_steps, :last_event, :state_version, :error_class,
+            :error_step, :error_message)
+    ON CONFLICT (app_id, workflow, idempotency_digest) WHERE idempotency_digest IS NOT NULL
+    DO NOTHING RETURNING id
+""")
+_INSERT_PAYLOAD = Statement("""
+    INSERT INTO run_payload (run_id, key, idempotency_key, params, state)
+    VALUES (:run_id, :key, :idempotency_key, :params, :state)
+""")
+_PROGRESS = """
+    version_id = :version_id, open_steps = :open_steps, last_event = :last_event,
+    state_version = :state_version, error_class = :error_class, error_step = :error_step,
+    error_message = :error_message
+"""
+# Naming an indexed column makes SQLite rewrite its index entries, even with the same value.
+_UPDATE_PROGRESS = Statement(f"UPDATE run SET {_PROGRESS} WHERE id = :id")
+_UPDATE_STATUS = Statement(
+    f"UPDATE run SET {_PROGRESS}, status = :status, ended_at = :ended_at WHERE id = :id"
+)
+_UPDATE_STATE = Statement("UPDATE run_payload SET state = :state WHERE run_id = :id")
+
+
+def _record(row: Row | None) -> RunRecord | None:
+    if row is None:
+        return None
+    return RunRecord(
+        id=row[0],
+        uuid=row[1],
+        app_id=row[2],
+        workflow=row[3],
+        version_id=row[4],
+        status=row[5],
+        created_at=row[6],
+        ended_at=row[7],
+        open_steps=row[8],
+        last_event=row[9],
+        state_version=row[10],
+        failure=Failure(row[11], unescape(row[13])) if row[11] else None,
+        failed_step=row[12],
+        key=unescape(row[14]),
+        idempotency_key=unescape(row[15]),
+        params=row[16],
+        state=row[17],
+    )
+
+
+def _changing_columns(run: RunRecord) -> dict[str, Any]:
+    return {
+        "version_id": run.version_id,
+        "status": run.status,
+        "ended_at": run.ended_at,
+        "open_steps": run.open_steps,
+        "last_event": run.last_event,
+        "state_version": run.state_version,
+        "error_class": run.failure.error_class if run.failure else None,
+        "error_step": run.failed_step,
+        "error_message": escape(run.failure.message) if run.failure else None,
+    }
+
+
+def get(tx: Transaction, run_id: int) -> RunRecord | None:
+    return _record(tx.one(_BY_ID, id=run_id))
+
+
+def lock(tx: Transaction, run_id: int, *, wait: bool = True) -> RunRecord | None:
+    """Whoever changes a run, or any row of it, holds this lock."""
+    return _record(tx.one(_LOCK if wait else _TRY_LOCK, id=run_id))
+
+
+def find_id(tx: Transaction, app_id: str, uuid: str) -> int | None:
+    row = tx.one(_ID_BY_UUID, uuid=escape(uuid), app_id=app_id)
+    return row[0] if row else None
+
+
+def with_idempotency_key(tx: Transaction, app_id: str, workflow: str, key: str) -> RunRecord | None:
+    row = tx.one(_BY_IDEMPOTENCY_KEY, app_id=app_id, workflow=workflow, digest=digest(key))
+    return _record(row)
+
+
+def insert(tx: Transaction, run: RunRecord) -> bool:
+    """Store the run and give it its `id`. False if another has its idempotency key."""
+    row = tx.one(
+        _INSERT,
+        uuid=run.uuid,
+        app_id=run.app_id,
+        workflow=run.workflow,
+        key_digest=None if run.key is None else digest(run.key),
+        idempotency_digest=None if run.idempotency_key is None else digest(run.idempotency_key),
+        created_at=run.created_at,
+        **_changing_columns(run),
+    )
+    if row is None:
+        return False
+    run.id = row[0]
+    tx.run(
+        _INSERT_PAYLOAD,
+        run_id=run.id,
+        key=escape(run.key),
+        idempotency_key=escape(run.idempotency_key),
+        params=run.params,
+        state=run.state,
+    )
+    return True
+
+
+def update(tx: Transaction, run: RunRecord, *, status_changed: bool, state_changed: bool) -> None:
+    tx.run(
+        _UPDATE_STATUS if status_changed else _UPDATE_PROGRESS, id=run.id, **_changing_columns(run)
+    )
+    if state_changed:
+        tx.run(_UPDATE_STATE, id=run.id, state=run.state)
+
+
+def delete(tx: Transaction, run_ids: list[int]) -> None:
+    tx.flush()
+    tx.change(Run.delete().where(Run.id.in_(run_ids)))

@@ -1,0 +1,114 @@
+"""SQLite: one file, in WAL mode, with every commit synced."""
+
+import fcntl
+import re
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from gevent.threadpool import ThreadPool
+from peewee import Database, SqliteDatabase
+
+from foliot.clock import system_clock
+from foliot.errors import StartupError
+from foliot.store.dialect import Dialect, driver_error
+
+T = TypeVar("T")
+
+LOCK_PATIENCE_SECONDS = 3.0
+_OLDEST_VERSION = (3, 35)  # RETURNING
+_OUTAGES = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_READONLY,
+}
+
+
+def _primary_code(error: BaseException) -> int:
+    code: int = getattr(driver_error(error), "sqlite_errorcode", 0)
+    return code & 0xFF
+
+
+class Sqlite(Dialect):
+    reader_count = 3
+    single_machine = True
+
+    def __init__(self, path: Path) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_VERSION:
+            raise StartupError(
+                f"this Python has SQLite {sqlite3.sqlite_version}; Foliot needs 3.35 or later"
+            )
+        self.path = path
+        self.description = str(path)
+        # SQLite's waits and syncs would freeze every greenlet, so they happen in real threads.
+        self._writer_thread = ThreadPool(1)
+        self._reader_threads = ThreadPool(self.reader_count)
+
+    def connection(self, *, writes: bool) -> Database:
+        return SqliteDatabase(
+            str(self.path),
+            thread_safe=False,
+            check_same_thread=False,
+            returning_clause=True,
+            cached_statements=256,
+            timeout=LOCK_PATIENCE_SECONDS,
+            pragmas={"synchronous": "full", "foreign_keys": 1, "journal_size_limit": 64 * 2**20}
+            # SQLite's own waiting backs off until a busy neighbour starves it; `begin` polls.
+            | ({"busy_timeout": 2} if writes else {}),
+        )
+
+    def render(self, sql: str) -> str:
+        # A write transaction already excludes every other writer.
+        return re.sub(r"\sFOR (UPDATE|SHARE)\b.*", "", sql, flags=re.DOTALL)
+
+    def begin(self, db: Database, *, writes: bool) -> int:
+        give_up_at = time.monotonic() + LOCK_PATIENCE_SECONDS
+        while True:
+            try:
+                db.execute_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+                return system_clock()
+            except Exception as error:
+                if _primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up_at:
+                    raise
+
+    def perform(self, transaction: Callable[[], T], *, writes: bool) -> T:
+        def outcome() -> T | Exception:
+            # gevent prints whatever a thread raises, so exceptions travel back as values.
+            try:
+                return transaction()
+            except Exception as error:
+                return error
+
+        result: T | Exception
+        result = (self._writer_thread if writes else self._reader_threads).apply(outcome)
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    def lock(self, db: Database, name: str) -> None:
+        """A write transaction already excludes every other writer."""
+
+    @contextmanager
+    def migration_lock(self, db: Database) -> Iterator[None]:
+        with open(f"{self.path}.lock", "a") as lock_file:
+            fcntl.flock(lock_file, fcntl.LOCK_EX)
+            if not self.path.exists():
+                self.path.touch(mode=0o600)
+            # The mode is kept in the file, and two processes must not switch it at once.
+            db.execute_sql("PRAGMA journal_mode = wal")
+            yield
+
+    def is_outage(self, error: BaseException) -> bool:
+        return _primary_code(error) in _OUTAGES
+
+    def close(self) -> None:
+        self._writer_thread.kill()
+        self._reader_threads.kill()

@@ -1,0 +1,141 @@
+"""A run's steps, with their tasks and outputs."""
+
+from foliot.store.models.runs import Step
+from foliot.store.records import WHOLE_STEP, Failure, RunRecord, StepRecord, TaskRecord
+from foliot.store.text import escape, unescape
+from foliot.store.transaction import Row, Statement, Transaction
+
+_SELECT = """
+    SELECT s.name, s.item, s.status, s.open_dependencies, s.attempts, s.task_id, s.answer,
+           s.skip_cause, s.skip_reason, s.has_output, s.started_at, s.ended_at,
+           s.error_class, s.error_message, s.error_status, s.error_body,
+           t.queue, t.due_at, t.paused, t.holder, t.token, t.deadline, t.signals
+    FROM step s LEFT JOIN task t ON t.run_id = s.run_id AND t.item = s.item AND t.name = s.name
+    WHERE s.run_id = :run_id AND s.item = :item
+"""
+_ALL = Statement(_SELECT)
+_ONE = Statement(f"{_SELECT} AND s.name = :name")
+_ONE_ROW = "run_id = :run_id AND item = :item AND name = :name"
+
+
+def _upsert(table: str, fixed: str, changing: str) -> Statement:
+    columns = ["run_id", "item", "name", *fixed.split(), *changing.split()]
+    return Statement(f"""
+        INSERT INTO {table} ({", ".join(columns)})
+        VALUES ({", ".join(f":{column}" for column in columns)})
+        ON CONFLICT (run_id, item, name)
+        DO UPDATE SET {", ".join(f"{column} = excluded.{column}" for column in changing.split())}
+    """)
+
+
+_SAVE_STEP = _upsert(
+    "step",
+    "",
+    """status open_dependencies attempts task_id answer skip_cause skip_reason has_output
+       started_at ended_at error_class error_message error_status error_body""",
+)
+_SAVE_TASK = _upsert(
+    "task", "app_id workflow", "task_id queue due_at paused failures holder token deadline signals"
+)
+_SAVE_OUTPUT = _upsert("step_output", "", "output")
+_DELETE_STEP = Statement(f"DELETE FROM step WHERE {_ONE_ROW}")
+_DELETE_TASK = Statement(f"DELETE FROM task WHERE {_ONE_ROW}")
+_DELETE_OUTPUT = Statement(f"DELETE FROM step_output WHERE {_ONE_ROW}")
+_OUTPUT = Statement(f"SELECT output FROM step_output WHERE {_ONE_ROW}")
+_OUTPUTS = Statement("SELECT name, output FROM step_output WHERE run_id = :run_id AND item = :item")
+
+
+def _record(row: Row) -> StepRecord:
+    step = StepRecord(*row[:12])
+    step.skip_reason = unescape(step.skip_reason)
+    if row[12] is not None:
+        step.failure = Failure(row[12], unescape(row[13]), row[14], unescape(row[15]))
+    queue, due_at, paused, holder, token, deadline, signals = row[16:]
+    if queue is not None:
+        awaited = tuple(signals.split()) if signals else ()
+        step.task = TaskRecord(queue, due_at, bool(paused), holder, token, deadline, awaited)
+    return step
+
+
+def load_all(tx: Transaction, run_id: int) -> list[StepRecord]:
+    return [_record(row) for row in tx.run(_ALL, run_id=run_id, item=WHOLE_STEP)]
+
+
+def load(tx: Transaction, run_id: int, name: str, item: int) -> StepRecord | None:
+    row = tx.one(_ONE, run_id=run_id, name=name, item=item)
+    return _record(row) if row else None
+
+
+def with_task_id(tx: Transaction, run_id: int, task_id: str) -> tuple[str, int] | None:
+    """Reads through the run's steps, so it is for tasks that have left the hot table."""
+    query = Step.select(Step.name, Step.item).where(
+        Step.run == run_id, Step.task_id == escape(task_id)
+    )
+    found: tuple[str, int] | None = tx.first(query.tuples())
+    return found
+
+
+def load_output(tx: Transaction, run_id: int, step: StepRecord) -> str:
+    output: str = tx.run(_OUTPUT, run_id=run_id, item=step.item, name=step.name)[0][0]
+    return output
+
+
+def load_outputs(tx: Transaction, run_id: int) -> dict[str, str]:
+    return {row[0]: row[1] for row in tx.run(_OUTPUTS, run_id=run_id, item=WHOLE_STEP)}
+
+
+def save(tx: Transaction, run: RunRecord, step: StepRecord, *, had_task: bool) -> None:
+    failure, task = step.failure, step.task
+    tx.run(
+        _SAVE_STEP,
+        run_id=run.id,
+        item=step.item,
+        name=step.name,
+        status=step.status,
+        open_dependencies=step.open_dependencies,
+        attempts=step.attempts,
+        task_id=step.task_id,
+        answer=step.answer,
+        skip_cause=step.skip_cause,
+        skip_reason=escape(step.skip_reason),
+        has_output=bool(step.has_output),
+        started_at=step.started_at,
+        ended_at=step.ended_at,
+        error_class=failure.error_class if failure else None,
+        error_message=escape(failure.message) if failure else None,
+        error_status=failure.status if failure else None,
+        error_body=escape(failure.body) if failure else None,
+    )
+    if task is not None:
+        tx.run(
+            _SAVE_TASK,
+            run_id=run.id,
+            item=step.item,
+            name=step.name,
+            app_id=run.app_id,
+            workflow=run.workflow,
+            task_id=step.task_id,
+            queue=task.queue,
+            due_at=task.due_at,
+            paused=task.paused,
+            failures=step.failures,
+            holder=task.holder,
+            token=task.token,
+            deadline=task.deadline,
+            # Spaces on both sides let a search match whole names.
+            signals=f" {' '.join(task.signals)} " if task.signals else None,
+        )
+    elif had_task:
+        tx.run(_DELETE_TASK, run_id=run.id, item=step.item, name=step.name)
+
+
+def save_output(tx: Transaction, run_id: int, step: StepRecord, output: str | None) -> None:
+    if output is None:
+        tx.run(_DELETE_OUTPUT, run_id=run_id, item=step.item, name=step.name)
+    else:
+        tx.run(_SAVE_OUTPUT, run_id=run_id, item=step.item, name=step.name, output=output)
+
+
+def delete(tx: Transaction, run_id: int, step: StepRecord) -> None:
+    for statement in (_DELETE_STEP, _DELETE_TASK, _DELETE_OUTPUT):
+        tx.run(statement, run_id=run_id, item=step.item, name=step.name)

@@ -1,0 +1,173 @@
+"""What an operation is handed: one open transaction, and ways to act after it."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+from peewee import Database, Model
+
+from foliot.store.dialect import Dialect
+
+T = TypeVar("T")
+M = TypeVar("M", bound=Model)
+Row = tuple[Any, ...]
+
+
+class Statement:
+    """SQL on a hot path, translated once. peewee's builder costs twenty times as much a call."""
+
+    def __init__(self, sql: str) -> None:
+        self.sql = " ".join(sql.split())
+        self.writes = not self.sql.startswith(("SELECT", "WITH"))
+        self._rendered: dict[type[Dialect], str] = {}
+
+    def rendered(self, dialect: Dialect) -> str:
+        kind = type(dialect)
+        if kind not in self._rendered:
+            self._rendered[kind] = dialect.render(self.sql)
+        return self._rendered[kind]
+
+
+class Mark(NamedTuple):
+    writes: int
+    appended: int
+    on_commit: int
+    on_rollback: int
+
+
+class Transaction:
+    """An operation may be run again after a rollback, on another thread than its caller's.
+
+    So it must not touch the network, and changes what is outside the database only through
+    `on_commit`, or with an `on_rollback` that undoes the change.
+    """
+
+    def __init__(self, db: Database, dialect: Dialect, now: int) -> None:
+        self.now = now
+        self.topics: set[str] = set()
+        self._db = db
+        self._dialect = dialect
+        self._cursor = db.cursor()
+        self._writes = 0
+        self._appended: list[tuple[Statement, Mapping[str, Any]]] = []
+        self._on_commit: list[Callable[[], object]] = []
+        self._on_rollback: list[Callable[[], object]] = []
+        self._memo: dict[Hashable, Any] = {}
+
+    # Compiled statements
+
+    def run(self, statement: Statement, **parameters: Any) -> list[Row]:
+        self._writes += statement.writes
+        cursor = self._cursor
+        cursor.execute(statement.rendered(self._dialect), parameters)
+        return cursor.fetchall() if cursor.description else []
+
+    def one(self, statement: Statement, **parameters: Any) -> Row | None:
+        rows = self.run(statement, **parameters)
+        return rows[0] if rows else None
+
+    def append(self, statement: Statement, **parameters: Any) -> None:
+        """Insert a row that nothing reads back before `flush`, together with its like."""
+        self._appended.append((statement, parameters))
+
+    def flush(self) -> None:
+        groups: dict[Statement, list[Mapping[str, Any]]] = {}
+        for statement, parameters in self._appended:
+            groups.setdefault(statement, []).append(parameters)
+        self._appended.clear()
+        for statement, rows in groups.items():
+            self._writes += 1
+            self._cursor.executemany(statement.rendered(self._dialect), rows)
+
+    # peewee queries
+
+    def select(self, query: Any) -> list[Any]:
+        return list(query.execute(self._db))
+
+    def first(self, query: Any) -> Any:
+        rows = self.select(query.limit(1))
+        return rows[0] if rows else None
+
+    def get(self, model: type[M], *conditions: Any, lock: bool = False) -> M | None:
+        query = model.select().where(*conditions)
+        row: M | None = self.first(self.locking(query) if lock else query)
+        return row
+
+    def change(self, query: Any) -> int:
+        """Run an INSERT, UPDATE or DELETE, and return how many rows it touched."""
+        self._writes += 1
+        count: int = self._db.execute(query).rowcount
+        return count
+
+    def create(self, model: type[M], **values: Any) -> M:
+        self._writes += 1
+        row: M = self.select(model.insert(**values).returning(model).objects())[0]
+        return row
+
+    def locking(self, query: T, *, skip_locked: bool = False) -> T:
+        if not self._db.for_update:
+            return query
+        locked: T = query.for_update(skip_locked=skip_locked)  # type: ignore[attr-defined]
+        return locked
+
+    def lock(self, name: str) -> None:
+        self._dialect.lock(self._db, name)
+
+    def is_passing(self, error: Exception) -> bool:
+        """The error says nothing about the rows that were being worked on."""
+        return self._dialect.is_outage(error) or self._dialect.is_deadlock(error)
+
+    # Rows that many operations of one group need
+
+    def remember(self, key: Hashable, load: Callable[[], T]) -> T:
+        if key not in self._memo:
+            self._memo[key] = load()
+        value: T = self._memo[key]
+        return value
+
+    def forget(self, key: Hashable) -> None:
+        self._memo.pop(key, None)
+
+    # Effects
+
+    def announce(self, topic: str) -> None:
+        """After the commit, wake whoever watches `topic`."""
+        self.topics.add(topic)
+
+    def on_commit(self, callback: Callable[[], object]) -> None:
+        self._on_commit.append(callback)
+
+    def on_rollback(self, callback: Callable[[], object]) -> None:
+        self._on_rollback.append(callback)
+
+    def commit_callbacks(self) -> list[Callable[[], object]]:
+        return self._on_commit
+
+    def mark(self) -> Mark:
+        return Mark(self._writes, len(self._appended), len(self._on_commit), len(self._on_rollback))
+
+    def has_written_since(self, mark: Mark) -> bool:
+        return self._writes > mark.writes
+
+    def drop_effects_since(self, mark: Mark) -> None:
+        del self._appended[mark.appended :]
+        del self._on_commit[mark.on_commit :]
+        while len(self._on_rollback) > mark.on_rollback:
+            self._on_rollback.pop()()
+        self._memo.clear()
+
+    @contextmanager
+    def savepoint(self, *, keep: bool = True) -> Iterator[None]:
+        """Undo the block if it raises. With `keep=False`, undo it anyway: a dry run."""
+        self.flush()
+        mark = self.mark()
+        self._db.execute_sql("SAVEPOINT part")
+        kept = False
+        try:
+            yield
+            kept = keep
+        finally:
+            if not kept:
+                self.drop_effects_since(mark)
+                self._db.execute_sql("ROLLBACK TO SAVEPOINT part")
+            self._db.execute_sql("RELEASE SAVEPOINT part")

@@ -1,0 +1,124 @@
+"""The one writer of a process. Operations queue up, and share a commit and its fsync."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
+
+import gevent
+from gevent.event import AsyncResult
+
+from foliot.errors import RequestError, Unavailable
+from foliot.store.connection import Connection
+from foliot.store.dialect import Dialect
+from foliot.store.transaction import Transaction
+from foliot.store.wakeups import Wakeups
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+MAX_GROUP = 128
+DEADLOCK_RETRIES = 3
+
+LockOrder = tuple[int, int | str]
+"""Where an operation stands in its group. Processes that lock rows in one order cannot deadlock."""
+
+UNORDERED: LockOrder = (0, 0)
+SKIPS_LOCKED: LockOrder = (3, 0)
+
+
+def by_key(key: str) -> LockOrder:
+    return (1, key)
+
+
+def by_run(run_id: int) -> LockOrder:
+    return (2, run_id)
+
+
+@dataclass(slots=True)
+class _Request:
+    operation: Callable[[Transaction], Any]
+    order: LockOrder
+    answer: "AsyncResult[Any]" = field(default_factory=AsyncResult)
+    result: Any = None
+    refusal: RequestError | None = None
+
+
+class Writer:
+    def __init__(self, connection: Connection, dialect: Dialect, wakeups: Wakeups) -> None:
+        self._connection = connection
+        self._dialect = dialect
+        self._wakeups = wakeups
+        self._queue: deque[_Request] = deque()
+        self._drainer: gevent.Greenlet[[], None] | None = None
+
+    def submit(self, operation: Callable[[Transaction], T], order: LockOrder) -> T:
+        request = _Request(operation, order)
+        self._queue.append(request)
+        if self._drainer is None:
+            # It starts a loop turn from now, when this turn's other callers have queued too.
+            self._drainer = gevent.spawn(self._drain)
+        return cast(T, request.answer.get())
+
+    def close(self) -> None:
+        if self._drainer is not None:
+            self._drainer.join()
+        self._connection.close()
+
+    def _drain(self) -> None:
+        try:
+            while self._queue:
+                group = [self._queue.popleft() for _ in range(min(len(self._queue), MAX_GROUP))]
+                try:
+                    self._commit(sorted(group, key=lambda request: request.order))
+                except Unavailable as outage:
+                    # Those who queued behind the outage have waited through it already.
+                    for request in (*group, *self._queue):
+                        if not request.answer.ready():
+                            request.answer.set_exception(Unavailable(outage.message))
+                    self._queue.clear()
+                gevent.sleep(0)
+        finally:
+            self._drainer = None
+
+    def _commit(self, group: list[_Request], retries: int = DEADLOCK_RETRIES) -> None:
+        try:
+            tx = self._connection.transact(lambda tx: _apply(tx, group))
+        except Unavailable:
+            raise
+        except Exception as error:
+            # Halving finds the culprit, and spares every other operation a savepoint.
+            if len(group) > 1:
+                self._commit(group[: len(group) // 2])
+                self._commit(group[len(group) // 2 :])
+            elif retries and self._dialect.is_deadlock(error):
+                self._commit(group, retries - 1)
+            else:
+                group[0].answer.set_exception(error)
+            return
+        for request in group:
+            if request.refusal is None:
+                request.answer.set(request.result)
+            else:
+                request.answer.set_exception(request.refusal)
+        for callback in tx.commit_callbacks():
+            try:
+                callback()
+            except Exception:
+                log.exception("an action after a commit failed")
+        self._wakeups.announce(tx.topics)
+
+
+def _apply(tx: Transaction, group: list[_Request]) -> Transaction:
+    for request in group:
+        mark = tx.mark()
+        try:
+            request.result, request.refusal = request.operation(tx), None
+        except RequestError as refusal:
+            if tx.has_written_since(mark):
+                raise
+            tx.drop_effects_since(mark)
+            request.refusal = refusal
+    return tx
