@@ -1,0 +1,129 @@
+"""What people do to runs: repairs, signals, purges and pauses, one run or one step at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from foliot import jsontext
+from foliot.engine import repairs, topics, transitions, waits
+from foliot.engine.catalog import no_such_workflow
+from foliot.engine.core import NO_HANDLER, Engine
+from foliot.engine.repairs import Intervention
+from foliot.engine.run import Run
+from foliot.errors import Conflict, Invalid, NotFound
+from foliot.jsontext import Json
+from foliot.logs import quoted
+from foliot.store import pauses, runs, signals, workflows
+from foliot.store.records import RunRecord
+from foliot.store.transaction import Transaction
+
+MAX_STORED_SIGNALS = 1000
+
+
+@dataclass(frozen=True)
+class Control:
+    """Each action takes a run that is locked, and returns the steps that it makes run."""
+
+    engine: Engine
+    tx: Transaction
+    by: Intervention
+
+    def cancel(self, record: RunRecord) -> list[str]:
+        return self._repair(record, lambda run: repairs.cancel(run, self.by))
+
+    def redrive(
+        self, record: RunRecord, version: int | Literal["latest"] | None = None
+    ) -> list[str]:
+        target = None
+        if version is not None:
+            number = None if version == "latest" else version
+            try:
+                target = self.engine.catalog.numbered(
+                    self.tx, record.app_id, record.workflow, number
+                )
+            except NotFound as error:
+                raise Invalid.field("version", error.message) from None
+        return self._repair(record, lambda run: repairs.redrive(run, self.by, target))
+
+    def rewind(self, record: RunRecord, step: str) -> list[str]:
+        return self._repair(record, lambda run: repairs.rewind(run, self.by, step))
+
+    def skip(
+        self, record: RunRecord, step: str, output: Json = None, index: int | None = None
+    ) -> list[str]:
+        return self._repair(record, lambda run: repairs.skip(run, self.by, step, output, index))
+
+    def edit_state(
+        self, record: RunRecord, patch: dict[str, Json], state_version: int | None = None
+    ) -> list[str]:
+        return self._repair(
+            record, lambda run: repairs.edit_state(run, self.by, patch, state_version)
+        )
+
+    def signal(
+        self, record: RunRecord, name: str, payload: Json = None, idempotency_key: str | None = None
+    ) -> list[str]:
+        tx = self.tx
+        with self.engine.editing(tx, record) as run:
+            awaited = waits.awaited_names(run)
+            if name not in awaited:
+                known = f"they wait for: {', '.join(sorted(awaited))}" if awaited else "none waits"
+                problem = f"no step of this run waits for {quoted(name)}; {known}"
+                raise Invalid.field("name", problem, code="unknown_signal")
+            # Before the status is checked: the first copy may be what completed the run.
+            if idempotency_key and signals.was_sent(tx, record.id, name, idempotency_key):
+                return []
+            run.act("signal")
+            self.by.note(run, "signal_received", signal=name)
+            signals.add(
+                tx, record.id, record.last_event, name, jsontext.dump(payload), idempotency_key
+            )
+            waits.offer_signal(run, name)
+            if signals.count_stored(tx, record.id) > MAX_STORED_SIGNALS:
+                raise Conflict(
+                    f"The run holds {MAX_STORED_SIGNALS} signals that no step has taken, "
+                    "which is the limit.",
+                    code="too_many_signals",
+                )
+        return []
+
+    def purge(self, record: RunRecord) -> list[str]:
+        transitions.after_run_action(record.status, "purge")
+        runs.delete(self.tx, [record.id])
+        return []
+
+    def _repair(self, record: RunRecord, repair: Callable[[Run], list[str]]) -> list[str]:
+        # Nothing is leased here, so that a dry run and the real one leave the same run.
+        with self.engine.editing(self.tx, record, push=False) as run:
+            will_run = repair(run)
+            needs_handler = any(run.workflow.steps[name].kind == "push" for name in will_run)
+            if needs_handler and self.engine.lacks_handler(self.tx, run):
+                raise Conflict(
+                    f"The run could not go on: {NO_HANDLER}. Set one first.", code="no_handler"
+                )
+        return will_run
+
+    def pause(self, app_id: str, workflow: str, step: str) -> None:
+        self._require_task_step(app_id, workflow, step)
+        pauses.pause(self.tx, app_id, workflow, step, self.by.actor, self.by.reason)
+
+    def resume(self, app_id: str, workflow: str, step: str) -> None:
+        self._require_task_step(app_id, workflow, step)
+        pauses.resume(self.tx, app_id, workflow, step)
+        self.tx.announce(topics.PUSHES)
+        self.tx.announce(topics.pulls(app_id))
+
+    def _require_task_step(self, app_id: str, workflow: str, step: str) -> None:
+        """Any version counts, since runs of an old one may still be going."""
+        version_ids = workflows.version_ids(self.tx, app_id, workflow)
+        if not version_ids:
+            raise no_such_workflow(workflow)
+        kind = None
+        for version_id in version_ids:
+            if spec := self.engine.catalog.version(self.tx, version_id).workflow.steps.get(step):
+                kind = spec.kind
+                if kind in ("push", "pull"):
+                    return
+        if kind is None:
+            raise NotFound(f"The workflow has no step {quoted(step)}.", code="step_not_found")
+        raise Invalid.field("step", f"'{step}' is a {kind} step, and only tasks can be paused")

@@ -1,0 +1,157 @@
+"""The engine's shell: lock a run, let the rules change it, and save it with what follows."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from foliot import jsontext
+from foliot.engine import attempts, flow
+from foliot.engine.catalog import Catalog, Version
+from foliot.engine.run import Run
+from foliot.engine.storage import StoredRun
+from foliot.engine.tasks import Outlet, Push, task_text
+from foliot.errors import Invalid, NotFound
+from foliot.jsontext import Json
+from foliot.store import apps, runs
+from foliot.store.records import RunRecord, StepRecord, TaskRef
+from foliot.store.transaction import Transaction
+
+NO_HANDLER = "the workflow has push steps, and its app has no handlerBaseUrl"
+
+
+@dataclass(frozen=True, slots=True)
+class NewRun:
+    """Made by `prepare_run` outside the writer, whose time every caller shares."""
+
+    version: Version
+    params: str
+    key: str | None
+    idempotency_key: str | None
+    actor: str
+
+
+def prepare_run(
+    version: Version, params: dict[str, Json], idempotency_key: str | None, actor: str
+) -> NewRun:
+    workflow = version.workflow
+    if workflow.params_schema and (problem := workflow.params_schema.problem(params)):
+        raise Invalid(
+            f"Invalid params for workflow '{workflow.id}': {problem}",
+            {"params": [problem]},
+            code="params_invalid",
+        )
+    key = as_key(workflow.key.resolve({"params": params})) if workflow.key else None
+    return NewRun(version, jsontext.dump(params), key, idempotency_key, actor)
+
+
+def as_key(value: Json) -> str | None:
+    """A business key is text, so that `102` and `"102"` name the same order."""
+    if isinstance(value, str):
+        return value or None
+    return jsontext.dump(value) if isinstance(value, int | float) else None
+
+
+def no_such_run() -> NotFound:
+    return NotFound("This app has no run with that id.", code="run_not_found")
+
+
+def _time_ordered_uuid(now: int) -> str:
+    """Version 7, so that new rows land side by side in the index."""
+    random_bits = int.from_bytes(os.urandom(10)) & ~(0xF << 76 | 0x3 << 62)
+    return str(uuid.UUID(int=now << 80 | 0x7 << 76 | 0x2 << 62 | random_bits))
+
+
+class Engine:
+    def __init__(self) -> None:
+        self.catalog = Catalog()
+        self.outlet: Outlet | None = None
+
+    def start(self, tx: Transaction, new: NewRun) -> tuple[RunRecord, bool]:
+        """Returns the run, and whether it is new rather than the holder of the idempotency key."""
+        version, workflow = new.version, new.version.workflow
+        while True:
+            mark = tx.mark()
+            record = RunRecord(
+                uuid=_time_ordered_uuid(tx.now),
+                app_id=version.app_id,
+                workflow=workflow.id,
+                version_id=version.id,
+                created_at=tx.now,
+                open_steps=len(workflow.steps),
+                key=new.key,
+                idempotency_key=new.idempotency_key,
+                params=new.params,
+            )
+            stored = StoredRun(tx, record, workflow)
+            stored.run.note("run_started", actor=new.actor, version=version.number)
+            if self.lacks_handler(tx, stored.run):
+                flow.fail_to_spawn(stored.run, NO_HANDLER)
+            else:
+                flow.begin(stored.run)
+            if self._save(tx, stored, self.outlet):
+                return record, True
+            tx.drop_effects_since(mark)
+            assert new.idempotency_key is not None
+            # The holder is gone only if another process has purged it this very moment.
+            if holder := runs.with_idempotency_key(
+                tx, version.app_id, workflow.id, new.idempotency_key
+            ):
+                return holder, False
+
+    def lacks_handler(self, tx: Transaction, run: Run) -> bool:
+        return run.workflow.has_push_steps and apps.handler(tx, run.record.app_id).url is None
+
+    def lock(self, tx: Transaction, app_id: str, run_uuid: str) -> RunRecord:
+        run_id = runs.find_id(tx, app_id, run_uuid)
+        record = runs.lock(tx, run_id) if run_id else None
+        if record is None:
+            raise no_such_run()
+        return record
+
+    @contextmanager
+    def editing(self, tx: Transaction, record: RunRecord, *, push: bool = True) -> Iterator[Run]:
+        """Change a locked run. With `push`, tasks that it makes ready are leased at once."""
+        stored = StoredRun(tx, record, self.catalog.version(tx, record.version_id).workflow)
+        yield stored.run
+        self._save(tx, stored, self.outlet if push else None)
+
+    def task_text(self, tx: Transaction, run: Run, step: StepRecord) -> str:
+        return task_text(run, step, self.catalog.version(tx, run.record.version_id).number)
+
+    def _save(self, tx: Transaction, stored: StoredRun, outlet: Outlet | None) -> bool:
+        run = stored.run
+        flow.advance(run)
+        leased = self._lease(tx, run, outlet) if outlet else []
+        if not stored.save():
+            return False
+        for step in leased:
+            assert outlet is not None
+            tx.on_commit(partial(outlet.send, self._push(tx, run, step)))
+        return True
+
+    def _lease(self, tx: Transaction, run: Run, outlet: Outlet) -> list[StepRecord]:
+        leased = []
+        for step in list(run.changed_steps.values()):
+            if attempts.may_start(run, step, "push"):
+                token = attempts.new_token()
+                if not outlet.reserve(tx, run.record.app_id, token, new_run=run.record.id == 0):
+                    break
+                attempts.start(run, step, token, outlet.holder)
+                leased.append(step)
+        return leased
+
+    def _push(self, tx: Transaction, run: Run, step: StepRecord) -> Push:
+        assert step.task_id and step.task and step.task.token
+        return Push(
+            TaskRef(run.record.id, step.item, step.name),
+            run.record.uuid,
+            run.record.app_id,
+            step.task_id,
+            step.task.token,
+            run.spec(step).timeout_seconds,
+            apps.handler(tx, run.record.app_id),
+            self.task_text(tx, run, step),
+        )

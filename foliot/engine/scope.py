@@ -1,0 +1,23 @@
+"""What a step's paths can read. Stored JSON is parsed only when a path leads into it."""
+
+from foliot import jsontext
+from foliot.engine.run import Run
+from foliot.jsontext import Json
+from foliot.workflows.paths import Path
+
+
+def root_for(run: Run, path: Path) -> dict[str, Json]:
+    if path.segments[0] == "params":
+        return {"params": jsontext.load(run.record.params)}
+    if path.segments[0] == "state":
+        return {"state": jsontext.load(run.record.state)}
+    step = run.step(str(path.segments[1]))
+    if path.segments[2] == "status":
+        seen = {"status": "completed" if step.skip_cause == "by_hand" else step.status}
+    else:
+        seen = {"output": jsontext.load(run.output(step))}
+    return {"steps": {step.name: seen}}
+
+
+def read(run: Run, path: Path) -> Json:
+    return path.resolve(root_for(run, path))

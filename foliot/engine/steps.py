@@ -1,0 +1,81 @@
+"""How a step enters a queue, and how it ends."""
+
+import secrets
+
+from foliot.engine.run import Run
+from foliot.jsontext import Json
+from foliot.store.records import Failure, SkipCause, StepRecord, TaskRecord
+
+_RUN_PART = 32
+
+
+def run_of_task(task_id: str) -> str:
+    """The id of the run that a task id starts with."""
+    part = task_id.removeprefix("task_")[:_RUN_PART]
+    return "-".join((part[:8], part[8:12], part[12:16], part[16:20], part[20:]))
+
+
+def wait(run: Run, step: StepRecord, task: TaskRecord) -> None:
+    if step.status == "pending":
+        run.move(step, "queue")
+    if step.task_id is None:
+        step.task_id = f"task_{run.record.uuid.replace('-', '')}{secrets.token_hex(6)}"
+    step.task = task
+    run.touch(step)
+
+
+def enqueue(run: Run, step: StepRecord, due_at: int) -> None:
+    """Have a task wait for its next attempt."""
+    paused = run.source.is_paused(step.name)
+    wait(run, step, TaskRecord("pull" if run.spec(step).kind == "pull" else "push", due_at, paused))
+
+
+def complete(run: Run, step: StepRecord, output: str, **detail: Json) -> None:
+    run.move(step, "complete")
+    run.set_output(step, output)
+    step.failure = None
+    run.note("step_completed", step, attempt=step.attempts or None, **detail)
+    _end(run, step)
+
+
+def fail(run: Run, step: StepRecord, failure: Failure) -> None:
+    run.move(step, "fail")
+    step.failure = failure
+    run.note("step_failed", step, attempt=step.attempts or None, error=describe(failure))
+    blame(run, step)
+    _end(run, step)
+
+
+def pass_over(run: Run, step: StepRecord, cause: SkipCause, reason: str) -> None:
+    run.move(step, "pass_over")
+    step.skip_cause, step.skip_reason = cause, reason
+    run.note("step_skipped", step, reason=reason)
+    _end(run, step)
+
+
+def blame(run: Run, step: StepRecord) -> None:
+    """Make this failed step the run's error, unless it may fail or another came first."""
+    if step.failure and run.record.failure is None and not run.spec(step).continue_on_error:
+        run.record.failure = Failure(step.failure.error_class, step.failure.message)
+        run.record.failed_step = step.name
+
+
+def describe(failure: Failure) -> dict[str, Json]:
+    error: dict[str, Json] = {"class": failure.error_class, "message": failure.message}
+    if failure.status is not None:
+        error |= {"status": failure.status, "body": failure.body}
+    return error
+
+
+def _end(run: Run, step: StepRecord) -> None:
+    step.task = None
+    step.ended_at = run.now
+    run.record.open_steps -= 1
+    for name in run.spec(step).dependents:
+        dependent = run.step(name)
+        # After a repair, completed work may stand downstream of a step that ran again.
+        if dependent.status == "pending":
+            dependent.open_dependencies -= 1
+            run.touch(dependent)
+            if dependent.open_dependencies == 0:
+                run.decidable.append(dependent)
