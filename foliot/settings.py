@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_args
 from urllib.parse import urlsplit
 
 from foliot.errors import StartupError
@@ -98,55 +98,47 @@ def base_url(text: str) -> str:
     return text.rstrip("/")
 
 
-def _setting(read: Callable[[str], Any], *, secret: bool = False) -> dict[str, Any]:
-    return {"metadata": {"read": read}, "repr": not secret}
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)  # Some are secrets.
 class Settings:
-    """Each field is read from `FOLIOT_` and its name in capitals."""
+    """Each is read from `FOLIOT_` and its name in capitals, by the function beside its type."""
 
-    instance_dir: Path = field(default=Path("instance"), **_setting(Path))
-    database_url: str | None = field(default=None, **_setting(_database_url, secret=True))
-    master_key: bytes | None = field(default=None, **_setting(read_master_key, secret=True))
-    operator_tokens: Mapping[str, str] = field(
-        default_factory=dict, **_setting(_tokens, secret=True)
-    )
-    readonly_tokens: Mapping[str, str] = field(
-        default_factory=dict, **_setting(_tokens, secret=True)
-    )
-    env: str = field(default="", **_setting(str.lower))
+    instance_dir: Annotated[Path, Path] = Path("instance")
+    database_url: Annotated[str | None, _database_url] = None
+    master_key: Annotated[bytes | None, read_master_key] = None
+    operator_tokens: Annotated[Mapping[str, str], _tokens] = field(default_factory=dict)
+    readonly_tokens: Annotated[Mapping[str, str], _tokens] = field(default_factory=dict)
+    env: Annotated[str, str.lower] = ""
 
-    host: str = field(default="127.0.0.1", **_setting(str))
-    port: int = field(default=8080, **_setting(_whole_number(0, 65535)))
-    workers: int = field(default=1, **_setting(_whole_number(1, 256)))
-    public_url: str | None = field(default=None, **_setting(base_url))
-    listen_only: bool = field(default=False, **_setting(_switch))
+    host: Annotated[str, str] = "127.0.0.1"
+    port: Annotated[int, _whole_number(0, 65535)] = 8080
+    workers: Annotated[int, _whole_number(1, 256)] = 1
+    public_url: Annotated[str | None, base_url] = None
+    listen_only: Annotated[bool, _switch] = False
 
-    workflows: tuple[Path, ...] = field(default=(), **_setting(_paths))
-    app: str = field(default="default", **_setting(_app_id))
-    handler_url: str | None = field(default=None, **_setting(str, secret=True))
+    workflows: Annotated[tuple[Path, ...], _paths] = ()
+    app: Annotated[str, _app_id] = "default"
+    handler_url: Annotated[str | None, str] = None
 
-    max_body_bytes: int = field(default=1024 * 1024, **_setting(_whole_number(1, 256 * 1024**2)))
-    body_timeout_ms: int = field(default=5000, **_setting(_whole_number(1, 3_600_000)))
-    max_concurrent: int = field(default=256, **_setting(_whole_number(1, 100_000)))
+    max_body_bytes: Annotated[int, _whole_number(1, 256 * 1024**2)] = 1024 * 1024
+    body_timeout_ms: Annotated[int, _whole_number(1, 3_600_000)] = 5000
+    max_concurrent: Annotated[int, _whole_number(1, 100_000)] = 256
 
-    no_dispatch: bool = field(default=False, **_setting(_switch))
-    max_pushes: int = field(default=256, **_setting(_whole_number(1, 100_000)))
-    handler_egress: str = field(default="public", **_setting(str))
-    handler_allow_cidrs: tuple[Network, ...] = field(default=(), **_setting(_networks))
+    no_dispatch: Annotated[bool, _switch] = False
+    max_pushes: Annotated[int, _whole_number(1, 100_000)] = 256
+    handler_egress: Annotated[str, str] = "public"
+    handler_allow_cidrs: Annotated[tuple[Network, ...], _networks] = ()
 
-    retention_days: int = field(default=30, **_setting(_whole_number(0, 36_500)))
-    delivery_retention_days: int = field(default=7, **_setting(_whole_number(0, 36_500)))
+    retention_days: Annotated[int, _whole_number(0, 36_500)] = 30
+    delivery_retention_days: Annotated[int, _whole_number(0, 36_500)] = 7
 
     @classmethod
     def from_environ(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
         """An empty variable counts as unset."""
         values = {}
-        for name, spec in cls.__dataclass_fields__.items():
+        for name in cls.__dataclass_fields__:
             if text := environ.get(variable_name(name), "").strip():
                 try:
-                    values[name] = spec.metadata["read"](text)
+                    values[name] = read_setting(name, text)
                 except ValueError as error:
                     raise StartupError(f"{variable_name(name)} {error}") from None
         return cls(**values)
@@ -154,3 +146,8 @@ class Settings:
 
 def variable_name(setting: str) -> str:
     return f"FOLIOT_{setting.upper()}"
+
+
+def read_setting(setting: str, text: str) -> Any:
+    """Raises ValueError with the rest of a sentence about the setting."""
+    return get_args(Settings.__annotations__[setting])[1](text)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from foliot.errors import StartupError
-from foliot.settings import Settings, variable_name
+from foliot.settings import Settings, read_setting, variable_name
 
 # Setting -> the placeholder and the help of its flag.
 _FLAGS = {
@@ -78,9 +78,7 @@ def _run(files: tuple[Path, ...], flags: dict[str, str | None], *, listen_only: 
         # As with the variables, empty is unset: `--host ""` must not open every interface.
         if text and text.strip():
             try:
-                chosen[setting] = Settings.__dataclass_fields__[setting].metadata["read"](
-                    text.strip()
-                )
+                chosen[setting] = read_setting(setting, text.strip())
             except ValueError as error:
                 raise StartupError(f"{_flag(setting)} {error}") from None
     overridden = {variable_name(setting): "" for setting in chosen}

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.server.process import Process, foliot, write_workflow
+from tests.support.process import Process, foliot, write_workflow
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.server.process import Process
-from tests.server.raw import Wire, chunk, chunked_head, head, json_of_size, request
+from tests.support.process import Process
+from tests.support.raw import Wire, chunk, chunked_head, head, json_of_size, request
 
 NGINX = shutil.which("nginx", path=os.environ["PATH"] + os.pathsep + "/usr/sbin")
 pytestmark = pytest.mark.skipif(NGINX is None, reason="nginx is not installed")

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.server.raw import PATIENCE, head, request
+from tests.support.raw import PATIENCE, head, request
 
 FLAGS = ["--max-concurrent", 2, "--body-timeout-ms", 10_000]
 

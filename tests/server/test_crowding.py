@@ -2,8 +2,8 @@
 
 import resource
 
-from tests.server.process import foliot
-from tests.server.raw import head, request
+from tests.support.process import foliot
+from tests.support.raw import head, request
 
 
 def serve_with_open_files(start, workflow, soft, hard):

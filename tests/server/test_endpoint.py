@@ -18,7 +18,7 @@ from foliot.settings import Settings
 from foliot.triggers import wire
 from foliot.triggers.endpoint import TriggerEndpoint
 from foliot.triggers.slots import Slots
-from tests.server.raw import head
+from tests.support.raw import head
 
 
 class Receiver:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.server.raw import chunk, chunked_head, head, json_of_size, request
+from tests.support.raw import chunk, chunked_head, head, json_of_size, request
 
 LIMIT = 2000
 TIMEOUT_MS = 1000

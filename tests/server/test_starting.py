@@ -7,8 +7,8 @@ import socket
 
 import pytest
 
-from tests.server.process import LISTENING, REPO, foliot, gunicorn, write_workflow
-from tests.server.raw import chunk, chunked_head, head, request
+from tests.support.process import LISTENING, REPO, foliot, gunicorn, write_workflow
+from tests.support.raw import chunk, chunked_head, head, request
 
 CONFIG = ["-c", "python:foliot.server.config"]
 

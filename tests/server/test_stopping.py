@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from tests.server.process import foliot, gunicorn
-from tests.server.raw import head, request
+from tests.support.process import foliot, gunicorn
+from tests.support.raw import head, request
 
 # Far longer than a test waits, so that a stop which sits one of these out fails the test.
 SLOW = ["--keep-alive", 600, "--graceful-timeout", 600]

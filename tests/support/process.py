@@ -9,7 +9,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from tests.server.raw import PATIENCE, Wire
+from tests.support.raw import PATIENCE, Wire
 
 REPO = Path(__file__).parents[2]
 LISTENING = r"Foliot is listening on http://127\.0\.0\.1:(\d+)"

@@ -1,0 +1,75 @@
+"""Making an app, and its two secrets: the API key is kept as a hash, the signing secret sealed."""
+
+import base64
+import secrets
+
+from foliot.access.callers import API_KEY_PREFIX, hash_credential
+from foliot.access.permissions import no_such_app
+from foliot.access.vault import Vault
+from foliot.errors import Conflict
+from foliot.logs import quoted
+from foliot.store import apps
+from foliot.store.models.tenants import DEFAULT_WORKSPACE, App
+from foliot.store.text import digest
+from foliot.store.transaction import Transaction
+
+
+def _purpose(app_id: str) -> str:
+    return f"signing secret of {app_id}"
+
+
+def new_api_key() -> str:
+    return API_KEY_PREFIX + secrets.token_urlsafe(32)
+
+
+def new_signing_secret(vault: Vault, app_id: str) -> str:
+    """Already sealed."""
+    return vault.seal(
+        f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}", _purpose(app_id)
+    )
+
+
+def open_signing_secret(vault: Vault, app_id: str, sealed: str) -> str:
+    return vault.open(sealed, _purpose(app_id))
+
+
+def create_app(
+    tx: Transaction,
+    vault: Vault,
+    *,
+    app_id: str,
+    name: str,
+    workspace_id: str = DEFAULT_WORKSPACE,
+    handler_url: str | None = None,
+    description: str | None = None,
+) -> tuple[App, str]:
+    """Returns the app and its API key, which is not kept."""
+    tx.lock(f"apps of {workspace_id}")
+    name_digest = digest(name.casefold())
+    if tx.get(App, App.workspace == workspace_id, App.name_digest == name_digest):
+        raise Conflict(f"There is already an app named {quoted(name)}.", code="app_exists")
+    api_key = new_api_key()
+    app = tx.create(
+        App,
+        id=app_id,
+        workspace=workspace_id,
+        name=name,
+        name_digest=name_digest,
+        description=description,
+        handler_url=handler_url,
+        api_key_hash=hash_credential(api_key),
+        signing_secret=new_signing_secret(vault, app_id),
+        created_at=tx.now,
+    )
+    return app, api_key
+
+
+def reveal_signing_secret(
+    tx: Transaction, vault: Vault, app_id: str, actor: str, reason: str
+) -> str:
+    """The caller sees the result only once this transaction, and its record, is committed."""
+    app = apps.get(tx, app_id)
+    if app is None:
+        raise no_such_app()
+    apps.audit(tx, app_id, "signing_secret.reveal", actor, reason)
+    return open_signing_secret(vault, app_id, app.signing_secret)

@@ -1,0 +1,22 @@
+"""Whether this server can do its work."""
+
+from flask import Response
+from marshmallow import fields
+
+from foliot.api.context import reply, services
+from foliot.api.routes import Routes
+from foliot.api.schemas import ApiSchema
+from foliot.store import processes
+
+routes = Routes("server", __name__)
+
+
+class Health(ApiSchema):
+    status = fields.Constant("ok", required=True)
+
+
+@routes.declare("GET", "/health", None, {200: Health}, errors=(503,))
+def get_health() -> Response:
+    """Check that the server can reach its database."""
+    services().store.read(processes.last_seen)
+    return reply({"status": "ok"})

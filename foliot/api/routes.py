@@ -1,0 +1,114 @@
+"""Declaring a route: who may call it, what it takes, and what it answers, all in one place."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import wraps
+from http import HTTPStatus
+from typing import Any, NoReturn
+
+from flask import Request, Response
+from flask_smorest import Blueprint
+from marshmallow import RAISE, Schema, ValidationError
+from webargs.flaskparser import FlaskParser
+
+from foliot import jsontext
+from foliot.access.permissions import Permission
+from foliot.api.context import raw_body
+from foliot.api.schemas import Problem
+from foliot.errors import Invalid
+from foliot.jsontext import Json
+
+View = Callable[..., Response]
+
+APP = "/apps/<appId>"
+RUN = f"{APP}/runs/<runId>"
+
+_MAX_FIELDS_SHOWN = 20
+
+
+class _Parser(FlaskParser):
+    DEFAULT_UNKNOWN_BY_LOCATION = {"json": RAISE, "query": RAISE}  # noqa: RUF012
+
+    def load_json(self, req: Request, schema: Schema) -> Json:
+        body = raw_body(getattr(schema, "extra_body_bytes", 0))
+        try:
+            value = jsontext.parse(body) if body.strip() else {}
+        except jsontext.InvalidJson as error:
+            raise Invalid.field("body", f"is not JSON: {error}", code="invalid_json") from None
+        if not isinstance(value, dict):
+            raise Invalid.field("body", "must be a JSON object")
+        return value
+
+    def handle_error(self, error: ValidationError, *_: Any, **__: Any) -> NoReturn:
+        [by_field] = error.messages_dict.values()
+        raise invalid_input(by_field)
+
+
+def invalid_input(messages: Any) -> Invalid:
+    """From marshmallow's nested messages."""
+    fields = dict(_flatten(messages, "")[:_MAX_FIELDS_SHOWN])
+    summary = "; ".join(f"{name}: {problems[0].rstrip('.')}" for name, problems in fields.items())
+    return Invalid(summary, fields)
+
+
+def _flatten(messages: Any, name: str) -> list[tuple[str, list[str]]]:
+    if not isinstance(messages, dict):
+        return [(name[:200] or "body", [str(message) for message in messages])]
+    return [
+        entry
+        for key, inner in messages.items()
+        for entry in _flatten(inner, name if key == "_schema" else f"{name}.{key}".lstrip("."))
+    ]
+
+
+class Routes(Blueprint):  # type: ignore[misc]
+    ARGUMENTS_PARSER = _Parser()
+
+    def declare(
+        self,
+        method: str,
+        rule: str,
+        permission: Permission | None,
+        replies: Mapping[int, type[Schema] | None],
+        *,
+        body: type[Schema] | None = None,
+        query: type[Schema] | None = None,
+        errors: tuple[int, ...] = (),
+    ) -> Callable[[View], View]:
+        """A `permission` of None is for anyone. `errors` are those particular to the route.
+
+        The view is given the rule's variables in snake case, and `body` and `query` as loaded.
+        """
+
+        def register(view: View) -> View:
+            @wraps(view)
+            def call(*loaded: Any, **variables: str) -> Response:
+                names = [name for name, schema in (("query", query), ("body", body)) if schema]
+                return view(
+                    **{_snake_case(name): value for name, value in variables.items()},
+                    **dict(zip(names, loaded, strict=True)),
+                )
+
+            endpoint: Any = call
+            if body:
+                is_required = any(field.required for field in body().fields.values())
+                endpoint = self.arguments(body, required=is_required)(endpoint)
+            if query:
+                endpoint = self.arguments(query, location="query")(endpoint)
+            for status, schema in replies.items():
+                endpoint = self.alt_response(
+                    status, schema=schema, description=HTTPStatus(status).phrase, success=True
+                )(endpoint)
+            for status in errors:
+                endpoint = self.alt_response(
+                    status, schema=Problem, description=HTTPStatus(status).phrase
+                )(endpoint)
+            endpoint.permission = permission
+            self.route(rule, methods=[method], provide_automatic_options=False)(endpoint)
+            return view
+
+        return register
+
+
+def _snake_case(name: str) -> str:
+    return re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), name)

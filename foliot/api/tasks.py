@@ -1,0 +1,147 @@
+"""The routes of workers: claiming tasks, and answering claimed or deferred ones."""
+
+from typing import Any
+
+from flask import Response
+from marshmallow import fields, validate
+
+from foliot.access.permissions import WORK
+from foliot.api.context import reply, reply_text, services
+from foliot.api.routes import APP, Routes
+from foliot.api.schemas import (
+    MAX_WAIT_SECONDS,
+    ApiSchema,
+    Flag,
+    Seconds,
+    Time,
+    any_json,
+    text,
+    whole_number,
+)
+from foliot.api.waiting import long_poll
+from foliot.clock import SECOND, milliseconds
+from foliot.dispatch.answers import MAX_ANSWER_BYTES, shortened
+from foliot.dispatch.duty import CONTENDED_SECONDS
+from foliot.engine import topics, work
+from foliot.engine.attempts import Completed, Failed
+from foliot.engine.payloads import MAX_OUTPUT_BYTES
+from foliot.store.records import Failure
+from foliot.store.wakeups import POLL_SECONDS
+from foliot.store.writer import SKIPS_LOCKED
+
+routes = Routes("tasks", __name__)
+
+TASK = f"{APP}/tasks/<taskId>"
+MAX_CLAIM = 100
+
+
+class Claim(ApiSchema):
+    workflow = text(64, load_default=None)
+    steps = fields.List(text(64), load_default=None, validate=validate.Length(1, 1000))
+    max = whole_number(1, MAX_CLAIM, load_default=1)
+    wait_seconds = Seconds(load_default=0, validate=validate.Range(0, MAX_WAIT_SECONDS))
+
+
+class Task(ApiSchema):
+    task_id = fields.String(required=True)
+    attempt = fields.Integer(required=True)
+    attempt_token = fields.String(required=True)
+    deadline = Time(required=True)
+    app_id = fields.String(required=True)
+    workflow = fields.String(required=True)
+    version = fields.Integer(required=True)
+    run_id = fields.String(required=True)
+    step = fields.String(required=True)
+    params = fields.Dict(required=True)
+    state = fields.Dict(required=True)
+    inputs = fields.Dict(required=True)
+    heartbeat_seconds = fields.Float()
+
+
+class Tasks(ApiSchema):
+    items = fields.List(fields.Nested(Task), required=True)
+
+
+class Attempt(ApiSchema):
+    attempt_token = text(200, required=True)
+
+
+class Completion(Attempt):
+    # An output and a state of the full size must fit, as they do in the answer to a push.
+    extra_body_bytes = MAX_ANSWER_BYTES - MAX_OUTPUT_BYTES
+
+    output = any_json(load_default=None)
+    state = fields.Dict(load_default=None)
+
+
+class TaskError(ApiSchema):
+    message = fields.String(load_default="")
+    retryable = Flag(load_default=True)
+    retry_after_seconds = Seconds(load_default=0, validate=validate.Range(0, 10**9))
+
+
+class TaskFailure(Attempt):
+    error = fields.Nested(TaskError, load_default=None)
+
+
+class Recorded(ApiSchema):
+    status = fields.Constant("ok", required=True)
+
+
+class Extended(Recorded):
+    expires_at = Time(required=True)
+
+
+@routes.declare("POST", f"{APP}/tasks/claim", WORK, {200: Tasks}, body=Claim, errors=(429,))
+def claim_tasks(app_id: str, body: dict[str, Any]) -> Response:
+    """Take tasks of pull steps, the longest waiting first."""
+    shared = services()
+
+    def look() -> tuple[list[str], float | None]:
+        if shared.settings.no_dispatch:
+            return [], POLL_SECONDS
+        claimed = shared.store.write(
+            lambda tx: work.claim(
+                shared.engine, tx, app_id, body["workflow"], body["steps"], body["max"]
+            ),
+            SKIPS_LOCKED,
+        )
+        if claimed.tasks:
+            return claimed.tasks, None
+        if claimed.wait_ms is None:
+            return [], POLL_SECONDS
+        return [], claimed.wait_ms / SECOND or CONTENDED_SECONDS
+
+    tasks = long_poll(app_id, topics.pulls(app_id), body["wait_seconds"], look)
+    return reply_text(f'{{"items":[{",".join(tasks)}]}}')
+
+
+@routes.declare("POST", f"{TASK}/complete", WORK, {200: Recorded}, body=Completion, errors=(409,))
+def complete_task(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
+    """Record a task's output and its patch to the run's state."""
+    return _answer(app_id, task_id, body["attempt_token"], Completed(body["output"], body["state"]))
+
+
+@routes.declare("POST", f"{TASK}/fail", WORK, {200: Recorded}, body=TaskFailure, errors=(409,))
+def fail_task(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
+    """Record a failed attempt. It is retried unless the error says otherwise."""
+    error = body["error"] or TaskError().load({})
+    failure = Failure("handler_error", shortened(error["message"]) or "the worker gave no message")
+    result = Failed(failure, error["retryable"], milliseconds(error["retry_after_seconds"]))
+    return _answer(app_id, task_id, body["attempt_token"], result)
+
+
+@routes.declare("POST", f"{TASK}/heartbeat", WORK, {200: Extended}, body=Attempt, errors=(409,))
+def send_heartbeat(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
+    """Say that an attempt is still being worked on, and learn whether it is still wanted."""
+    engine = services().engine
+    expires_at = services().store.write(
+        lambda tx: work.heartbeat(engine, tx, app_id, task_id, body["attempt_token"])
+    )
+    return reply({"status": "ok", "expiresAt": expires_at})
+
+
+def _answer(app_id: str, task_id: str, token: str, result: Completed | Failed) -> Response:
+    engine = services().engine
+    services().store.write(lambda tx: work.answer(engine, tx, app_id, task_id, token, result))
+    return reply({"status": "ok"})

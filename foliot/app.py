@@ -1,0 +1,39 @@
+"""The app factory."""
+
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from flask import Flask
+
+from foliot import logs
+from foliot.api.context import EXTENSION
+from foliot.api.mounting import mount_api
+from foliot.clock import Clock
+from foliot.services import Services
+from foliot.settings import Settings
+from foliot.startup import Prepared
+from foliot.triggers.endpoint import TriggerEndpoint
+from foliot.triggers.mounts import belongs_to_api
+
+
+def create_app(settings: Settings, prepared: Prepared, clock: Clock | None = None) -> Flask:
+    logs.configure()
+    services = Services(settings, prepared, clock)
+    app = Flask("foliot", static_folder=None)
+    app.extensions[EXTENSION] = services
+    mount_api(app)
+    api, triggers = app.wsgi_app, TriggerEndpoint(services.receiver, settings)
+
+    # Deliveries go round Flask: they have replies of their own, and are most of the traffic.
+    def route(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if belongs_to_api(environ.get("PATH_INFO", ""), listen_only=settings.listen_only):
+            return api(environ, start_response)
+        return triggers(environ, start_response)
+
+    app.wsgi_app = route  # type: ignore[method-assign]
+    return app
+
+
+def services_of(app: Flask) -> Services:
+    services: Services = app.extensions[EXTENSION]
+    return services

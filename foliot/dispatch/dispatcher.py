@@ -1,0 +1,63 @@
+"""Starts and stops a process's background duties."""
+
+from contextlib import suppress
+
+import gevent
+from gevent.pool import Group
+
+from foliot.dispatch.duty import Duty
+from foliot.dispatch.pushes import Pushes
+from foliot.dispatch.rescue import Rescue
+from foliot.dispatch.sender import Sender
+from foliot.dispatch.timers import Timers
+from foliot.engine import topics
+from foliot.engine.core import Engine
+from foliot.errors import Unavailable
+from foliot.store.database import Store
+from foliot.store.wakeups import POLL_SECONDS
+
+
+class Dispatcher:
+    def __init__(self, store: Store, engine: Engine, sender: Sender, *more_duties: Duty) -> None:
+        self._store = store
+        self._engine = engine
+        self._sender = sender
+        self._rescue = Rescue(store, engine, sender)
+        self._duties = [Pushes(store, engine, sender), Timers(store, engine), *more_duties]
+        self._working = Group()
+        self._heartbeat = Group()
+
+    def start(self) -> None:
+        self._working.spawn(self._open_outlet)
+        for duty in self._duties:
+            self._working.spawn(duty.run_for_ever)
+        self._heartbeat.spawn(self._rescue.run_for_ever)
+
+    def begin_stop(self) -> None:
+        """Take on nothing new. The heartbeat goes on while pushes are in flight."""
+        self._engine.outlet = None
+        self._working.kill(block=False)
+
+    def stop(self, grace_seconds: float) -> None:
+        self.begin_stop()
+        self._working.join()
+        self._engine.outlet = None
+        with suppress(Unavailable):
+            # A commit that was under way may yet have leased something.
+            self._store.write(lambda tx: None)
+        self._sender.in_flight.join(grace_seconds)
+        self._sender.close()
+        self._heartbeat.kill()
+        with suppress(Unavailable):
+            self._store.write(self._rescue.resign)
+
+    def _open_outlet(self) -> None:
+        """A push held by a process that has no heartbeat would be rescued at once."""
+        while True:
+            try:
+                self._store.write(self._rescue.beat)
+                break
+            except Unavailable:
+                gevent.sleep(POLL_SECONDS)
+        self._engine.outlet = self._sender
+        self._store.wakeups.wake(topics.PUSHES)

@@ -1,0 +1,141 @@
+"""Sending the pushes that this process has leased, and recording how each went."""
+
+import logging
+import secrets
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import lru_cache
+
+import gevent
+from gevent.pool import Group
+from standardwebhooks import Webhook
+
+from foliot.clock import SECOND, system_clock
+from foliot.dispatch.answers import MAX_ANSWER_BYTES, read_answer, read_push_error
+from foliot.egress.client import HandlerClient, PushError
+from foliot.engine import topics, work
+from foliot.engine.attempts import Failed, Result
+from foliot.engine.core import Engine
+from foliot.engine.tasks import Push
+from foliot.errors import Unavailable
+from foliot.fair_slots import FairSlots
+from foliot.store import processes
+from foliot.store.database import Store
+from foliot.store.records import Failure
+from foliot.store.transaction import Transaction
+from foliot.store.wakeups import POLL_SECONDS
+from foliot.store.writer import by_run
+
+log = logging.getLogger(__name__)
+
+MAX_WAIT_SECONDS = 300
+
+OpenSecret = Callable[[str, str], str]
+"""From an app's id and its sealed signing secret to the secret."""
+
+
+class Sender:
+    """The engine's `Outlet`."""
+
+    def __init__(
+        self,
+        store: Store,
+        engine: Engine,
+        client: HandlerClient,
+        open_secret: OpenSecret,
+        slots: int,
+    ) -> None:
+        self.holder = secrets.token_hex(8)
+        self.slots = FairSlots(slots)
+        self.backlogged: set[str] = set()
+        """Apps with due pushes that found no slot."""
+        self.in_flight = Group()
+        self._store = store
+        self._engine = engine
+        self._client = client
+        self._signer = lru_cache(4096)(lambda app_id, sealed: Webhook(open_secret(app_id, sealed)))
+        self._noted: dict[str, tuple[int, str | None]] = {}
+
+    def reserve(self, tx: Transaction, app_id: str, token: str, *, new_run: bool) -> bool:
+        # Runs under way may pass the backlog, since they end. New ones would starve it.
+        if new_run and app_id in self.backlogged:
+            return False
+        if not self.slots.take(app_id, token):
+            self.backlogged.add(app_id)
+            return False
+        tx.on_rollback(lambda: self.slots.release(token))
+        return True
+
+    def send(self, push: Push) -> None:
+        self.in_flight.spawn(self._deliver, push)
+
+    def close(self) -> None:
+        self.in_flight.kill()
+        self._client.close()
+
+    def _deliver(self, push: Push) -> None:
+        try:
+            result = self._post(push)
+            while True:
+                try:
+                    self._store.write(
+                        lambda tx: self._record(tx, push, result), by_run(push.ref.run_id)
+                    )
+                    break
+                except Unavailable:
+                    gevent.sleep(POLL_SECONDS)
+        except Exception:
+            log.exception("push of run %s, step %s broke off", push.run_uuid, push.ref.name)
+        finally:
+            # If no result was recorded, the rescuer now finds a held task that has no slot.
+            self.slots.release(push.token)
+            if self.backlogged:
+                self._store.wakeups.wake(topics.PUSHES)
+
+    def _post(self, push: Push) -> Result:
+        if push.handler.url is None:
+            return Failed(Failure("handler_unreachable", "the app has no handlerBaseUrl"))
+        body = push.body.encode()
+        try:
+            answer = self._client.post(
+                push.handler.url,
+                body,
+                self._headers(push, body),
+                timeout=min(push.timeout_seconds, MAX_WAIT_SECONDS),
+                max_bytes=MAX_ANSWER_BYTES,
+            )
+        except PushError as error:
+            log.warning("push of run %s, step %s: %s", push.run_uuid, push.ref.name, error.detail)
+            return read_push_error(error)
+        return read_answer(answer)
+
+    def _headers(self, push: Push, body: bytes) -> dict[str, str]:
+        handler, now = push.handler, system_clock()
+        sealed = [handler.secret]
+        if handler.previous_secret and now < (handler.rollover_ends_at or 0):
+            sealed.append(handler.previous_secret)
+        moment = datetime.fromtimestamp(now // SECOND, UTC)
+        return {
+            "content-type": "application/json",
+            "webhook-id": push.task_id,
+            "webhook-timestamp": str(now // SECOND),
+            "webhook-signature": " ".join(
+                self._signer(push.app_id, secret).sign(push.task_id, moment, body)
+                for secret in sealed
+            ),
+        }
+
+    def _record(self, tx: Transaction, push: Push, result: Result) -> None:
+        # Freed first, so that the run's next step can be leased into it.
+        self.slots.release(push.token)
+        tx.on_rollback(lambda: self.slots.take(push.app_id, push.token, regardless=True))
+        work.end_push(self._engine, tx, push.ref, push.token, result)
+        self._note_outcome(tx, push.app_id, result.failure if isinstance(result, Failed) else None)
+
+    def _note_outcome(self, tx: Transaction, app_id: str, failure: Failure | None) -> None:
+        """At most once a second while nothing changes: every process writes this one row."""
+        outcome = (tx.now // SECOND, failure.error_class if failure else None)
+        if self._noted.get(app_id) != outcome:
+            self._noted[app_id] = outcome
+            tx.on_rollback(lambda: self._noted.pop(app_id, None))
+            processes.note_push(tx, app_id, failure)

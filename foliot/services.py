@@ -1,0 +1,81 @@
+"""The parts of one server process, wired together."""
+
+import os
+from functools import partial
+
+from foliot.access import instance
+from foliot.access.app_credentials import open_signing_secret
+from foliot.access.callers import Callers
+from foliot.clock import Clock
+from foliot.dispatch.dispatcher import Dispatcher
+from foliot.dispatch.duty import Duty
+from foliot.dispatch.sender import Sender
+from foliot.egress.client import HandlerClient
+from foliot.egress.guard import build_guard
+from foliot.engine import topics
+from foliot.engine.core import Engine
+from foliot.fair_slots import FairSlots
+from foliot.registry import load_plugins
+from foliot.settings import Settings
+from foliot.startup import Prepared
+from foliot.store.database import Store, dialect_for
+from foliot.store.transaction import Transaction
+from foliot.triggers.mounts import Mount, file_verifier
+from foliot.triggers.receiver import Receiver
+
+MAX_LONG_POLLS = 2000
+
+
+class Services:
+    def __init__(self, settings: Settings, prepared: Prepared, clock: Clock | None = None) -> None:
+        self.settings = settings
+        self.plugins = load_plugins()
+        self.guard = build_guard(settings, self.plugins, production_signs=())
+        self.store = store = Store(dialect_for(settings), clock)
+        self.vault = instance.open_vault(settings, store)
+        self.callers = Callers(store, settings)
+        self.engine = engine = Engine()
+        file_mounts = store.read(partial(self._file_mounts, prepared))
+        self.receiver = Receiver(store, engine, self.vault, self.plugins.auth_modes, file_mounts)
+        self.long_polls = FairSlots(MAX_LONG_POLLS)
+        self.is_stopping = False
+        self._dispatcher: Dispatcher | None = None
+
+    def start(self) -> None:
+        self.store.share_wakeups()
+        if self.settings.no_dispatch:
+            return
+        slots = self.settings.max_pushes
+        client = HandlerClient(self.guard, slots)
+        open_secret = partial(open_signing_secret, self.vault)
+        sender = Sender(self.store, self.engine, client, open_secret, slots)
+        self._dispatcher = Dispatcher(self.store, self.engine, sender, *self._housekeeping())
+        self._dispatcher.start()
+
+    def begin_stop(self) -> None:
+        self.is_stopping = True
+        self.store.wakeups.wake(topics.STOPPING)
+        if self._dispatcher:
+            self._dispatcher.begin_stop()
+
+    def stop(self, grace_seconds: float) -> None:
+        self.begin_stop()
+        if self._dispatcher:
+            self._dispatcher.stop(grace_seconds)
+        self.receiver.close()
+        self.store.close()
+
+    def _housekeeping(self) -> list[Duty]:
+        return []
+
+    def _file_mounts(self, prepared: Prepared, tx: Transaction) -> dict[str, Mount]:
+        versions = [self.engine.catalog.version(tx, number) for number in prepared["file_versions"]]
+        return {
+            trigger.path: Mount(
+                version,
+                trigger,
+                file_verifier(version.workflow.id, trigger, self.plugins.auth_modes, os.environ),
+            )
+            for version in versions
+            if (trigger := version.workflow.trigger)
+        }

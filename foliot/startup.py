@@ -1,0 +1,163 @@
+"""What happens once for each start of a server, before any worker answers."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from ipaddress import ip_address
+from typing import TypedDict
+
+from foliot import logs
+from foliot.access import instance
+from foliot.access.app_credentials import create_app
+from foliot.access.callers import Callers
+from foliot.access.vault import Vault
+from foliot.egress.guard import Guard, build_guard
+from foliot.engine.catalog import Catalog
+from foliot.errors import StartupError
+from foliot.plugin import Refused
+from foliot.registry import Plugins, load_plugins
+from foliot.settings import Settings
+from foliot.store import apps
+from foliot.store.database import Store, dialect_for
+from foliot.store.dialect import Dialect
+from foliot.store.migrate import migrate
+from foliot.store.transaction import Transaction
+from foliot.triggers.mounts import check_addresses, file_verifier
+from foliot.workflow_files import WorkflowFile, read_workflow_files
+from foliot.workflows.reading import source_text
+
+log = logging.getLogger(__name__)
+
+FILE_ACTOR = "server:file"
+
+
+class Prepared(TypedDict):
+    """What every worker of this server needs to know, as JSON values."""
+
+    file_versions: list[int]
+
+
+def prepare(settings: Settings, *, bind_hosts: Sequence[str]) -> Prepared:
+    """Whatever can be checked without the database is checked before anything is written."""
+    logs.configure()
+    plugins = load_plugins()
+    dialect = dialect_for(settings)
+    with closing(Store(dialect)) as store:
+        guard = build_guard(
+            settings, plugins, production_signs=_production_signs(settings, dialect, bind_hosts)
+        )
+        _check_handler_url(settings, guard)
+        files = _read_files(settings, plugins)
+        instance.require_key_source(settings, single_machine=dialect.single_machine)
+
+        migrate_database(settings, dialect)
+        vault = instance.open_vault(settings, store)
+        versions = store.write(lambda tx: _register(tx, settings, vault, files))
+        if files:
+            _warn(settings, guard, files, store.read(lambda tx: apps.handler(tx, settings.app).url))
+        if token := instance.generate_operator_token(settings):
+            kept_in = settings.instance_dir / instance.OPERATOR_TOKEN_FILE
+            print(f"Operator token (shown once, and kept in {kept_in}): {token}", flush=True)
+        Callers(store, settings)
+    return {"file_versions": versions}
+
+
+def migrate_database(settings: Settings, dialect: Dialect) -> list[str]:
+    if dialect.single_machine:
+        instance.make_folder(settings)
+    return migrate(dialect)
+
+
+def _command(settings: Settings) -> str:
+    return "listen" if settings.listen_only else "serve"
+
+
+def _production_signs(settings: Settings, dialect: Dialect, bind_hosts: Sequence[str]) -> list[str]:
+    signs = [f"it listens on {host}" for host in bind_hosts if not _is_loopback(host)]
+    if settings.env in ("production", "prod"):
+        signs.append(f"FOLIOT_ENV is {settings.env}")
+    if dialect.is_remote:
+        signs.append("its database is on another host")
+    return signs
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _check_handler_url(settings: Settings, guard: Guard) -> None:
+    try:
+        if settings.handler_url:
+            guard.check_url(settings.handler_url, trusted=True)
+    except Refused as refusal:
+        raise StartupError(f"--handler-url (FOLIOT_HANDLER_URL) {refusal}") from None
+
+
+def _read_files(settings: Settings, plugins: Plugins) -> list[WorkflowFile]:
+    files = read_workflow_files(settings.workflows, plugins.auth_modes)
+    workflows = [file.workflow for file in files]
+    if settings.listen_only and not any(workflow.trigger for workflow in workflows):
+        raise StartupError("no workflows with a trigger: block to mount.")
+    with _naming_the_command(settings):
+        check_addresses(workflows, listen_only=settings.listen_only)
+        for workflow in workflows:
+            if workflow.trigger:
+                file_verifier(workflow.id, workflow.trigger, plugins.auth_modes, os.environ)
+    return files
+
+
+@contextmanager
+def _naming_the_command(settings: Settings) -> Iterator[None]:
+    try:
+        yield
+    except StartupError as error:
+        raise StartupError(f"{_command(settings)}: {error}") from None
+
+
+def _register(
+    tx: Transaction, settings: Settings, vault: Vault, files: list[WorkflowFile]
+) -> list[int]:
+    if not files and not settings.handler_url:
+        return []
+    tx.lock("registering files")
+    if apps.get(tx, settings.app) is None:
+        create_app(tx, vault, app_id=settings.app, name=settings.app)
+    if settings.handler_url:
+        apps.update(tx, settings.app, handler_url=settings.handler_url)
+    catalog = Catalog()
+    return [
+        catalog.register(tx, settings.app, file.workflow, source_text(file.source), FILE_ACTOR)[
+            0
+        ].id
+        for file in files
+    ]
+
+
+def _warn(
+    settings: Settings, guard: Guard, files: list[WorkflowFile], handler_url: str | None
+) -> None:
+    command = _command(settings)
+    for workflow in (file.workflow for file in files):
+        if workflow.trigger and workflow.trigger.auth_mode == "none":
+            log.warning(
+                "%s: workflow '%s' uses auth.mode 'none' — webhook verification is DISABLED "
+                "for path '%s'. Use only on a trusted network.",
+                command,
+                workflow.id,
+                workflow.trigger.path,
+            )
+    if not any(file.workflow.has_push_steps for file in files):
+        return
+    if handler_url is None:
+        log.warning(
+            "%s: app '%s' has no handler, so runs with push steps will fail to start. "
+            "Give it one with --handler-url.",
+            command,
+            settings.app,
+        )
+    elif warning := guard.foresee(handler_url):
+        log.warning("%s: %s", command, warning)

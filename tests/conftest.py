@@ -1,0 +1,69 @@
+import os
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.support import postgres
+from tests.support.databases import KINDS, new_database
+from tests.support.handler import Handler
+from tests.support.local import Local
+from tests.support.server import Server
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("TESTS_MAY_NOT_SKIP"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped, which TESTS_MAY_NOT_SKIP forbids: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    binaries = postgres.find_binaries()
+    if binaries is None:
+        pytest.skip(postgres.NOT_FOUND)
+    cluster = postgres.Cluster(binaries)
+    yield cluster
+    cluster.remove()
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def make_database(request, tmp_path_factory):
+    """For each kind of database, a context manager that gives the settings of an empty one."""
+    cluster = request.getfixturevalue("cluster") if request.param == "postgres" else None
+    return lambda: new_database(tmp_path_factory.mktemp("database"), cluster)
+
+
+@pytest.fixture
+def database(make_database):
+    with make_database() as environ:
+        yield environ
+
+
+@pytest.fixture
+def local(database):
+    """Foliot in this process, on a fake clock. The test answers its pushes."""
+    with closing(Local(database)) as local:
+        yield local
+
+
+@pytest.fixture
+def app(local):
+    return local.new_app()
+
+
+@pytest.fixture
+def serve(tmp_path, database):
+    """Starts real servers on this test's database."""
+    with ExitStack() as stack:
+        yield lambda *arguments, env=None, **options: stack.enter_context(
+            Server(tmp_path, database | (env or {}), *arguments, **options)
+        )
+
+
+@pytest.fixture
+def handler():
+    with Handler() as handler:
+        yield handler

@@ -1,0 +1,87 @@
+"""The whole app in this process, on a real database and a clock that the test moves."""
+
+import json
+
+from foliot.app import create_app, services_of
+from foliot.clock import system_clock
+from foliot.dispatch.answers import read_answer
+from foliot.egress.client import Answer as HandlerAnswer
+from foliot.engine import work
+from foliot.settings import Settings
+from foliot.startup import prepare
+from foliot.store import queues
+from tests.support.client import Answer, Client
+
+
+class HeldPushes:
+    """An outlet that keeps each push for the test to answer."""
+
+    holder = "test"
+
+    def __init__(self):
+        self.sent = []
+
+    def reserve(self, tx, app_id, token, *, new_run):
+        return True
+
+    def send(self, push):
+        self.sent.append(push)
+
+
+class Local(Client):
+    def __init__(self, environ):
+        super().__init__(self._through_flask)
+        self.now = system_clock()
+        settings = Settings.from_environ(environ)
+        self.flask = create_app(settings, prepare(settings, bind_hosts=[]), lambda: self.now)
+        self.services = services_of(self.flask)
+        self.store, self.engine = self.services.store, self.services.engine
+        self.engine.outlet = self._outlet = HeldPushes()
+
+    def _through_flask(self, method, path, headers, body):
+        response = self.flask.test_client().open(path, method=method, headers=headers, data=body)
+        return Answer(response.status_code, response.headers, response.data)
+
+    def close(self):
+        self.services.stop(0)
+
+    def advance(self, seconds=0):
+        """Move the clock, and do what the background duties then would."""
+        self.now += round(seconds * 1000)
+        while self.store.write(self._do_duties):
+            pass
+
+    def _do_duties(self, tx):
+        done = work.fire_timers(self.engine, tx, 100)
+        for app_id in queues.push_heads(tx):
+            done += work.lease_pushes(self.engine, tx, app_id, 100)
+        return done
+
+    def pushes(self):
+        """The tasks that were pushed and are not answered yet."""
+        self.advance()
+        return [json.loads(push.body) for push in self._outlet.sent]
+
+    def pushed(self, step, index=None):
+        """The newest unanswered push of this step."""
+        tasks = [t for t in self.pushes() if t["step"] == step and index in (None, t.get("index"))]
+        assert tasks, f"{step} was not pushed: {[task['step'] for task in self.pushes()]}"
+        return tasks[-1]
+
+    def reply(self, task, status=200, body=None, retry_after=None):
+        """Answer a push as its handler. `task` may be a step's name."""
+        body = body if isinstance(body, bytes) else json.dumps(body).encode() if body else b""
+        self.end_push(task, read_answer(HandlerAnswer(status, body, False, retry_after)))
+
+    def end_push(self, task, result):
+        token = (self.pushed(task) if isinstance(task, str) else task)["attemptToken"]
+        [push] = [push for push in self._outlet.sent if push.token == token]
+        self._outlet.sent.remove(push)
+        self.store.write(lambda tx: work.end_push(self.engine, tx, push.ref, token, result))
+
+    def complete(self, *tasks, **answer):
+        for task in tasks:
+            self.reply(task, 200, answer)
+
+    def fail(self, task, message="broken", *, retryable=False):
+        self.reply(task, 500, {"error": {"message": message, "retryable": retryable}})
