@@ -3,7 +3,7 @@
 import pkgutil
 from importlib import import_module
 
-from peewee import Model, sort_models
+from peewee import Model, sort_models  # type: ignore[attr-defined]
 
 from foliot.store.models.base import Table
 
