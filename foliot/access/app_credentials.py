@@ -22,11 +22,10 @@ def new_api_key() -> str:
     return API_KEY_PREFIX + secrets.token_urlsafe(32)
 
 
-def new_signing_secret(vault: Vault, app_id: str) -> str:
+def new_signing_secret(tx: Transaction, vault: Vault, app_id: str) -> str:
     """Already sealed."""
-    return vault.seal(
-        f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}", _purpose(app_id)
-    )
+    secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+    return vault.seal(tx, secret, _purpose(app_id))
 
 
 def open_signing_secret(vault: Vault, app_id: str, sealed: str) -> str:
@@ -58,7 +57,7 @@ def create_app(
         description=description,
         handler_url=handler_url,
         api_key_hash=hash_credential(api_key),
-        signing_secret=new_signing_secret(vault, app_id),
+        signing_secret=new_signing_secret(tx, vault, app_id),
         created_at=tx.now,
     )
     return app, api_key

@@ -8,17 +8,14 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from foliot.access.vault import CannotOpen, Vault
+from foliot.access.vault import Vault, key_check
 from foliot.errors import StartupError
 from foliot.settings import MIN_TOKEN_LENGTH, Settings, read_master_key
 from foliot.store.database import Store
-from foliot.store.models.tenants import KeyCheck
-from foliot.store.transaction import Transaction
 
 MASTER_KEY_FILE = "master.key"
 OPERATOR_TOKEN_FILE = "operator.token"
 GENERATED_TOKEN_NAME = "admin"
-KEY_CHECK_PURPOSE = "key check"
 
 
 def make_folder(settings: Settings) -> None:
@@ -37,17 +34,16 @@ def require_key_source(settings: Settings, *, single_machine: bool) -> None:
 def open_vault(settings: Settings, store: Store) -> Vault:
     """Raises `StartupError` unless the key is the one that sealed this database's secrets."""
     require_key_source(settings, single_machine=store.dialect.single_machine)
-    check = store.read(lambda tx: tx.get(KeyCheck, KeyCheck.id == 1))
+    check = store.read(key_check)
     key_file = settings.instance_dir / MASTER_KEY_FILE
     vault = Vault(settings.master_key or _key_from_file(settings, key_file, is_needed=bool(check)))
-    check = check or store.write(lambda tx: _add_key_check(tx, vault))
-    try:
-        vault.open(check.sealed, KEY_CHECK_PURPOSE)
-    except CannotOpen:
+    if check is None:
+        store.write(vault.adopt)
+    if not store.read(vault.fits):
         source = "FOLIOT_MASTER_KEY" if settings.master_key else str(key_file)
         raise StartupError(
             f"{source} is not the master key that this database's secrets are encrypted with"
-        ) from None
+        )
     return vault
 
 
@@ -79,13 +75,6 @@ def _key_from_file(settings: Settings, key_file: Path, *, is_needed: bool) -> by
         return read_master_key(_read(settings, key_file))
     except ValueError:
         raise StartupError(f"{key_file} does not hold 32 bytes in base64") from None
-
-
-def _add_key_check(tx: Transaction, vault: Vault) -> KeyCheck:
-    tx.lock("key check")
-    return tx.get(KeyCheck, KeyCheck.id == 1) or tx.create(
-        KeyCheck, id=1, sealed=vault.seal("", KEY_CHECK_PURPOSE)
-    )
 
 
 def _read(settings: Settings, path: Path) -> str:
