@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: run test lint bench
+.PHONY: run test test-install lint bench
 
 run: .venv/.run
-	@$(BIN)/python examples/orders/demo.py
+	@exec $(BIN)/python examples/orders/demo.py
 
+# A module's tests share servers, so each module stays in one process. There are more processes
+# than two cores because many tests wait for a server.
 test: .venv/.test
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
+
+test-install: .venv/.test .venv/.lint
+	$(BIN)/pytest -n 2 .ci/test_install.py $(ARGS)
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .
@@ -18,13 +24,16 @@ lint: .venv/.test .venv/.lint
 bench: .venv/.bench
 	$(BIN)/python -m bench $(ARGS)
 
-$(BIN)/python:
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+	  echo "Foliot needs Python 3.11 or later. Name one: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; \
+	  exit 1; }
 	$(PYTHON) -m venv .venv
 
-.venv/.run: setup.cfg | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+.venv/.run: setup.cfg | $(BIN)/pip
+	$(INSTALL) .
 	@touch $@
 
-.venv/.%: setup.cfg | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+.venv/.%: setup.cfg | $(BIN)/pip
+	$(INSTALL) '.[$*]'
 	@touch $@

@@ -1,0 +1,37 @@
+id: fulfil-order
+description: From a paid Stripe checkout to a parcel, or else to a refund.
+params_schema:
+  type: object
+  required: [order_id, total, country]
+  properties:
+    order_id: { type: string }
+    total: { type: integer, description: In cents. }
+    country: { type: string }
+key: params.order_id
+
+trigger:
+  type: webhook
+  path: /stripe
+  auth: { mode: stripe, secret_from: STRIPE_WEBHOOK_SECRET }
+  filter: { path: body.type, value: checkout.session.completed }
+  dedup: { id_from: body.id }
+  params_map:
+    order_id: body.data.object.id
+    total: body.data.object.amount_total
+    country: body.data.object.customer_details.address.country
+
+steps:
+  reserve:
+    retry: { max_attempts: 5 }
+  approve:
+    description: A person decides on orders over 1,000.00.
+    depends_on: [reserve]
+    when: { path: params.total, gt: 100000 }
+    wait: { signal: approved, fail_on: [rejected], timeout_seconds: 86400 }
+  ship:
+    depends_on: [reserve, approve]
+    trigger_rule: none_failed
+  refund:
+    description: Runs if anything before it failed, or the order was rejected.
+    depends_on: [ship]
+    trigger_rule: one_failed
