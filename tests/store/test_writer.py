@@ -1,0 +1,170 @@
+"""Group commit: operations share a transaction, yet each behaves as if it had its own."""
+
+from contextlib import closing, suppress
+from functools import partial
+
+import gevent
+import pytest
+
+from foliot.errors import Conflict
+from foliot.settings import Settings
+from foliot.startup import migrate_database
+from foliot.store.database import Store, dialect_for
+from foliot.store.transaction import Statement
+
+ADD = Statement("INSERT INTO note (name) VALUES (:name)")
+NAMES = Statement("SELECT name FROM note ORDER BY name")
+CLEAR = Statement("DELETE FROM note")
+
+
+@pytest.fixture(scope="module")
+def settings(make_database):
+    with make_database() as environ:
+        settings = Settings.from_environ(environ)
+        migrate_database(settings, dialect_for(settings))
+        with closing(dialect_for(settings).connection(writes=False)) as db:
+            db.execute_sql("CREATE TABLE note (name TEXT PRIMARY KEY)")
+        yield settings
+
+
+@pytest.fixture
+def store(settings):
+    with closing(Store(dialect_for(settings))) as store:
+        store.write(lambda tx: tx.run(CLEAR))
+        yield store
+
+
+@pytest.fixture
+def committed(settings):
+    """What another connection sees."""
+    with closing(dialect_for(settings).connection(writes=False)) as db:
+        yield lambda: [name for (name,) in db.execute_sql(NAMES.sql)]
+
+
+def together(store, operations):
+    """Submits them in one turn of the loop. Returns what each returned or raised."""
+
+    def outcome(operation):
+        try:
+            return store.write(operation)
+        except Exception as error:
+            return error
+
+    return [job.get() for job in [gevent.spawn(outcome, operation) for operation in operations]]
+
+
+def add(name, tx):
+    tx.run(ADD, name=name)
+    return name
+
+
+def test_many_writes_share_few_commits(store, committed):
+    names = [f"{number:03}" for number in range(300)]
+    results = together(store, [lambda tx, name=name: (add(name, tx), tx) for name in names])
+    assert [name for name, _ in results] == committed() == names
+    assert len({tx for _, tx in results}) <= 10
+
+
+def test_an_operation_sees_those_before_it_in_its_group(store):
+    assert together(store, [partial(add, "a"), lambda tx: tx.run(NAMES)]) == ["a", [("a",)]]
+
+
+@pytest.mark.parametrize(
+    "error", [Conflict("refused"), ZeroDivisionError()], ids=["refusal", "bug"]
+)
+@pytest.mark.parametrize("writing", [None, "run", "append"])
+def test_a_failing_operation_fails_alone_and_leaves_nothing(store, committed, writing, error):
+    effects, held = [], []
+
+    def operation(name, tx):
+        held.append(name)
+        tx.on_rollback(lambda: held.remove(name))
+        tx.on_commit(lambda: effects.append(name))
+        if name != "bad":
+            return add(name, tx)
+        if writing:
+            getattr(tx, writing)(ADD, name=name)
+        raise error
+
+    names = ["a", "b", "bad", "c", "d"]
+    results = together(store, [partial(operation, name) for name in names])
+    assert results == ["a", "b", error, "c", "d"]
+    assert committed() == effects == sorted(held) == ["a", "b", "c", "d"]
+
+
+@pytest.mark.parametrize("writing", ["run", "append"])
+def test_a_statement_that_the_database_refuses_fails_only_its_operation(store, committed, writing):
+    def repeat(tx):
+        add("lost", tx)
+        getattr(tx, writing)(ADD, name="a")
+
+    first, refused, last = together(store, [partial(add, "a"), repeat, partial(add, "b")])
+    assert "unique" in str(refused).lower()
+    assert [first, last] == committed() == ["a", "b"]
+
+
+def test_effects_and_wakeups_come_only_after_the_commit(store, committed):
+    seen = []
+    with store.wakeups.watch("notes") as woken:
+
+        def operation(tx):
+            add("a", tx)
+            tx.announce("notes")
+            tx.on_commit(lambda: seen.append(("after", committed())))
+
+        def later_in_the_group(tx):
+            seen.append(("during", committed(), woken.is_set()))
+
+        together(store, [operation, later_in_the_group])
+        assert woken.is_set()
+    assert seen == [("during", [], False), ("after", ["a"])]
+
+
+def test_an_effect_that_raises_harms_neither_its_caller_nor_the_next_effect(store, committed):
+    effects = []
+
+    def operation(tx):
+        tx.on_commit(lambda: 1 / 0)
+        tx.on_commit(lambda: effects.append("next"))
+        return add("a", tx)
+
+    assert [store.write(operation), store.write(partial(add, "b"))] == committed() == ["a", "b"]
+    assert effects == ["next"]
+
+
+def test_a_savepoint_undoes_its_own_rows_and_effects_and_no_others(store, committed):
+    effects = []
+
+    def note(tx, name):
+        add(name, tx)
+        tx.append(ADD, name=f"{name}, appended")
+        tx.on_commit(lambda: effects.append(name))
+
+    def operation(tx):
+        note(tx, "before")
+        with suppress(Conflict), tx.savepoint():
+            note(tx, "raised")
+            raise Conflict("no")
+        with pytest.raises(Exception, match=r"(?i)unique"), tx.savepoint():
+            note(tx, "refused by the database")
+            add("before", tx)
+        with tx.savepoint():
+            note(tx, "kept")
+            with tx.savepoint(keep=False):
+                note(tx, "dry run")
+
+    store.write(operation)
+    assert effects == ["before", "kept"]
+    assert committed() == ["before", "before, appended", "kept", "kept, appended"]
+
+
+def test_a_read_keeps_its_snapshot_while_others_commit(store, settings):
+    with closing(dialect_for(settings).connection(writes=False)) as other:
+
+        def read_twice(tx):
+            before = tx.run(NAMES)
+            other.execute_sql("INSERT INTO note (name) VALUES ('meanwhile')")
+            return before, tx.run(NAMES)
+
+        assert store.read(read_twice) == ([], [])
+    assert store.read(lambda tx: tx.run(NAMES)) == [("meanwhile",)]
