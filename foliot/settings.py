@@ -16,7 +16,7 @@ from foliot.logs import quoted
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
-APP_ID = re.compile(r"(?!app-[a-z0-9]{16}\Z)[a-z0-9_-]{1,64}\Z")
+APP_ID = re.compile(r"^(?!app-[a-z0-9]{16}\Z)[a-z0-9_-]{1,64}\Z")
 APP_ID_RULE = "1 to 64 of a-z, 0-9, '_' and '-', and not 'app-' with 16 letters or digits"
 MIN_TOKEN_LENGTH = 16
 
@@ -98,6 +98,45 @@ def base_url(text: str) -> str:
     return text.rstrip("/")
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _clerk_url(text: str) -> str:
+    parts = urlsplit(base_url(text))
+    # Over plain http, anyone on the way could supply the keys that sessions are checked with.
+    if "@" in parts.netloc or not (parts.scheme == "https" or is_loopback(parts.hostname or "")):
+        raise ValueError("must be an https address without credentials")
+    return text.rstrip("/")
+
+
+def _clerk_key(prefix: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if not re.fullmatch(f"{prefix}_[!-~]+", text):
+            raise ValueError(f"must be the key from Clerk's dashboard that starts with {prefix}_")
+        return text
+
+    return read
+
+
+def _origins(text: str) -> tuple[str, ...]:
+    origins = tuple(origin.rstrip("/").lower() for origin in comma_separated(text))
+    if not origins or not all(re.fullmatch(r"[a-z-]+://[^/?#@*\s]+", o) for o in origins):
+        raise ValueError("must be origins such as https://foliot.example.com,http://localhost:8080")
+    return origins
+
+
+def _svix_secret(text: str) -> bytes:
+    encoded = text.removeprefix("whsec_").rstrip("=")
+    # svix itself would skip whatever is not base64, and make a short key of the rest.
+    if not re.fullmatch(r"[A-Za-z0-9+/]{16,}", encoded) or len(encoded) % 4 == 1:
+        raise ValueError("must be the endpoint's signing secret from Clerk: whsec_ and base64")
+    return base64.b64decode(encoded + "==")
+
+
 @dataclass(frozen=True, repr=False)  # Some are secrets.
 class Settings:
     """Each is read from `FOLIOT_` and its name in capitals, by the function beside its type."""
@@ -105,9 +144,17 @@ class Settings:
     instance_dir: Annotated[Path, Path] = Path("instance")
     database_url: Annotated[str | None, _database_url] = None
     master_key: Annotated[bytes | None, read_master_key] = None
+    new_master_key: Annotated[bytes | None, read_master_key] = None  # Only for `foliot rekey`.
     operator_tokens: Annotated[Mapping[str, str], _tokens] = field(default_factory=dict)
     readonly_tokens: Annotated[Mapping[str, str], _tokens] = field(default_factory=dict)
     env: Annotated[str, str.lower] = ""
+
+    clerk_issuer: Annotated[str | None, _clerk_url] = None
+    clerk_secret_key: Annotated[str | None, _clerk_key("sk")] = None
+    clerk_publishable_key: Annotated[str | None, _clerk_key("pk")] = None
+    clerk_authorized_parties: Annotated[tuple[str, ...], _origins] = ()
+    clerk_webhook_secret: Annotated[bytes | None, _svix_secret] = None
+    clerk_api_url: Annotated[str, _clerk_url] = "https://api.clerk.com/v1"
 
     host: Annotated[str, str] = "127.0.0.1"
     port: Annotated[int, _whole_number(0, 65535)] = 8080

@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from ipaddress import ip_address
 from typing import TypedDict
 
 from foliot import logs
@@ -14,10 +13,10 @@ from foliot.access.callers import Callers
 from foliot.access.vault import Vault
 from foliot.egress.guard import Guard, build_guard
 from foliot.engine.catalog import Catalog
-from foliot.errors import StartupError
+from foliot.errors import Conflict, StartupError
 from foliot.plugin import Refused
 from foliot.registry import Plugins, load_plugins
-from foliot.settings import Settings
+from foliot.settings import Settings, is_loopback
 from foliot.store import apps
 from foliot.store.database import Store, dialect_for
 from foliot.store.dialect import Dialect
@@ -60,6 +59,7 @@ def prepare(settings: Settings, *, bind_hosts: Sequence[str]) -> Prepared:
             kept_in = settings.instance_dir / instance.OPERATOR_TOKEN_FILE
             print(f"Operator token (shown once, and kept in {kept_in}): {token}", flush=True)
         Callers(store, settings)
+        _warn_about_clerk(settings)
     return {"file_versions": versions}
 
 
@@ -74,19 +74,29 @@ def _command(settings: Settings) -> str:
 
 
 def _production_signs(settings: Settings, dialect: Dialect, bind_hosts: Sequence[str]) -> list[str]:
-    signs = [f"it listens on {host}" for host in bind_hosts if not _is_loopback(host)]
+    signs = [f"it listens on {host}" for host in bind_hosts if not is_loopback(host)]
     if settings.env in ("production", "prod"):
         signs.append(f"FOLIOT_ENV is {settings.env}")
     if dialect.is_remote:
         signs.append("its database is on another host")
+    clerk_keys = (settings.clerk_secret_key, settings.clerk_publishable_key)
+    if any(key and key.startswith(("sk_live_", "pk_live_")) for key in clerk_keys):
+        signs.append("it has a live Clerk key")
     return signs
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def _warn_about_clerk(settings: Settings) -> None:
+    if settings.clerk_issuer is None:
+        if settings.clerk_secret_key or settings.clerk_publishable_key:
+            log.warning("FOLIOT_CLERK_ISSUER is not set, so no person can sign in.")
+        return
+    if settings.clerk_secret_key is None:
+        log.warning("FOLIOT_CLERK_SECRET_KEY is not set, so no invitation can be accepted.")
+    if not settings.clerk_authorized_parties:
+        log.warning(
+            "FOLIOT_CLERK_AUTHORIZED_PARTIES is not set, so a session token is accepted "
+            "whichever page of this Clerk instance it was made for."
+        )
 
 
 def _check_handler_url(settings: Settings, guard: Guard) -> None:
@@ -125,7 +135,10 @@ def _register(
         return []
     tx.lock("registering files")
     if apps.get(tx, settings.app) is None:
-        create_app(tx, vault, app_id=settings.app, name=settings.app)
+        try:
+            create_app(tx, vault, app_id=settings.app, name=settings.app)
+        except Conflict as taken:
+            raise StartupError(f"--app (FOLIOT_APP): {taken} Choose another name.") from None
     if settings.handler_url:
         apps.update(tx, settings.app, handler_url=settings.handler_url)
     catalog = Catalog()

@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+import unicodedata
 
 from foliot.access.callers import API_KEY_PREFIX, hash_credential
 from foliot.access.permissions import no_such_app
@@ -44,7 +45,7 @@ def create_app(
 ) -> tuple[App, str]:
     """Returns the app and its API key, which is not kept."""
     tx.lock(f"apps of {workspace_id}")
-    name_digest = digest(name.casefold())
+    name_digest = digest(unicodedata.normalize("NFD", name).casefold())
     if tx.get(App, App.workspace == workspace_id, App.name_digest == name_digest):
         raise Conflict(f"There is already an app named {quoted(name)}.", code="app_exists")
     api_key = new_api_key()
@@ -63,12 +64,32 @@ def create_app(
     return app, api_key
 
 
-def reveal_signing_secret(
-    tx: Transaction, vault: Vault, app_id: str, actor: str, reason: str
-) -> str:
-    """The caller sees the result only once this transaction, and its record, is committed."""
+def find_app(tx: Transaction, app_id: str) -> App:
     app = apps.get(tx, app_id)
     if app is None:
         raise no_such_app()
-    apps.audit(tx, app_id, "signing_secret.reveal", actor, reason)
-    return open_signing_secret(vault, app_id, app.signing_secret)
+    return app
+
+
+def rotate_api_key(tx: Transaction, app_id: str) -> str:
+    api_key = new_api_key()
+    apps.update(tx, app_id, api_key_hash=hash_credential(api_key))
+    return api_key
+
+
+def read_signing_secret(tx: Transaction, vault: Vault, app_id: str) -> str:
+    vault.hold(tx)
+    return open_signing_secret(vault, app_id, find_app(tx, app_id).signing_secret)
+
+
+def rotate_signing_secret(tx: Transaction, vault: Vault, app_id: str, rollover_ms: int) -> int:
+    """Returns when the old secret stops signing. One older still stops now."""
+    ends_at = tx.now + rollover_ms
+    apps.update(
+        tx,
+        app_id,
+        signing_secret=new_signing_secret(tx, vault, app_id),
+        previous_signing_secret=App.signing_secret if rollover_ms else None,
+        rollover_ends_at=ends_at,
+    )
+    return ends_at

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from foliot.access import instance
+from foliot.access import actors, instance
+from foliot.access.session_tokens import Session
+from foliot.access.sign_in import SignIn
 from foliot.errors import StartupError, Unauthenticated
 from foliot.settings import Settings
 from foliot.store import apps
@@ -13,7 +15,7 @@ from foliot.store.database import Store
 
 API_KEY_PREFIX = "fol_"
 
-CallerKind = Literal["operator_token", "readonly_token", "app_key"]
+CallerKind = Literal["operator_token", "readonly_token", "app_key", "person"]
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,14 @@ class Caller:
     actor: str
     """As history and the credential history record it."""
     credential: str
-    """The hash of the token or key."""
+    """The hash of the token or key; for a person, the id of their session."""
     app_id: str | None = None
     """Of an app key."""
+    person_id: str | None = None
+
+
+def invalid_token() -> Unauthenticated:
+    return Unauthenticated("The bearer token is not valid. It may have been rotated.")
 
 
 def hash_credential(token: str) -> str:
@@ -37,6 +44,7 @@ def hash_credential(token: str) -> str:
 class Callers:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
+        self.sign_in = SignIn(store, settings) if settings.clerk_issuer else None
         self.tokens: dict[str, Caller] = {}
         """By hash."""
         kinds: dict[CallerKind, Mapping[str, str]] = {
@@ -61,5 +69,14 @@ class Callers:
         if token.startswith(API_KEY_PREFIX) and (
             app_id := self._store.read(lambda tx: apps.with_key_hash(tx, hashed))
         ):
-            return Caller("app_key", f"app:{app_id}", hashed, app_id)
-        raise Unauthenticated("The bearer token is not valid. It may have been rotated.")
+            return Caller("app_key", actors.of_app(app_id), hashed, app_id)
+        if self.sign_in and (session := self.sign_in.tokens.verify(token)):
+            person_id = self.sign_in.person_id(session)
+            actor = actors.of_person(session.clerk_id)
+            return Caller("person", actor, session.id, person_id=person_id)
+        raise invalid_token()
+
+    def look_for_invitations(self, person: Caller) -> None:
+        assert self.sign_in is not None, "nothing else makes a person"
+        session = Session(actors.clerk_id_of(person.actor), person.credential)
+        self.sign_in.look_for_invitations(session)

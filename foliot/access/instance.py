@@ -1,6 +1,7 @@
 """The instance folder, and the keys that are generated there when no setting gives them."""
 
 import base64
+import fcntl
 import os
 import secrets
 import tempfile
@@ -14,6 +15,7 @@ from foliot.settings import MIN_TOKEN_LENGTH, Settings, read_master_key
 from foliot.store.database import Store
 
 MASTER_KEY_FILE = "master.key"
+NEXT_KEY_FILE = "master.key.next"
 OPERATOR_TOKEN_FILE = "operator.token"
 GENERATED_TOKEN_NAME = "admin"
 
@@ -36,6 +38,8 @@ def open_vault(settings: Settings, store: Store) -> Vault:
     require_key_source(settings, single_machine=store.dialect.single_machine)
     check = store.read(key_check)
     key_file = settings.instance_dir / MASTER_KEY_FILE
+    if settings.master_key is None:
+        _finish_replacing_key_file(settings, store)
     vault = Vault(settings.master_key or _key_from_file(settings, key_file, is_needed=bool(check)))
     if check is None:
         store.write(vault.adopt)
@@ -45,6 +49,20 @@ def open_vault(settings: Settings, store: Store) -> Vault:
             f"{source} is not the master key that this database's secrets are encrypted with"
         )
     return vault
+
+
+@contextmanager
+def replacing_key_file(
+    settings: Settings, key: bytes, *, is_current: Callable[[], bool]
+) -> Iterator[None]:
+    """Both keys are on disk while the block moves the database from the one to the other."""
+    with _holding_folder(settings) as listing:
+        if not is_current():
+            raise StartupError("another foliot rekey has just changed the master key")
+        (settings.instance_dir / NEXT_KEY_FILE).unlink(missing_ok=True)
+        _write_once(settings, NEXT_KEY_FILE, lambda: base64.b64encode(key).decode())
+        yield
+        _promote_next_key(settings, listing)
 
 
 def generate_operator_token(settings: Settings) -> str | None:
@@ -71,6 +89,24 @@ def _key_from_file(settings: Settings, key_file: Path, *, is_needed: bool) -> by
             "missing and FOLIOT_MASTER_KEY is not set. Restore one of them."
         )
     _write_once(settings, key_file.name, lambda: base64.b64encode(os.urandom(32)).decode())
+    return _read_key(settings, key_file)
+
+
+def _finish_replacing_key_file(settings: Settings, store: Store) -> None:
+    """After a change of key that was cut off between its commit and its rename."""
+    next_file = settings.instance_dir / NEXT_KEY_FILE
+    if os.path.exists(next_file):
+        with _holding_folder(settings) as listing:
+            if next_file.exists() and store.read(Vault(_read_key(settings, next_file)).fits):
+                _promote_next_key(settings, listing)
+
+
+def _promote_next_key(settings: Settings, listing: int) -> None:
+    (settings.instance_dir / NEXT_KEY_FILE).replace(settings.instance_dir / MASTER_KEY_FILE)
+    os.fsync(listing)
+
+
+def _read_key(settings: Settings, key_file: Path) -> bytes:
     try:
         return read_master_key(_read(settings, key_file))
     except ValueError:
@@ -101,6 +137,17 @@ def _write_once(settings: Settings, name: str, make: Callable[[], str]) -> str |
         os.fsync(listing)
         os.close(listing)
     return text
+
+
+@contextmanager
+def _holding_folder(settings: Settings) -> Iterator[int]:
+    with _using_folder(settings):
+        listing = os.open(settings.instance_dir, os.O_RDONLY)
+        try:
+            fcntl.flock(listing, fcntl.LOCK_EX)
+            yield listing
+        finally:
+            os.close(listing)
 
 
 @contextmanager

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from foliot.access.callers import Caller, Callers
+from foliot.access.callers import Caller, CallerKind, Callers, invalid_token
 from foliot.errors import Forbidden, NotFound
-from foliot.store import apps
+from foliot.store import apps, memberships, workspaces
 from foliot.store.database import Store
 from foliot.store.transaction import Transaction
 
@@ -16,6 +16,13 @@ class Role(IntEnum):
     OPERATOR = 2
     OWNER = 3
 
+    @classmethod
+    def named(cls, name: str) -> "Role":
+        return cls[name.upper()]
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
 
 @dataclass(frozen=True)
 class Permission:
@@ -23,43 +30,123 @@ class Permission:
     """The lowest role with which a person may call; None if no person may."""
     app_key: bool = True
     readonly_token: bool = False
+    operator_token: bool = True
+
+    def admits(self, kind: CallerKind) -> bool:
+        return self.role is not None if kind == "person" else bool(getattr(self, kind))
 
 
 VIEW = Permission(Role.VIEWER, readonly_token=True)
 OPERATE = Permission(Role.OPERATOR)
 OWN = Permission(Role.OWNER)
+GOVERN = Permission(Role.OWNER, app_key=False)
+"""Handing out access, which a credential must not do for itself."""
+ADD_APPS = Permission(Role.OPERATOR, app_key=False)
 WORK = Permission(None)
 LIST_APPS = Permission(None, readonly_token=True)
 ADMINISTER = Permission(None, app_key=False)
+PERSONAL = Permission(Role.VIEWER, app_key=False, operator_token=False)
+
+_REFUSALS: dict[CallerKind, str] = {
+    "readonly_token": "A read-only token sees what a viewer sees, and changes nothing.",
+    "app_key": "An app key cannot do this. Use an operator token, or sign in.",
+    "person": "No role lets a person do this. It is for an operator token or a service.",
+}
 
 
 def no_such_app() -> NotFound:
     return NotFound("There is no such app.", code="app_not_found")
 
 
-def authorize(store: Store, caller: Caller, permission: Permission, app_id: str | None) -> None:
-    """What follows from the kind of credential is refused before anything is looked up."""
-    if caller.kind == "readonly_token" and not permission.readonly_token:
-        raise Forbidden("A read-only token sees what a viewer sees, and changes nothing.")
+def no_such_workspace() -> NotFound:
+    return NotFound("There is no such workspace.", code="workspace_not_found")
+
+
+def authorize(
+    store: Store,
+    caller: Caller,
+    permission: Permission,
+    app_id: str | None,
+    workspace_id: str | None,
+) -> Role:
+    """The role that the caller acts with.
+
+    What follows from the kind of credential is refused before anything is looked up.
+    """
+    if not permission.admits(caller.kind):
+        only_people = "Only a person who is signed in can ask this."
+        raise Forbidden(_REFUSALS[caller.kind] if permission.operator_token else only_people)
     if caller.kind == "app_key":
-        if not permission.app_key:
-            raise Forbidden("An app key cannot do this. Use an operator token.")
         if app_id not in (None, caller.app_id):
             raise Forbidden("An app key reaches only its own app.")
-    elif app_id is not None and store.read(lambda tx: apps.get(tx, app_id)) is None:
+    elif app_id is not None:
+        return store.read(lambda tx: role_with_app(tx, caller, permission, app_id))
+    elif workspace_id is not None:
+        return store.read(lambda tx: role_in_workspace(tx, caller, permission, workspace_id))
+    return _role_by_kind(caller)
+
+
+def role_with_app(tx: Transaction, caller: Caller, permission: Permission, app_id: str) -> Role:
+    """For a caller whom `authorize` let in; a transaction can ask again at its own moment."""
+    if caller.kind == "person":
+        held = memberships.standing(tx, app_id, caller.person_id).role
+        return _sufficient(held, permission, no_such_app())
+    if caller.kind == "app_key":
+        if apps.with_key_hash(tx, caller.credential) != app_id:
+            raise invalid_token()
+    elif apps.get(tx, app_id) is None:
         raise no_such_app()
+    return _role_by_kind(caller)
+
+
+def role_in_workspace(
+    tx: Transaction, caller: Caller, permission: Permission, workspace_id: str
+) -> Role:
+    """As `role_with_app`."""
+    if caller.kind == "person":
+        held = memberships.role(tx, workspace_id, caller.person_id)
+        return _sufficient(held, permission, no_such_workspace())
+    if not workspaces.exists(tx, workspace_id):
+        raise no_such_workspace()
+    return _role_by_kind(caller)
 
 
 def apps_in_reach(caller: Caller) -> Any:
     """An app's id, a query that selects ids, or None for every app."""
-    return caller.app_id
+    return memberships.app_ids(caller.person_id) if caller.person_id else caller.app_id
 
 
 def lapsed(tx: Transaction, callers: Callers, caller: Caller, app_id: str) -> str | None:
     """Why a caller who could operate the app no longer can; None if they still can."""
+    if caller.kind == "person":
+        has_account, held = memberships.standing(tx, app_id, caller.person_id)
+        if not has_account:
+            return "the account of the person who started it was deleted"
+        if held is None:
+            return "the person who started it is no longer a member of the app's workspace"
+        if Role.named(held) < Role.OPERATOR:
+            return "the person who started it was demoted below the operator role"
+        return None
     if caller.kind == "app_key":
         still_valid = apps.with_key_hash(tx, caller.credential) == app_id
         return None if still_valid else "the API key that started it was rotated"
     token = callers.tokens.get(caller.credential)
     still_valid = token is not None and token.kind == "operator_token"
     return None if still_valid else "the operator token that started it is no longer valid"
+
+
+def _role_by_kind(caller: Caller) -> Role:
+    return Role.OWNER if caller.kind in ("operator_token", "app_key") else Role.VIEWER
+
+
+def _sufficient(held: str | None, permission: Permission, unseen: NotFound) -> Role:
+    """An outsider is answered as if the thing did not exist, by the same query."""
+    if held is None:
+        raise unseen
+    role = Role.named(held)
+    if permission.role is None or role < permission.role:
+        raise Forbidden(
+            f"This needs the {permission.role!s} role, and yours is {held}. "
+            "An owner of the workspace can change it."
+        )
+    return role

@@ -4,6 +4,7 @@ from flask import Response, current_app, g, request
 
 from foliot import jsontext
 from foliot.access.callers import Caller
+from foliot.access.permissions import Role
 from foliot.jsontext import Json
 from foliot.services import Services
 from foliot.triggers.wire import read_body
@@ -18,6 +19,12 @@ def services() -> Services:
 
 def caller() -> Caller:
     found: Caller = g.caller
+    return found
+
+
+def caller_role() -> Role:
+    """With the app or workspace in the address. Tokens and keys count as owners or viewers."""
+    found: Role = g.role
     return found
 
 

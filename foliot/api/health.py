@@ -6,7 +6,6 @@ from marshmallow import fields
 from foliot.api.context import reply, services
 from foliot.api.routes import Routes
 from foliot.api.schemas import ApiSchema
-from foliot.store import processes
 
 routes = Routes("server", __name__)
 
@@ -17,6 +16,6 @@ class Health(ApiSchema):
 
 @routes.declare("GET", "/health", None, {200: Health}, errors=(503,))
 def get_health() -> Response:
-    """Check that the server can reach its database."""
-    services().store.read(processes.last_seen)
+    """Check that the server can reach its database, and holds its master key."""
+    services().store.read(services().vault.confirm)
     return reply({"status": "ok"})

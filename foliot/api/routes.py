@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from functools import wraps
-from http import HTTPStatus
 from typing import Any, NoReturn
 
 from flask import Request, Response
@@ -13,20 +12,22 @@ from webargs.flaskparser import FlaskParser
 
 from foliot import jsontext
 from foliot.access.permissions import Permission
+from foliot.api import describing
 from foliot.api.context import raw_body
-from foliot.api.schemas import Problem
 from foliot.errors import Invalid
 from foliot.jsontext import Json
 
 View = Callable[..., Response]
 
 APP = "/apps/<appId>"
+WORKSPACE = "/workspaces/<workspaceId>"
 RUN = f"{APP}/runs/<runId>"
 
 _MAX_FIELDS_SHOWN = 20
 
 
 class _Parser(FlaskParser):
+    DEFAULT_VALIDATION_STATUS = 400
     DEFAULT_UNKNOWN_BY_LOCATION = {"json": RAISE, "query": RAISE}  # noqa: RUF012
 
     def load_json(self, req: Request, schema: Schema) -> Json:
@@ -95,16 +96,23 @@ class Routes(Blueprint):  # type: ignore[misc]
                 endpoint = self.arguments(body, required=is_required)(endpoint)
             if query:
                 endpoint = self.arguments(query, location="query")(endpoint)
-            for status, schema in replies.items():
-                endpoint = self.alt_response(
-                    status, schema=schema, description=HTTPStatus(status).phrase, success=True
-                )(endpoint)
-            for status in errors:
-                endpoint = self.alt_response(
-                    status, schema=Problem, description=HTTPStatus(status).phrase
-                )(endpoint)
+            operation = describing.operation(
+                view.__name__,
+                rule,
+                permission,
+                replies,
+                errors,
+                has_body=body is not None,
+                has_query=query is not None,
+            )
+            endpoint = self.doc(**operation)(endpoint)
             endpoint.permission = permission
-            self.route(rule, methods=[method], provide_automatic_options=False)(endpoint)
+            self.route(
+                rule,
+                methods=[method],
+                parameters=describing.path_parameters(rule),
+                provide_automatic_options=False,
+            )(endpoint)
             return view
 
         return register

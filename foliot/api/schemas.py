@@ -1,6 +1,7 @@
 """The pieces that every route's schemas are made of."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate
@@ -50,6 +51,29 @@ class Seconds(fields.Float):
         if isinstance(value, str):
             raise ValidationError("Must be a number.")
         return super()._deserialize(value, *args, **options)
+
+
+class DisplayName(fields.String):
+    def __init__(self, **options: Any) -> None:
+        one_line = validate.Regexp(
+            r"^[^\x00-\x1f\x7f-\x9f]*\Z", error="Must not hold control characters."
+        )
+        super().__init__(validate=[validate.Length(1, 200), one_line], **options)
+
+    def _deserialize(self, value: Json, *args: Any, **options: Any) -> str:
+        return super()._deserialize(value, *args, **options).strip()
+
+
+class Email(fields.Email):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(validate=validate.Length(max=254), **options)
+
+    def _deserialize(self, value: Json, *args: Any, **options: Any) -> str:
+        return super()._deserialize(value, *args, **options).strip()
+
+
+def choice(values: Iterable[str], **options: Any) -> fields.String:
+    return fields.String(validate=validate.OneOf(values), **options)
 
 
 def text(longest: int, shortest: int = 1, **options: Any) -> fields.String:

@@ -12,7 +12,9 @@ from foliot.errors import StartupError, Unavailable
 _COMMANDS = {
     "listen": "serve",
     "migrate": "migrate",
+    "openapi": "openapi",
     "plugins": "plugins",
+    "rekey": "rekey",
     "send": "send",
     "serve": "serve",
     "validate": "validate",

@@ -49,3 +49,10 @@ def audit(
             app=app_id, action=action, actor=actor, reason=reason, subject=subject, at=tx.now
         )
     )
+
+
+def audit_page(tx: Transaction, app_id: str, before: int | None, limit: int) -> list[AuditEntry]:
+    query = AuditEntry.select().where(AuditEntry.app == app_id)
+    if before is not None:
+        query = query.where(AuditEntry.id < before)
+    return tx.select(query.order_by(AuditEntry.id.desc()).limit(limit))

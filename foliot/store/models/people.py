@@ -1,0 +1,57 @@
+"""People who sign in through Clerk, and how they come to belong to workspaces."""
+
+from peewee import BigIntegerField, CompositeKey, ForeignKeyField, TextField
+
+from foliot.store.models.base import Table, add_index, one_of
+from foliot.store.models.tenants import Workspace
+from foliot.store.text import EscapedTextField
+
+ROLES = ("viewer", "operator", "owner")
+
+
+class Person(Table):
+    id = TextField(primary_key=True)
+    clerk_id = TextField(unique=True)
+    name = EscapedTextField(null=True)
+    email = EscapedTextField(null=True)
+    profile_at = BigIntegerField()  # Clerk's time of the name and email.
+    address_digests = TextField()  # Space-separated; those last reported as verified.
+
+
+class DeletedAccount(Table):
+    """Keeps a session token that outlives its account from bringing the person back."""
+
+    clerk_id = TextField(primary_key=True)
+
+
+class Membership(Table):
+    workspace = ForeignKeyField(Workspace, index=False)
+    workspace_id: str
+    person = ForeignKeyField(Person, index=False)
+    person_id: str
+    role = TextField(constraints=one_of("role", *ROLES))
+    joined_at = BigIntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("workspace", "person")
+
+
+add_index(Membership, "membership_by_person", "person")
+
+
+class Invitation(Table):
+    """Deleted once it is used, withdrawn or void."""
+
+    id = TextField(primary_key=True)
+    workspace = ForeignKeyField(Workspace, index=False)
+    workspace_id: str
+    email = EscapedTextField()
+    address_digest = TextField()
+    role = TextField(constraints=one_of("role", *ROLES))
+    invited_by = TextField()  # An actor.
+    created_at = BigIntegerField()
+    expires_at = BigIntegerField()
+
+
+add_index(Invitation, "invitation_address", "address_digest workspace", unique=True)
+add_index(Invitation, "invitation_by_workspace", "workspace created_at")
