@@ -1,26 +1,29 @@
 """Registering, reading and deleting workflows."""
 
+import json
 from typing import Any
 
 from flask import Response
 from marshmallow import fields, validate
 
+from foliot import jsontext
 from foliot.access.permissions import OPERATE, VIEW
-from foliot.api.context import caller, no_content, raw_body, reply, services
+from foliot.api.context import caller, no_content, reply, services
 from foliot.api.paging import Page, PageQuery, page_of
 from foliot.api.routes import APP, Routes
 from foliot.api.schemas import LARGEST_NUMBER, ApiSchema, Time
+from foliot.api.workflow_upload import uploaded_workflow
 from foliot.clock import format_time
 from foliot.engine.catalog import Version, no_such_workflow
 from foliot.errors import Invalid
 from foliot.jsontext import Json
 from foliot.logs import quoted
 from foliot.services import Services
-from foliot.store import pauses, workflows
+from foliot.startup import FILE_ACTOR
+from foliot.store import hooks, pauses, workflows
 from foliot.store.transaction import Transaction
-from foliot.workflows.faults import InvalidWorkflow
-from foliot.workflows.loader import load_workflow
-from foliot.workflows.reading import source_text
+from foliot.triggers.hooks import remount, require_free_address
+from foliot.triggers.mounts import hook_address
 
 routes = Routes("workflows", __name__)
 
@@ -50,26 +53,32 @@ class VersionQuery(ApiSchema):
     version = fields.Integer(load_default=None, validate=validate.Range(1, LARGEST_NUMBER))
 
 
-@routes.declare("PUT", WORKFLOW, OPERATE, {201: Registration, 200: Registration}, errors=(409,))
+@routes.declare("PUT", WORKFLOW, OPERATE, {201: Registration, 200: Registration}, errors=(409, 429))
 def register_workflow(app_id: str, workflow_id: str) -> Response:
     """Register a workflow file, as YAML or JSON. Changed content becomes a new version."""
-    shared, actor, source = services(), caller().actor, raw_body()
-    try:
-        workflow = load_workflow(source, shared.plugins.auth_modes)
-    except InvalidWorkflow as error:
-        problems: dict[str, list[str]] = {}
-        for fault in error.faults:
-            problems.setdefault(fault.path or "body", []).append(fault.text)
-        raise Invalid(str(error), problems, code="invalid_workflow") from None
+    shared, actor = services(), caller().actor
+    workflow, source = uploaded_workflow(app_id)
     if workflow.id != workflow_id:
         raise Invalid.field(
             "id", f"the file says '{workflow.id}', the address {quoted(workflow_id)}"
         )
-    text = source_text(source)
-    version, is_new = shared.store.write(
-        lambda tx: shared.engine.catalog.register(tx, app_id, workflow, text, actor)
-    )
-    return reply(_registration(shared, version), 201 if is_new else 200)
+    trigger = workflow.trigger
+    secrets_fault = shared.receiver.hooks.secrets_fault(app_id, trigger) if trigger else None
+
+    def register(tx: Transaction) -> tuple[dict[str, Json], bool]:
+        tx.lock(f"workflows of {app_id}")
+        repeats_a_file = _repeats_a_file(tx, app_id, workflow.id, workflow.document)
+        if not repeats_a_file:
+            if secrets_fault:
+                raise secrets_fault
+            require_free_address(tx, app_id, workflow)
+        version, is_new = shared.engine.catalog.register(tx, app_id, workflow, source, actor)
+        if not repeats_a_file:
+            remount(tx, version)
+        return _registration(shared, tx, version), is_new
+
+    registration, is_new = shared.store.write(register)
+    return reply(registration, 201 if is_new else 200)
 
 
 @routes.declare("GET", f"{APP}/workflows", VIEW, {200: page_of(WorkflowSummary)}, query=PageQuery)
@@ -112,20 +121,46 @@ def get_workflow(app_id: str, workflow_id: str, query: dict[str, Any]) -> Respon
 @routes.declare("DELETE", WORKFLOW, OPERATE, {204: None})
 def delete_workflow(app_id: str, workflow_id: str) -> Response:
     """Start no more runs of a workflow. Those under way go on."""
-    if not services().store.write(lambda tx: workflows.mark_deleted(tx, app_id, workflow_id)):
-        raise no_such_workflow(workflow_id)
+
+    def delete(tx: Transaction) -> None:
+        tx.lock(f"workflows of {app_id}")
+        if workflows.latest_id(tx, app_id, workflow_id) is None:
+            raise no_such_workflow(workflow_id)
+        workflows.mark_deleted(tx, app_id, workflow_id)
+        hooks.remove(tx, app_id, workflow_id)
+
+    services().store.write(delete)
     return no_content()
 
 
-def _registration(shared: Services, version: Version) -> dict[str, Json]:
-    mounts = shared.receiver.file_mounts
-    path = next((path for path, mount in mounts.items() if mount.version.id == version.id), None)
+def _repeats_a_file(tx: Transaction, app_id: str, workflow_id: str, document: Json) -> bool:
+    """Such content stays the file's version, which names variables and has its own address."""
+    head = workflows.head(tx, app_id, workflow_id)
+    latest = workflows.version(tx, head.version_id) if head else None
+    if latest is None or latest.created_by != FILE_ACTOR:
+        return False
+    stored = jsontext.load(latest.document)
+    return json.dumps(stored, sort_keys=True) == json.dumps(document, sort_keys=True)
+
+
+def _trigger_path(shared: Services, tx: Transaction, version: Version) -> str | None:
+    workflow = version.workflow
+    if workflow.trigger is None:
+        return None
+    if hooks.version_id(tx, version.app_id, workflow.id) == version.id:
+        return hook_address(version.app_id, workflow.trigger)
+    mount = shared.receiver.file_mounts.get(workflow.trigger.path)
+    return mount.address if mount and mount.version.id == version.id else None
+
+
+def _registration(shared: Services, tx: Transaction, version: Version) -> dict[str, Json]:
+    path = _trigger_path(shared, tx, version)
     return {"id": version.workflow.id, "version": version.number, "triggerPath": path}
 
 
 def _summary(shared: Services, tx: Transaction, version: Version) -> dict[str, Json]:
     workflow = version.workflow
-    return _registration(shared, version) | {
+    return _registration(shared, tx, version) | {
         "description": workflow.description,
         "pausedSteps": [
             p.step for p in pauses.of_app(tx, version.app_id) if p.workflow == workflow.id

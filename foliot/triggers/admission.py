@@ -1,6 +1,5 @@
 """From a verified event to a run: filter, duplicate checks, parameters. One transaction."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,14 +9,17 @@ from foliot.engine.catalog import Version
 from foliot.engine.core import Engine, NewRun, prepare_run
 from foliot.errors import Invalid
 from foliot.jsontext import Json
-from foliot.store import dedup
+from foliot.store import dedup, runs
 from foliot.store.records import RunRecord
 from foliot.store.transaction import Transaction
 from foliot.store.writer import UNORDERED, LockOrder, by_key
+from foliot.triggers.wire import MAX_HEADER_BYTES
 from foliot.workflows.model import Dedup, Trigger
 from foliot.workflows.paths import MISSING
 
 TRIGGER_ACTOR = "trigger:webhook"
+
+_PARAMS_ALLOWANCE = 16 * 1024**2
 
 Outcome = Literal["accepted", "ignored", "deduplicated", "rejected", "forbidden"]
 
@@ -42,6 +44,8 @@ class Candidate:
     """An event that passed the filter. Only the database can say what becomes of it."""
 
     run: NewRun | Invalid
+    identity: tuple[str, str, str] | None = None
+    """The app, the workflow and the event ID."""
     window: str | None = None
     window_length: int = 0
 
@@ -51,9 +55,9 @@ class Candidate:
 
 
 def examine(
-    version: Version, trigger: Trigger, body: Json, headers: Mapping[str, str], actor: str
+    version: Version, trigger: Trigger, root: dict[str, Json], body_bytes: int, actor: str
 ) -> Verdict | Candidate:
-    root = {"body": body, "headers": headers}
+    """`root` holds the `body` and the `headers`."""
     for condition in trigger.filter:
         if not condition.holds(root):
             return Verdict("ignored", 200, {"status": "ignored"}, condition.explain(root))
@@ -65,13 +69,14 @@ def examine(
     params = {name: value for name, value in found if value is not MISSING}
     run: NewRun | Invalid
     try:
+        _check_size(version, params, body_bytes + MAX_HEADER_BYTES)
         run = prepare_run(version, params, event_id, actor)
     except Invalid as problem:
         run = problem
     if trigger.dedup is None or event_id is None:
         return Candidate(run)
-    window = dedup.window_id(version.app_id, version.workflow.id, event_id)
-    return Candidate(run, window, trigger.dedup.ttl_minutes * MINUTE)
+    identity = version.app_id, version.workflow.id, event_id
+    return Candidate(run, identity, dedup.window_id(*identity), trigger.dedup.ttl_minutes * MINUTE)
 
 
 def admit(engine: Engine, tx: Transaction, candidate: Candidate) -> Verdict:
@@ -79,16 +84,18 @@ def admit(engine: Engine, tx: Transaction, candidate: Candidate) -> Verdict:
     if isinstance(new, Invalid):
         if window and dedup.is_open(tx, window):
             return _SEEN_LATELY
+        holder = candidate.identity and runs.with_idempotency_key(tx, *candidate.identity)
+        if holder and (failed := _failed_start(holder)):
+            return failed
         return rejection(400, "params_invalid", new.message, message=new.message, status="rejected")
     if window and not dedup.open_window(tx, window, candidate.window_length):
         return _SEEN_LATELY
     run, is_new = engine.start(tx, new)
-    if run.status == "failed" and run.failure and run.failure.error_class == "spawn_failed":
+    if failed := _failed_start(run):
         # With no window, each retry reaches the run and learns that it still has not started.
         if window:
             dedup.close_window(tx, window)
-        reply = {"error": "spawn_failed", "run_id": run.uuid, "status": "failed"}
-        return Verdict("rejected", 500, reply, run.failure.message, run.uuid)
+        return failed
     if is_new:
         return Verdict("accepted", 202, {"run_id": run.uuid, "status": "accepted"}, None, run.uuid)
     return _duplicate_of(run, new)
@@ -99,9 +106,31 @@ _SEEN_LATELY = Verdict(
 )
 
 
+def _check_size(version: Version, params: dict[str, Json], request_bytes: int) -> None:
+    """A params_map can copy one large value thousands of times."""
+    room = _PARAMS_ALLOWANCE + request_bytes
+    if len(params) * request_bytes <= room:
+        return
+    for value in params.values():
+        room -= len(jsontext.dump(value))
+        if room < 0:
+            raise Invalid(
+                f"Invalid params for workflow '{version.workflow.id}': params_map makes them "
+                "over 16 MiB larger than the request",
+                {},
+            )
+
+
 def _event_id(rule: Dedup | None, root: dict[str, Json]) -> str | None:
     value = rule.id_from.resolve(root) if rule else None
     return str(value) if type(value) in (str, int) and value != "" else None
+
+
+def _failed_start(run: RunRecord) -> Verdict | None:
+    if run.status != "failed" or not run.failure or run.failure.error_class != "spawn_failed":
+        return None
+    reply = {"error": "spawn_failed", "run_id": run.uuid, "status": "failed"}
+    return Verdict("rejected", 500, reply, run.failure.message, run.uuid)
 
 
 def _duplicate_of(run: RunRecord, new: NewRun) -> Verdict:

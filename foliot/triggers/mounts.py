@@ -10,6 +10,7 @@ from foliot.trigger_auth import Verifier, secrets_from_environ
 from foliot.workflows.model import Trigger, Workflow
 
 HEALTH_PATH = "/health"
+HOOKS = "/hooks/"
 _API_TREES = ("/apps", "/runs", "/workspaces", "/me", "/console")
 _API_PATHS = (HEALTH_PATH, "/metrics", "/openapi.json", "/webhooks/clerk")
 _API_PREFIXES = tuple(f"{tree}/" for tree in _API_TREES)
@@ -19,12 +20,28 @@ _API_PREFIXES = tuple(f"{tree}/" for tree in _API_TREES)
 class Mount:
     version: Version
     trigger: Trigger
-    verifier: Verifier
+    verifier: Verifier | str
+    """Or why there can be none, for which every delivery is refused."""
     share: str | None = None
 
     @property
     def methods(self) -> Collection[str]:
-        return self.verifier.mode.methods
+        return ("POST",) if isinstance(self.verifier, str) else self.verifier.mode.methods
+
+    @property
+    def address(self) -> str:
+        if self.share is None:
+            return self.trigger.path
+        return hook_address(self.version.app_id, self.trigger)
+
+
+def hook_address(app_id: str, trigger: Trigger) -> str:
+    return f"{HOOKS}{app_id}{trigger.path}"
+
+
+def belongs_to_an_app(path: str) -> bool:
+    """`/hooks/github` is free, since an app's addresses have a path after its id."""
+    return path.startswith(HOOKS) and "/" in path.removeprefix(HOOKS)
 
 
 def belongs_to_api(path: str, *, listen_only: bool) -> bool:
@@ -42,6 +59,12 @@ def check_addresses(workflows: Iterable[Workflow], *, listen_only: bool) -> None
         if belongs_to_api(path, listen_only=listen_only):
             raise StartupError(
                 f"workflow '{workflow.id}' cannot answer at '{path}', which belongs to the API. "
+                "Give its trigger another path."
+            )
+        if belongs_to_an_app(path):
+            raise StartupError(
+                f"workflow '{workflow.id}' cannot answer at '{path}': addresses of the form "
+                "/hooks/APP/PATH belong to workflows registered through the API. "
                 "Give its trigger another path."
             )
         if owners.setdefault(path, workflow.id) != workflow.id:

@@ -1,0 +1,128 @@
+"""Workflows registered through the API, which answer under /hooks with their app's secrets."""
+
+from collections.abc import Mapping
+from itertools import product
+
+from foliot.access.vault import CannotOpen, Vault
+from foliot.engine.catalog import Catalog, Version
+from foliot.errors import Conflict, Invalid, StartupError
+from foliot.plugin import AuthMode
+from foliot.store import hooks, trigger_secrets
+from foliot.store.database import Store
+from foliot.store.transaction import Transaction
+from foliot.trigger_auth import Verifier, secret_names, secret_problem
+from foliot.triggers.mounts import Mount, hook_address
+from foliot.triggers.secrets import open_secret
+from foliot.workflows.model import Trigger, Workflow
+
+_MAX_CACHED = 1024
+
+
+class Hooks:
+    def __init__(
+        self, store: Store, catalog: Catalog, vault: Vault, modes: Mapping[str, AuthMode]
+    ) -> None:
+        self._store = store
+        self._catalog = catalog
+        self._vault = vault
+        self._modes = modes
+        self._built: dict[str, tuple[hooks.Found, Mount]] = {}
+
+    def find(self, address: str) -> Mount | None:
+        """Asks the database each time, so that a change holds at once on every process."""
+        found = self._store.read(lambda tx: hooks.find(tx, address))
+        cached = self._built.get(address)
+        if cached and cached[0] == found:
+            return cached[1]
+        self._built.pop(address, None)
+        if found is None:
+            return None
+        version = self._store.read(lambda tx: self._catalog.version(tx, found.version_id))
+        trigger = version.workflow.trigger
+        assert trigger is not None
+        mount = Mount(
+            version, trigger, self._verifier(version.app_id, trigger, found), found.workspace_id
+        )
+        if len(self._built) >= _MAX_CACHED:
+            self._built.clear()
+        self._built[address] = found, mount
+        return mount
+
+    def bind(self, trigger: Trigger, secret_sets: list[dict[str, str]]) -> Verifier | str:
+        """A stored trigger may have outlived its plugin; the result then says so."""
+        mode = self._modes.get(trigger.auth_mode)
+        if mode is None:
+            return f"the plugin for auth mode '{trigger.auth_mode}' is not installed on this server"
+        try:
+            return Verifier(mode, trigger.auth_options, secret_sets)
+        except StartupError as error:
+            return str(error)
+
+    def _verifier(self, app_id: str, trigger: Trigger, found: hooks.Found) -> Verifier | str:
+        stored = {secret.name: secret for secret in found.secrets}
+        values: dict[str, list[str]] = {}
+        for key, name in secret_names(trigger.auth_options).items():
+            if name not in stored:
+                return f"the trigger secret '{name}' has been deleted; set it again"
+            sealed = filter(None, (stored[name].current, stored[name].previous))
+            try:
+                values[key] = [open_secret(self._vault, app_id, name, each) for each in sealed]
+            except CannotOpen:
+                return f"the trigger secret '{name}' cannot be opened with this master key"
+        sets = [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+        return self.bind(trigger, sets)
+
+    def secrets_fault(self, app_id: str, trigger: Trigger) -> Invalid | None:
+        """What stops this trigger from being registered with the app's secrets as they are."""
+        for key, name in secret_names(trigger.auth_options).items():
+            field = f"trigger/auth/{key}_from"
+            value = self._current_value(app_id, name)
+            if value is None:
+                problem = (
+                    f"this app has no trigger secret '{name}'. "
+                    f"Set it first, with PUT /apps/{app_id}/trigger-secrets/{name}."
+                )
+                return Invalid.field(field, problem, code="secret_missing")
+            if unfit := secret_problem(self._modes.get(trigger.auth_mode), value):
+                return Invalid.field(field, f"the trigger secret '{name}' {unfit}")
+        return None
+
+    def check_value(self, app_id: str, name: str, value: str) -> None:
+        """Raise `Invalid` unless the value suits every workflow that names this secret."""
+        if problem := secret_problem(None, value):
+            raise Invalid.field("value", problem)
+
+        def users(tx: Transaction) -> list[Version]:
+            found = hooks.using_secret(tx, app_id, name)
+            return [self._catalog.version(tx, hook.version_id) for hook in found]
+
+        for workflow in (version.workflow for version in self._store.read(users)):
+            assert workflow.trigger is not None
+            if problem := secret_problem(self._modes.get(workflow.trigger.auth_mode), value):
+                raise Invalid.field("value", f"{problem} (workflow '{workflow.id}' uses it)")
+
+    def _current_value(self, app_id: str, name: str) -> str | None:
+        row = self._store.read(lambda tx: trigger_secrets.get(tx, app_id, name))
+        return None if row is None else open_secret(self._vault, app_id, name, row.sealed)
+
+
+def require_free_address(tx: Transaction, app_id: str, workflow: Workflow) -> None:
+    if workflow.trigger is None:
+        return
+    address = hook_address(app_id, workflow.trigger)
+    owner = hooks.owner(tx, address)
+    if owner not in (None, workflow.id):
+        raise Conflict(
+            f"path collision on '{address}' — workflow '{workflow.id}' conflicts with '{owner}'. "
+            "Give one of them another trigger path.",
+            code="path_collision",
+        )
+
+
+def remount(tx: Transaction, version: Version) -> None:
+    """Put this version in the place of whichever of its workflow answered before."""
+    app_id, workflow = version.app_id, version.workflow
+    hooks.remove(tx, app_id, workflow.id)
+    if trigger := workflow.trigger:
+        names = secret_names(trigger.auth_options).values()
+        hooks.add(tx, app_id, workflow.id, version.id, hook_address(app_id, trigger), names)

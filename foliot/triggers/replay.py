@@ -1,0 +1,65 @@
+"""Putting a logged delivery through its workflow's trigger again, as that is now."""
+
+from datetime import UTC, datetime
+
+from foliot import jsontext
+from foliot.clock import SECOND
+from foliot.engine.catalog import Catalog, Version
+from foliot.errors import Conflict
+from foliot.plugin import Delivery, Headers
+from foliot.store import hooks, workflows
+from foliot.store.database import Store
+from foliot.store.models.triggers import DeliveryEntry
+from foliot.store.transaction import Transaction
+from foliot.triggers.mounts import belongs_to_an_app
+from foliot.triggers.receiver import Receiver
+
+
+def replay(
+    store: Store, catalog: Catalog, receiver: Receiver, entry: DeliveryEntry, actor: str
+) -> str:
+    """Returns the id of the new entry. The proof was checked when the delivery came."""
+    if entry.address is None or entry.headers is None or entry.body is None:
+        raise _cannot("it was not a verified event, so nothing of it was kept", "Send it again.")
+    version = store.read(lambda tx: _version_now(tx, catalog, receiver, entry))
+    if version is None or version.workflow.trigger is None:
+        raise _cannot(
+            f"workflow '{entry.workflow}' has been deleted, or no longer has a trigger",
+            "Register it with one first.",
+        )
+    verifier = receiver.hooks.bind(version.workflow.trigger, [])
+    if isinstance(verifier, str):
+        raise _cannot(verifier, "Its body cannot be read without the plugin.")
+    headers = jsontext.load(entry.headers)
+    delivery = Delivery(
+        method="POST",
+        url=entry.address,
+        query={},
+        headers=Headers(headers),
+        body=bytes(entry.body),
+        received_at=datetime.fromtimestamp(entry.at / SECOND, UTC),
+    )
+    _, entry_id = receiver.take(
+        version, verifier, delivery, headers, entry.address, replay_of=entry.id, actor=actor
+    )
+    return entry_id
+
+
+def _version_now(
+    tx: Transaction, catalog: Catalog, receiver: Receiver, entry: DeliveryEntry
+) -> Version | None:
+    """The one that would get the delivery if it came the same way; failing that, the latest."""
+    app_id, workflow = entry.app_id, entry.workflow
+    version_id = None
+    if belongs_to_an_app(entry.address or ""):
+        version_id = hooks.version_id(tx, app_id, workflow)
+    else:
+        for mount in receiver.file_mounts.values():
+            if (mount.version.app_id, mount.version.workflow.id) == (app_id, workflow):
+                return mount.version
+    version_id = version_id or workflows.latest_id(tx, app_id, workflow)
+    return catalog.version(tx, version_id) if version_id else None
+
+
+def _cannot(cause: str, remedy: str) -> Conflict:
+    return Conflict(f"This delivery cannot be replayed: {cause}. {remedy}", code="not_replayable")
