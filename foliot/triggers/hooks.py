@@ -5,7 +5,7 @@ from itertools import product
 
 from foliot.access.vault import CannotOpen, Vault
 from foliot.engine.catalog import Catalog, Version
-from foliot.errors import Conflict, Invalid, StartupError
+from foliot.errors import Conflict, Invalid, StartupError, Unavailable
 from foliot.plugin import AuthMode
 from foliot.store import hooks, trigger_secrets
 from foliot.store.database import Store
@@ -68,7 +68,10 @@ class Hooks:
             try:
                 values[key] = [open_secret(self._vault, app_id, name, each) for each in sealed]
             except CannotOpen:
-                return f"the trigger secret '{name}' cannot be opened with this master key"
+                if not self._store.read(self._vault.fits):
+                    # Not 403, so that the sender tries again.
+                    raise Unavailable("The master key was replaced; restart this server.") from None
+                return f"the trigger secret '{name}' is damaged; set it again"
         sets = [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
         return self.bind(trigger, sets)
 
@@ -102,8 +105,12 @@ class Hooks:
                 raise Invalid.field("value", f"{problem} (workflow '{workflow.id}' uses it)")
 
     def _current_value(self, app_id: str, name: str) -> str | None:
-        row = self._store.read(lambda tx: trigger_secrets.get(tx, app_id, name))
-        return None if row is None else open_secret(self._vault, app_id, name, row.sealed)
+        def read(tx: Transaction) -> str | None:
+            self._vault.confirm(tx)
+            row = trigger_secrets.get(tx, app_id, name)
+            return None if row is None else open_secret(self._vault, app_id, name, row.sealed)
+
+        return self._store.read(read)
 
 
 def require_free_address(tx: Transaction, app_id: str, workflow: Workflow) -> None:

@@ -29,6 +29,7 @@ def set_secret(
     reason: str | None,
 ) -> None:
     tx.lock(f"trigger secrets of {app_id}")
+    sealed = vault.seal(tx, value, _purpose(app_id, name))
     row = trigger_secrets.get(tx, app_id, name)
     previous = None
     if row is not None and rollover_ms:
@@ -42,7 +43,7 @@ def set_secret(
         tx,
         app_id,
         name,
-        sealed=vault.seal(tx, value, _purpose(app_id, name)),
+        sealed=sealed,
         previous_sealed=previous,
         rollover_ends_at=tx.now + rollover_ms if previous else None,
         updated_by=actor,
