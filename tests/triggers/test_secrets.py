@@ -1,6 +1,12 @@
+import base64
+from contextlib import closing
+
+from foliot.access.rekey import rekey
 from foliot.clock import format_time
+from foliot.settings import Settings
 from foliot.store.models.tenants import AuditEntry
 from tests.support.databases import READONLY_TOKEN
+from tests.support.local import Local
 from tests.triggers.sending import (
     SECRET,
     STRIPE,
@@ -107,3 +113,15 @@ def test_bad_input_stores_nothing(app):
         assert list(app.put(f"/trigger-secrets/{name}", body).expect(400)["fields"]) == [field]
     app.delete("/trigger-secrets/a%00").expect(404)
     assert app.items("/trigger-secrets") == []
+
+
+def test_secrets_survive_a_change_of_master_key(database, local, app):
+    set_secret(app, "old")
+    set_secret(app, "new", rolloverSeconds=60)
+    send, key = mount(app, auth=TOKEN), base64.b64encode(b"k" * 32).decode()
+    rekey(Settings.from_environ(database | {"FOLIOT_NEW_MASTER_KEY": key}), local.store)
+    send({}, {"X-Token": "new"}).expect(503)
+    app.put("/workflows/flow", document(auth=TOKEN)).expect(503)
+    with closing(Local(database | {"FOLIOT_MASTER_KEY": key})) as restarted:
+        send = mount(restarted.app("shop"), auth=TOKEN)
+        assert verifying(send, "old", "new", "other") == ["old", "new"]
