@@ -44,6 +44,8 @@ def create_app(
     description: str | None = None,
 ) -> tuple[App, str]:
     """Returns the app and its API key, which is not kept."""
+    # First, so that every writer takes the master key's lock before a workspace's.
+    signing_secret = new_signing_secret(tx, vault, app_id)
     tx.lock(f"apps of {workspace_id}")
     name_digest = digest(unicodedata.normalize("NFD", name).casefold())
     if tx.get(App, App.workspace == workspace_id, App.name_digest == name_digest):
@@ -58,7 +60,7 @@ def create_app(
         description=description,
         handler_url=handler_url,
         api_key_hash=hash_credential(api_key),
-        signing_secret=new_signing_secret(tx, vault, app_id),
+        signing_secret=signing_secret,
         created_at=tx.now,
     )
     return app, api_key
@@ -78,7 +80,6 @@ def rotate_api_key(tx: Transaction, app_id: str) -> str:
 
 
 def read_signing_secret(tx: Transaction, vault: Vault, app_id: str) -> str:
-    vault.hold(tx)
     return open_signing_secret(vault, app_id, find_app(tx, app_id).signing_secret)
 
 

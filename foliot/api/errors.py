@@ -5,7 +5,8 @@ import logging
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from foliot.api.context import reply
+from foliot.access.vault import CannotOpen
+from foliot.api.context import reply, services
 from foliot.errors import Invalid, RequestError
 from foliot.jsontext import Json
 from foliot.logs import quoted
@@ -23,6 +24,7 @@ _HEADERS = {
 def handle_errors(app: Flask) -> None:
     app.register_error_handler(RequestError, _refused)
     app.register_error_handler(BodyRefused, _body_refused)
+    app.register_error_handler(CannotOpen, _cannot_open)
     app.register_error_handler(HTTPException, _no_route)
     app.register_error_handler(Exception, _broken)
 
@@ -40,6 +42,14 @@ def _refused(error: RequestError) -> Response:
 
 def _body_refused(error: BodyRefused) -> Response:
     return _error(error.reply.status, error.code, error.reason)
+
+
+def _cannot_open(error: CannotOpen) -> Response:
+    try:
+        services().store.read(services().vault.confirm)
+    except RequestError as cause:
+        return _refused(cause)
+    return _broken(error)
 
 
 def _no_route(error: HTTPException) -> Response:
