@@ -107,12 +107,9 @@ class Routes(Blueprint):  # type: ignore[misc]
             )
             endpoint = self.doc(**operation)(endpoint)
             endpoint.permission = permission
-            self.route(
-                rule,
-                methods=[method],
-                parameters=describing.path_parameters(rule),
-                provide_automatic_options=False,
-            )(endpoint)
+            endpoint.provide_automatic_options = False
+            parameters = describing.path_parameters(rule)
+            self.route(rule, methods=[method], parameters=parameters)(endpoint)
             return view
 
         return register
