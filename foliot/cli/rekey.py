@@ -4,7 +4,7 @@ from contextlib import closing
 
 import click
 
-from foliot.errors import RequestError
+from foliot.errors import RequestError, StartupError
 from foliot.settings import Settings
 
 
@@ -21,6 +21,11 @@ def rekey() -> None:
     from foliot.store.database import Store, dialect_for
 
     settings = Settings.from_environ()
+    if settings.database_url is None and not settings.instance_dir.is_dir():
+        raise StartupError(
+            f"there is no instance folder {settings.instance_dir}. Run this where the server runs, "
+            "or set FOLIOT_INSTANCE_DIR."
+        )
     dialect = dialect_for(settings)
     migrate_database(settings, dialect)
     with closing(Store(dialect)) as store:

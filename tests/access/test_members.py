@@ -123,9 +123,13 @@ def test_two_nodes_never_leave_a_workspace_without_an_owner(serve, clerk):
             assert sorted(answer.status for answer in pool.map(change, targets, by)) == outcome
             assert list(team.roles().values()).count("owner") == 1
 
-        newcomer = team.outsider()
-        team.invite(newcomer.email, by=nodes[0])
-        firsts = pool.map(lambda node: node.using(newcomer.token).get("/me").expect(200), nodes)
-        first, second = firsts
-        assert first == second
-        assert len(first["workspaces"]) == 1
+
+def test_first_requests_that_come_together_all_find_the_person_a_member(serve, clerk):
+    nodes = [serve("--no-dispatch", env=clerk.environ) for _ in range(2)]
+    team = Team(nodes[0], clerk)
+    newcomer = team.outsider()
+    team.invite(newcomer.email, "owner")
+    with ThreadPoolExecutor(8) as pool:
+        answers = pool.map(lambda n: n.using(newcomer.token).get(f"{team.path}/members"), nodes * 4)
+    assert [len(answer.expect(200)["items"]) for answer in answers] == [2] * 8
+    assert clerk.lookups(newcomer.user) == len(nodes)
