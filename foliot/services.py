@@ -7,8 +7,10 @@ from foliot.access import instance
 from foliot.access.app_credentials import open_signing_secret
 from foliot.access.callers import Callers
 from foliot.clock import Clock
+from foliot.dispatch.bulk import BulkJobs
 from foliot.dispatch.dispatcher import Dispatcher
 from foliot.dispatch.duty import Duty
+from foliot.dispatch.retention import Retention
 from foliot.dispatch.sender import Sender
 from foliot.egress.client import HandlerClient
 from foliot.egress.guard import build_guard
@@ -66,7 +68,10 @@ class Services:
         self.store.close()
 
     def _housekeeping(self) -> list[Duty]:
-        return []
+        return [
+            BulkJobs(self.store, self.engine, self.callers),
+            Retention(self.store, self.engine, self.settings),
+        ]
 
     def _file_mounts(self, prepared: Prepared, tx: Transaction) -> dict[str, Mount]:
         versions = [self.engine.catalog.version(tx, number) for number in prepared["file_versions"]]

@@ -1,0 +1,74 @@
+"""Deletes what has been kept for long enough, a small batch at a time."""
+
+from collections.abc import Callable
+from functools import partial
+
+from foliot.clock import DAY
+from foliot.dispatch.duty import Duty
+from foliot.engine.core import Engine
+from foliot.errors import NotFound
+from foliot.settings import Settings
+from foliot.store import bulk_jobs, dedup, deliveries, old_runs, runs
+from foliot.store.database import Store
+from foliot.store.transaction import Transaction
+
+IDLE_SECONDS = 60
+_STEADY_SECONDS = 1
+"""While things are expiring, so that a busy server deletes as evenly as it stored."""
+
+# A batch is more than a saturated server stores while the batch waits for the writer.
+_RUNS = 200
+_DELIVERIES = 500
+_SMALL_ROWS = 1000
+_EVENTS = 5000
+"""Long runs go in smaller batches. The length of its history stands for a run's rows."""
+
+Batch = Callable[[Transaction], float]
+"""Deletes some, and returns their share of a full batch."""
+
+
+class Retention(Duty):
+    def __init__(self, store: Store, engine: Engine, settings: Settings) -> None:
+        super().__init__(store)
+        self._engine = engine
+        self._run_age = settings.retention_days * DAY
+        self._delivery_age = settings.delivery_retention_days * DAY
+        self._batches: list[Batch] = [self._dedup_windows]
+        if self._delivery_age:
+            self._batches.append(self._deliveries)
+        if self._run_age:
+            self._batches += [partial(self._runs, status) for status in ("completed", "cancelled")]
+            self._batches.append(self._bulk_jobs)
+
+    def tick(self) -> float:
+        fullest = self.store.write(lambda tx: max(batch(tx) for batch in self._batches))
+        return 0 if fullest >= 1 else _STEADY_SECONDS if fullest else IDLE_SECONDS
+
+    def _runs(self, status: str, tx: Transaction) -> float:
+        cutoff = tx.now - self._run_age
+        candidates = old_runs.ended_before(tx, status, cutoff, _RUNS)
+        run_ids, events = [], 0
+        for app_id, run_uuid in candidates:
+            try:
+                run = self._engine.lock(tx, app_id, run_uuid)
+            except NotFound:
+                continue
+            # Another process may have reopened it before the lock was ours.
+            if run.status == status and run.ended_at is not None and run.ended_at < cutoff:
+                run_ids.append(run.id)
+                events += run.last_event
+            if events >= _EVENTS:
+                break
+        if run_ids:
+            runs.delete(tx, run_ids)
+        return max(len(candidates) / _RUNS, events / _EVENTS)
+
+    def _dedup_windows(self, tx: Transaction) -> float:
+        return dedup.delete_ended(tx, _SMALL_ROWS) / _SMALL_ROWS
+
+    def _deliveries(self, tx: Transaction) -> float:
+        cutoff = tx.now - self._delivery_age
+        return deliveries.delete_older_than(tx, cutoff, _DELIVERIES) / _DELIVERIES
+
+    def _bulk_jobs(self, tx: Transaction) -> float:
+        return bulk_jobs.delete_ended(tx, tx.now - self._run_age, _SMALL_ROWS) / _SMALL_ROWS

@@ -1,0 +1,20 @@
+"""Finding the runs whose time is up."""
+
+from typing import NamedTuple
+
+from foliot.store.transaction import Statement, Transaction
+
+_ENDED_BEFORE = Statement("""
+    SELECT app_id, uuid FROM run
+    WHERE status = :status AND ended_at < :cutoff ORDER BY ended_at LIMIT :limit
+""")
+
+
+class OldRun(NamedTuple):
+    app_id: str
+    uuid: str
+
+
+def ended_before(tx: Transaction, status: str, cutoff: int, limit: int) -> list[OldRun]:
+    rows = tx.run(_ENDED_BEFORE, status=status, cutoff=cutoff, limit=limit)
+    return [OldRun(*row) for row in rows]

@@ -1,0 +1,134 @@
+"""Reading runs newest first, along an index of our choosing.
+
+Left to choose, SQLite has no statistics, and Postgres expects matches to be spread evenly over
+time. Either then walks through every completed run. So a query here offers one index, and hides
+its other conditions from the rest.
+"""
+
+import heapq
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
+
+from peewee import SQL, NodeList, Tuple
+
+from foliot.store.models.runs import Run
+from foliot.store.transaction import Transaction
+
+Position = tuple[int, int]
+"""A run's `created_at` and `id`."""
+
+
+class Found(NamedTuple):
+    created_at: int
+    id: int
+    uuid: str
+
+
+@dataclass(frozen=True)
+class Ages:
+    """Neither end is included."""
+
+    after: int | None
+    before: Position | None
+
+    def conditions(self) -> list[Any]:
+        conditions = [] if self.after is None else [Run.created_at > self.after]
+        if self.before is not None:
+            conditions.append(Tuple(Run.created_at, Run.id) < Tuple(*self.before))
+        return conditions
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Runs that lie side by side in one index."""
+
+    conditions: Sequence[Any]
+    settles: tuple[str, ...] = ()
+    """The checks that every run in it passes."""
+    lead: tuple[Any, ...] | None = None
+    """What the index is ordered by ahead of age; None if the runs have to be sorted."""
+
+    def select(self, ages: Ages, *columns: Any) -> Any:
+        """In the order of age only if the index has it."""
+        if self.lead is None:
+            return Run.select(*columns).where(*self.conditions, *map(_hidden, ages.conditions()))
+        query = Run.select(*columns)
+        for condition in (*self.conditions, *ages.conditions()):
+            query = query.where(condition)
+        return query.order_by(*(key.desc() for key in (*self.lead, Run.created_at, Run.id)))
+
+
+EVERY_RUN = Stretch((), lead=())
+
+
+def _pinned(column: Any, value: str, settles: str, *conditions: Any) -> Stretch:
+    # Given `=`, Postgres drops the column from ORDER BY, and then `run_by_time` fits as well.
+    return Stretch([column.in_([value, value]), *conditions], tuple(settles.split()), (column,))
+
+
+def of_app(app_id: str) -> Stretch:
+    return _pinned(Run.app_id, app_id, "app")
+
+
+def of_workflow(app_id: str, workflow: str) -> Stretch:
+    return _pinned(Run.app_id, app_id, "app workflow", Run.workflow == workflow)
+
+
+def with_key(key_digest: str) -> Stretch:
+    return _pinned(Run.key_digest, key_digest, "key")
+
+
+def with_idempotency_key(key_digest: str, workflows: Any) -> Stretch:
+    """`workflows` selects each app and workflow to look in, since the index starts with those."""
+    among = Tuple(Run.app_id, Run.workflow).in_(workflows)
+    return Stretch([among, Run.idempotency_digest == key_digest], ("app", "workflow"))
+
+
+def not_completed(status: str, app_id: str | None) -> Stretch:
+    in_index = SQL("status <> 'completed'")
+    if app_id is None:
+        return Stretch([Run.status == status, in_index], ("status",))
+    return _pinned(Run.status, status, "status app", Run.app_id == app_id, in_index)
+
+
+def ended(statuses: Iterable[str], period: Any) -> Stretch:
+    return Stretch([Run.status.in_(list(statuses)), period], ("status", "ended"))
+
+
+def newest(
+    tx: Transaction, stretches: Iterable[Stretch], checks: dict[str, Any], ages: Ages, limit: int
+) -> list[Found]:
+    """The runs in any of the stretches that pass every check."""
+    lists = []
+    for stretch in stretches:
+        query = stretch.select(ages, Run.created_at, Run.id, Run.uuid)
+        for name, check in checks.items():
+            if name not in stretch.settles:
+                query = query.where(_hidden(check))
+        if stretch.lead is None:
+            query = query.order_by((Run.created_at + SQL("0")).desc(), Run.id.desc())
+        lists.append(tx.select(query.limit(limit).tuples()))
+    return [Found(*row) for row in islice(heapq.merge(*lists, reverse=True), limit)]
+
+
+def shorter(tx: Transaction, one: list[Stretch], other: list[Stretch], ages: Ages) -> list[Stretch]:
+    """Roughly, and at a cost that grows only with the shorter."""
+    length = 250
+    while True:
+        for stretches in (one, other):
+            if not any(_is_longer(tx, stretch, ages, length) for stretch in stretches):
+                return stretches
+        length *= 4
+
+
+def _is_longer(tx: Transaction, stretch: Stretch, ages: Ages, length: int) -> bool:
+    # An index that is not in the order of age is read whole, whatever ages are asked for.
+    read = Ages(None, None) if stretch.lead is None else ages
+    return tx.first(stretch.select(read, Run.id).offset(length).tuples()) is not None
+
+
+def _hidden(condition: Any) -> Any:
+    """The same condition, with the same estimate, which no index can serve."""
+    return NodeList((NodeList((condition,), parens=True), SQL("IS TRUE")))

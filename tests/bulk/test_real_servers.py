@@ -1,0 +1,53 @@
+"""Jobs under gunicorn. A run's `stateVersion` counts how often it was acted on."""
+
+from tests.support.process import write_workflow
+
+RUNS = 200
+EDIT = {"action": "edit_state", "filter": {"workflow": "flow"}, "args": {"patch": {"seen": True}}}
+
+
+def app_with_runs(server):
+    app = server.new_app(handler_url=None)
+    app.register({"work": {"dispatch": "pull"}})
+    for _ in range(RUNS):
+        app.start()
+    return app
+
+
+def follow(app, job_id, until=lambda job: job["status"] != "running"):
+    while not until(job := app.get(f"/bulk-jobs/{job_id}").expect(200)):
+        pass
+    return job
+
+
+def state_versions(app):
+    return [run["stateVersion"] for run in app.items("/runs?limit=500")]
+
+
+def test_a_job_outlives_kill_9_and_acts_on_no_run_twice(serve, tmp_path):
+    server = serve(write_workflow(tmp_path / "open.yaml"))
+    app = app_with_runs(server)
+    job_id = app.post("/bulk-jobs", EDIT | {"perSecond": 100}).expect(202)["id"]
+    follow(app, job_id, lambda job: job["done"] >= 10)
+    server.deliver("/webhooks/open", {}).expect(202)
+    server.kill()
+
+    onlooker = serve("--no-dispatch").app("shop")
+    cut_off = onlooker.get(f"/bulk-jobs/{job_id}").expect(200)
+    assert 10 <= cut_off["done"] < RUNS
+    assert sum(state_versions(onlooker)) == cut_off["done"]
+
+    job = follow(serve().app("shop"), job_id)
+    assert (job["status"], job["succeeded"]) == ("completed", RUNS)
+    assert state_versions(onlooker) == [1] * RUNS
+    results = onlooker.items(f"/bulk-jobs/{job_id}/results?limit=500")
+    assert len({result["runId"] for result in results}) == len(results) == RUNS
+
+
+def test_several_processes_share_jobs_and_act_on_no_run_twice(serve):
+    servers = [serve(), serve()]
+    app = app_with_runs(servers[0])
+    job_ids = [s.app("shop").post("/bulk-jobs", EDIT).expect(202)["id"] for s in servers * 2]
+    assert [follow(app, job_id)["succeeded"] for job_id in job_ids] == [RUNS] * 4
+    assert state_versions(app) == [4] * RUNS
+    assert not any("Traceback" in server.process.log for server in servers)
