@@ -56,7 +56,8 @@ def search(
     checks = _about_the_run(app_ids, wanted, statuses) | _about_its_steps(tx, app_ids, wanted)
     # A run that ended before some time was also made before it.
     ends = [(at, 0) for at in (wanted.created_before, wanted.ended_before) if at is not None]
-    ages = Ages(wanted.created_after, min([*ends, before] if before else ends, default=None))
+    ends += [(before[0], before[1])] if before else []
+    ages = Ages(wanted.created_after, min(ends, default=None))
     since = wanted.ended_after
     if since is None or (ages.after is not None and ages.after >= since):
         return run_indexes.newest(tx, stretches, checks, ages, limit)
@@ -64,7 +65,7 @@ def search(
     found = run_indexes.newest(tx, stretches, checks, Ages(since, ages.before), limit)
     if len(found) < limit:
         # The rest were under way at `since`, and may be of any age.
-        older = Ages(ages.after, min(ages.before or (since + 1, 0), (since + 1, 0)))
+        older = Ages(ages.after, min([*ends, (since + 1, 0)]))
         by_end = [run_indexes.ended(sorted(statuses), checks["ended"])]
         stretches = run_indexes.shorter(tx, stretches, by_end, older)
         found += run_indexes.newest(tx, stretches, checks, older, limit - len(found))

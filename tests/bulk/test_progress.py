@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from foliot.dispatch import bulk
+from foliot.store import apps
 from foliot.store.models.bulk_jobs import BulkRequest
 from tests.bulk.jobs import Jobs, failed_runs
 from tests.support.local import Local
@@ -78,7 +79,7 @@ def test_a_job_stops_when_its_key_is_rotated(local, app, jobs):
     run_ids = failed_runs(local, app, 2)
     job = Jobs(local, app.using(app.key)).make("redrive", runIds=run_ids, perSecond=1)
     jobs.work()
-    app.post("/api-key/rotate", {"reason": "leaked"}).expect(200)
+    local.store.write(lambda tx: apps.update(tx, app.id, api_key_hash="of a new key"))
     local.now += 1000
     jobs.work()
     view = jobs.view(job)

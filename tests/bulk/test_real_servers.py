@@ -1,7 +1,10 @@
 """Jobs under gunicorn. A run's `stateVersion` counts how often it was acted on."""
 
-from tests.support.process import write_workflow
-
+OPEN = """
+id: open
+trigger: { type: webhook, path: /open, auth: { mode: none } }
+steps: { work: { dispatch: pull } }
+"""
 RUNS = 200
 EDIT = {"action": "edit_state", "filter": {"workflow": "flow"}, "args": {"patch": {"seen": True}}}
 
@@ -25,11 +28,12 @@ def state_versions(app):
 
 
 def test_a_job_outlives_kill_9_and_acts_on_no_run_twice(serve, tmp_path):
-    server = serve(write_workflow(tmp_path / "open.yaml"))
+    (tmp_path / "open.yaml").write_text(OPEN)
+    server = serve("open.yaml")
     app = app_with_runs(server)
     job_id = app.post("/bulk-jobs", EDIT | {"perSecond": 100}).expect(202)["id"]
     follow(app, job_id, lambda job: job["done"] >= 10)
-    server.deliver("/webhooks/open", {}).expect(202)
+    server.deliver("/open", {}).expect(202)
     server.kill()
 
     onlooker = serve("--no-dispatch").app("shop")

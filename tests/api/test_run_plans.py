@@ -1,0 +1,165 @@
+"""No search reads through the completed runs.
+
+The database itself counts the work of each plan: SQLite its instructions, Postgres its rows and
+pages. The runs that are sought are the oldest, which a walk back in time would find last.
+"""
+
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from foliot.api.app_health import _health
+from foliot.clock import MINUTE
+from foliot.store import old_runs
+from foliot.store.models.tenants import App
+from foliot.store.run_search import RunFilter, search
+from tests.support.local import Local
+
+COMPLETED = 30_000
+FAILED = 1500
+POSTGRES_WORK = """
+    SELECT sum(pg_stat_get_xact_tuples_returned(oid) + pg_stat_get_xact_blocks_fetched(oid))
+    FROM pg_class WHERE relnamespace = 'public'::regnamespace
+"""
+
+
+def fill(tx, app_id, status, first, count, start):
+    """One run each millisecond, which takes five."""
+    tx._db.execute_sql(f"""
+        INSERT INTO run (uuid, app_id, workflow, version_id, status, key_digest, idempotency_digest,
+                         created_at, ended_at, open_steps, last_event, state_version)
+        WITH RECURSIVE numbers (n) AS (
+            SELECT {first} UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < {first + count}
+        )
+        SELECT 'run' || n, '{app_id}', 'flow', 1, '{status}', 'key' || n, 'event' || n,
+               {start} + n, {start} + n + 5, 0, 0, 0
+        FROM numbers
+    """)
+
+
+@pytest.fixture(scope="module")
+def crowd(make_database):
+    with make_database() as environ, closing(Local(environ)) as local:
+        is_postgres = "FOLIOT_DATABASE_URL" in environ
+        for app in (local.new_app("shop"), local.new_app("quiet")):
+            app.register({"a": None, "b": {"depends_on": ["a"]}}, key="params.order")
+            app.register({"a": {"dispatch": "pull"}}, "rare")
+            app.start({"order": "o1"}, idempotencyKey="e1")
+            local.fail("a")
+            app.start()
+            local.fail("a", retryable=True)
+            app.start(workflow="rare")
+        local.new_app("earlier").register({"a": None})
+        start = local.now + 1
+
+        def populate(tx):
+            fill(tx, "earlier", "failed", 0, FAILED, start)
+            fill(tx, "earlier", "completed", FAILED, COMPLETED // 3, start)
+            fill(tx, "shop", "completed", FAILED + COMPLETED // 3, COMPLETED, start)
+            tx._db.execute_sql("""
+                INSERT INTO step (run_id, item, name, status, open_dependencies, attempts,
+                                  has_output)
+                SELECT id, -1, 'a', status, 0, 1, false FROM run WHERE status = 'completed'
+            """)
+            if is_postgres:  # Nothing gathers statistics in SQLite.
+                tx._db.execute_sql("ANALYZE")
+
+        local.store.write(populate)
+        local.now += 10 * MINUTE
+        end = start + FAILED + COMPLETED // 3 + COMPLETED
+
+        def measure(tx, query):
+            if is_postgres:
+                before = tx._db.execute_sql(POSTGRES_WORK).fetchone()[0]
+                return query(tx), tx._db.execute_sql(POSTGRES_WORK).fetchone()[0] - before
+            ticks = []
+            # A row that is passed over takes about five instructions.
+            tx._db.connection().set_progress_handler(lambda: ticks.append(1), 5)
+            found = query(tx)
+            tx._db.connection().set_progress_handler(None, 0)
+            return found, len(ticks)
+
+        def cheaply(query, limit=COMPLETED // 5):
+            # Often enough for Postgres to prepare the statement, and then settle on one plan.
+            for _ in range(12):
+                found, work = local.store.read(lambda tx: measure(tx, query))
+                assert work < limit
+            return found
+
+        yield SimpleNamespace(cheaply=cheaply, start=start, end=end)
+
+
+def searching(apps, before=None, **filters):
+    return lambda tx: search(tx, apps, RunFilter(**filters), before=before, limit=51)
+
+
+REACH = {
+    "one app": "shop",
+    "a person's apps": App.select(App.id).where(App.id != "earlier"),
+    "every app": None,
+}
+
+
+def test_the_measure_notices_a_scan(crowd):
+    with pytest.raises(AssertionError):
+        crowd.cheaply(searching("shop", status=("completed",), error_class="timeout"))
+
+
+@pytest.mark.parametrize("reach", REACH)
+def test_filters(crowd, reach):
+    for filters in [
+        {},
+        {"status": ("completed",)},
+        {"status": ("failed",)},
+        {"status": ("running", "failed", "cancelled")},
+        {"status": ("failed",), "workflow": "flow"},
+        {"workflow": "flow"},
+        {"workflow": "rare"},
+        {"key": "o1"},
+        {"key": "o1", "workflow": "flow", "status": ("completed", "failed")},
+        {"idempotency_key": "e1"},
+        {"idempotency_key": "e1", "workflow": "flow"},
+        {"stuck": True},
+        {"stuck": False},
+        {"waiting_for": "worker"},
+        {"waiting_for": "dependencies", "step": "b"},
+    ]:
+        print(filters)
+        assert crowd.cheaply(searching(REACH[reach], **filters))
+
+
+@pytest.mark.parametrize("reach", REACH)
+def test_time_ranges_and_deep_pages(crowd, reach):
+    start, middle, end = crowd.start, crowd.end - COMPLETED // 2, crowd.end
+    for filters in [
+        {"created_before": start},
+        {"created_after": end - 10},
+        {"created_after": middle, "created_before": middle + 10},
+        {"created_after": start, "before": (middle, 0), "created_before": end},
+        {"ended_before": start},
+        {"ended_before": middle},
+        {"ended_after": start},
+        {"ended_after": end - 10},
+        {"ended_after": end - 10, "status": ("completed",), "workflow": "flow"},
+        {"ended_after": middle, "ended_before": middle + 10},
+        {"ended_after": start - 2, "ended_before": start},
+    ]:
+        print(filters)
+        assert crowd.cheaply(searching(REACH[reach], **filters))
+
+
+def test_an_app_pays_nothing_for_newer_runs_of_another(crowd):
+    assert len(crowd.cheaply(searching("quiet"))) == 3
+    assert crowd.cheaply(searching("quiet", ended_after=crowd.start)) == []
+    for filters in ({}, {"status": ("failed",)}, {"workflow": "flow"}):
+        assert len(crowd.cheaply(searching("earlier", **filters))) == 51
+
+
+def test_errors_health_and_retention(crowd):
+    assert crowd.cheaply(searching("shop", step="a", error_contains="broken"))
+    assert crowd.cheaply(searching("shop", error_class="handler_error"))
+    assert crowd.cheaply(lambda tx: _health(tx, "shop"))["failures"][0]["count"] == 2
+    for cutoff, count in ((crowd.start, 0), (crowd.end, 200)):
+        old = crowd.cheaply(lambda tx, at=cutoff: old_runs.ended_before(tx, "completed", at, 200))
+        assert len(old) == count

@@ -1,0 +1,133 @@
+from dataclasses import replace
+
+import pytest
+
+from foliot.clock import DAY
+from foliot.dispatch import retention
+from foliot.dispatch.retention import IDLE_SECONDS, Retention
+from foliot.engine.control import Control
+from foliot.engine.repairs import Intervention
+from foliot.store import dedup, deliveries, old_runs
+from foliot.store.models import all_tables
+from tests.bulk.jobs import Jobs
+
+
+def duty(local, **settings):
+    return Retention(local.store, local.engine, replace(local.services.settings, **settings))
+
+
+def sweep(local, **settings):
+    while duty(local, **settings).tick() == 0:
+        pass
+
+
+def row_counts(local):
+    return local.store.read(
+        lambda tx: {table.__name__: len(tx.select(table.select())) for table in all_tables()}
+    )
+
+
+def completed_runs(local, app, count):
+    app.register({"a": None})
+    run_ids = [app.start() for _ in range(count)]
+    local.complete(*local.pushes(), output="done")
+    return run_ids
+
+
+def kept(app):
+    return {run["id"] for run in app.items("/runs")}
+
+
+def add_delivery_and_window(local, name):
+    def add(tx):
+        delivery = deliveries.Verified("shop", "flow", 1, "/flow", "{}", b"{}")
+        deliveries.add(tx, delivery, "ignored", None, None)
+        dedup.open_window(tx, name, DAY)
+
+    local.store.write(add)
+
+
+def test_completed_and_cancelled_runs_go_thirty_days_after_their_end(local, app):
+    app.register({"a": None})
+    late, running, cancelled = app.start(), app.start(), app.start()
+    app.post(f"/runs/{cancelled}/cancel").expect(200)
+    completed = app.start(idempotencyKey="once")
+    local.complete("a")
+    failed = app.start()
+    local.fail("a")
+    local.now += 1
+    app.post(f"/runs/{late}/cancel").expect(200)
+
+    local.now += 30 * DAY - 1
+    sweep(local)
+    assert kept(app) == {late, running, cancelled, completed, failed}
+    local.now += 1
+    sweep(local)
+    assert kept(app) == {late, running, failed}
+    assert app.start(idempotencyKey="once") != completed
+
+
+def test_nothing_is_left_behind_and_zero_keeps_everything(local, app, monkeypatch):
+    monkeypatch.setattr(retention, "_SMALL_ROWS", 2)
+    app.register({"a": None})
+    empty = row_counts(local)
+    Jobs(local, app).do("edit_state", runIds=completed_runs(local, app, 5), args={"patch": {}})
+    add_delivery_and_window(local, "event")
+    full = row_counts(local)
+    local.now += 400 * DAY
+    sweep(local, retention_days=0, delivery_retention_days=0)
+    assert row_counts(local) == full | {"DedupWindow": 0}
+    sweep(local)
+    assert row_counts(local) == empty
+
+
+def test_deliveries_windows_and_jobs_each_have_their_own_time(local, app):
+    jobs = Jobs(local, app)
+    ended, running = jobs.do("cancel", runIds=["a"]), jobs.make("cancel", runIds=["a"])
+    add_delivery_and_window(local, "old")
+    local.now += 7 * DAY + 1
+    add_delivery_and_window(local, "new")
+    sweep(local)
+    counts = row_counts(local)
+    assert (counts["DeliveryEntry"], counts["DedupWindow"]) == (1, 1)
+    assert len(jobs.results(ended)) == 1
+    local.now += 23 * DAY
+    sweep(local)
+    assert [job["id"] for job in app.items("/bulk-jobs")] == [running]
+
+
+@pytest.mark.parametrize(("limit", "value"), [("_RUNS", 2), ("_EVENTS", 8)])
+def test_it_hurries_through_small_batches_and_then_rests(local, app, monkeypatch, limit, value):
+    monkeypatch.setattr(retention, limit, value)
+    completed_runs(local, app, 5)
+    local.now += 31 * DAY
+    steps = [(duty(local).tick(), len(kept(app))) for _ in range(4)]
+    assert steps == [(0, 3), (0, 1), (1, 0), (IDLE_SECONDS, 0)]
+
+
+def test_a_run_that_changes_between_finding_and_locking_is_spared(local, app, monkeypatch):
+    reopened, ended_again, purged, untouched = completed_runs(local, app, 4)
+    local.now += 31 * DAY
+    ended_before = old_runs.ended_before
+
+    def as_another_node_would(tx, status, *bounds):
+        found = ended_before(tx, status, *bounds)
+        if status == "completed":
+            control = Control(local.engine, tx, Intervention("ops"))
+            control.rewind(local.engine.lock(tx, app.id, reopened), "a")
+            control.rewind(local.engine.lock(tx, app.id, ended_again), "a")
+            control.skip(local.engine.lock(tx, app.id, ended_again), "a")
+            control.purge(local.engine.lock(tx, app.id, purged))
+        return found
+
+    monkeypatch.setattr(old_runs, "ended_before", as_another_node_would)
+    duty(local).tick()
+    assert kept(app) == {reopened, ended_again}
+    assert app.get(f"/runs/{untouched}").status == 404
+
+
+def test_a_server_does_it_unasked(local, app, serve):
+    local.now -= 3 * DAY
+    completed_runs(local, app, 1)
+    served = serve(env={"FOLIOT_RETENTION_DAYS": "2"}).app(app.id)
+    assert any(not kept(served) for _ in range(2000))
