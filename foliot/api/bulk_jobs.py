@@ -27,6 +27,8 @@ routes = Routes("bulk-jobs", __name__)
 JOBS = f"{APP}/bulk-jobs"
 JOB = f"{JOBS}/<jobId>"
 
+_PART = 5000
+
 
 @routes.declare("POST", JOBS, OPERATE, {202: schemas.BulkJob}, body=schemas.NewBulkJob)
 def start_bulk_job(app_id: str, body: dict[str, Any]) -> Response:
@@ -122,9 +124,20 @@ def cancel_bulk_job(app_id: str, job_id: str, body: dict[str, Any]) -> Response:
 def _matching(app_id: str, filters: dict[str, Any]) -> list[str]:
     """Oldest first."""
     wanted = run_filter(filters)
-    found = services().store.read(
-        lambda tx: run_search.search(tx, app_id, wanted, before=None, limit=MAX_RUNS + 1)
-    )
+
+    def read(tx: Transaction) -> list[str]:
+        # In parts, since no other request is served while Postgres's rows are being unpacked.
+        uuids: list[str] = []
+        before = None
+        while len(uuids) <= MAX_RUNS:
+            part = run_search.search(tx, app_id, wanted, before=before, limit=_PART)
+            uuids += [run.uuid for run in part]
+            if len(part) < _PART:
+                break
+            before = (part[-1].created_at, part[-1].id)
+        return uuids
+
+    found = services().store.read(read)
     if len(found) > MAX_RUNS:
         raise Invalid.field(
             "filter",
@@ -132,7 +145,7 @@ def _matching(app_id: str, filters: dict[str, Any]) -> list[str]:
             "Narrow it, for example with createdAfter and createdBefore.",
             code="too_many_runs",
         )
-    return [run.uuid for run in reversed(found)]
+    return found[::-1]
 
 
 def _find(tx: Transaction, app_id: str, job_id: str, *, lock: bool = False) -> BulkJob:

@@ -73,14 +73,16 @@ class BulkJobs(Duty):
         # A pace protects the app's handler, which a dry run never reaches.
         spacing = SECOND / job.per_second if job.per_second and not job.dry_run else 0
         job.due_at = max(job.due_at, tx.now - _CATCH_UP) if spacing and job.done else tx.now
-        lapse = None
+        lapse, outcomes = None, {}
         for run_uuid in bulk_jobs.next_runs(tx, job, _PER_TURN):
             if lapse := lapsed(tx, self._callers, caller, job.app_id):
                 break
-            bulk_jobs.add_result(tx, job, run_uuid, _act(control, job, run_uuid, arguments))
+            outcomes[run_uuid] = _act(control, job, run_uuid, arguments)
             job.due_at += spacing
             if job.due_at > tx.now or time.monotonic() - began > _TURN_SECONDS:
                 break
+        for run_uuid, outcome in outcomes.items():
+            bulk_jobs.add_result(tx, job, run_uuid, outcome)
         if lapse or job.done == job.total:
             bulk_jobs.end(tx, job, "failed" if lapse else "completed", lapse)
         else:

@@ -80,7 +80,7 @@ def count_running(tx: Transaction, app_id: str) -> int:
 
 def count_stuck(tx: Transaction, app_id: str) -> int:
     query = Task.select(fn.COUNT(Task.run.distinct()))
-    count: int = tx.first(query.where(Task.run.in_(_running(app_id)), is_stuck(tx.now)).tuples())[0]
+    count: int = tx.first(query.where(_of_running_run(app_id), is_stuck(tx.now)).tuples())[0]
     return count
 
 
@@ -122,6 +122,11 @@ def _running(app_id: str) -> Any:
     return Run.select(Run.id).where(*run_indexes.not_completed("running", app_id).conditions)
 
 
+def _of_running_run(app_id: str) -> Any:
+    # OFFSET keeps Postgres from making this a join, for which it may read every run in id order.
+    return Task.run.in_(_running(app_id).offset(0))
+
+
 def _retrying(app_id: str) -> Any:
     # Not a join, which Postgres might answer by reading the steps of every run.
     error_class = Step.select(Step.error_class).where(
@@ -133,7 +138,7 @@ def _retrying(app_id: str) -> Any:
         Task.name.alias("error_step"),
         error_class.alias("error_class"),
     )
-    return _grouped(tasks.where(Task.run.in_(_running(app_id)), Task.failures > 0))
+    return _grouped(tasks.where(_of_running_run(app_id), Task.failures > 0))
 
 
 def _grouped(failing: Any) -> Any:

@@ -80,11 +80,11 @@ def crowd(make_database):
             tx._db.connection().set_progress_handler(None, 0)
             return found, len(ticks)
 
-        def cheaply(query, limit=COMPLETED // 5):
+        def cheaply(query):
             # Often enough for Postgres to prepare the statement, and then settle on one plan.
             for _ in range(12):
                 found, work = local.store.read(lambda tx: measure(tx, query))
-                assert work < limit
+                assert work < COMPLETED // 5
             return found
 
         yield SimpleNamespace(cheaply=cheaply, start=start, end=end)
@@ -125,8 +125,7 @@ def test_filters(crowd, reach):
         {"waiting_for": "worker"},
         {"waiting_for": "dependencies", "step": "b"},
     ]:
-        print(filters)
-        assert crowd.cheaply(searching(REACH[reach], **filters))
+        assert crowd.cheaply(searching(REACH[reach], **filters)), filters
 
 
 @pytest.mark.parametrize("reach", REACH)
@@ -145,8 +144,7 @@ def test_time_ranges_and_deep_pages(crowd, reach):
         {"ended_after": middle, "ended_before": middle + 10},
         {"ended_after": start - 2, "ended_before": start},
     ]:
-        print(filters)
-        assert crowd.cheaply(searching(REACH[reach], **filters))
+        assert crowd.cheaply(searching(REACH[reach], **filters)), filters
 
 
 def test_an_app_pays_nothing_for_newer_runs_of_another(crowd):

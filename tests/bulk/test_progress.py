@@ -5,8 +5,9 @@ from contextlib import closing
 import pytest
 
 from foliot.dispatch import bulk
-from foliot.store import apps
 from foliot.store.models.bulk_jobs import BulkRequest
+from tests.access.clerk import Clerk
+from tests.access.teams import Team
 from tests.bulk.jobs import Jobs, failed_runs
 from tests.support.local import Local
 
@@ -79,13 +80,33 @@ def test_a_job_stops_when_its_key_is_rotated(local, app, jobs):
     run_ids = failed_runs(local, app, 2)
     job = Jobs(local, app.using(app.key)).make("redrive", runIds=run_ids, perSecond=1)
     jobs.work()
-    local.store.write(lambda tx: apps.update(tx, app.id, api_key_hash="of a new key"))
+    app.post("/api-key/rotate", {"reason": "leaked"}).expect(200)
     local.now += 1000
     jobs.work()
     view = jobs.view(job)
     assert (view["status"], view["done"], view["actor"]) == ("failed", 1, "app:shop")
     assert "rotated" in view["reason"]
     assert [app.run(run_id)["status"] for run_id in run_ids] == ["running", "failed"]
+
+
+def test_a_job_stops_when_its_person_is_demoted_or_removed(database):
+    with Clerk() as clerk, closing(Local(database | clerk.environ)) as local:
+        team = Team(local, clerk)
+        jobs = Jobs(local, team.new_app())
+        people = {why: team.add("operator") for why in ("demoted", "no longer a member")}
+        made = {
+            why: Jobs(local, person.app(jobs.app.id)).make("cancel", runIds=["a", "b"], perSecond=1)
+            for why, person in people.items()
+        }
+        jobs.work()
+        team.set_role(people["demoted"], "viewer").expect(200)
+        team.remove(people["no longer a member"]).expect(204)
+        local.now += 1000
+        jobs.work()
+        for why, job_id in made.items():
+            job = jobs.view(job_id)
+            assert (job["status"], job["done"], job["actor"]) == ("failed", 1, people[why].actor)
+            assert why in job["reason"]
 
 
 def test_the_caller_is_checked_before_every_run(jobs, monkeypatch):

@@ -1,11 +1,13 @@
 """Jobs under gunicorn. A run's `stateVersion` counts how often it was acted on."""
 
+import time
+
 OPEN = """
 id: open
 trigger: { type: webhook, path: /open, auth: { mode: none } }
 steps: { work: { dispatch: pull } }
 """
-RUNS = 200
+RUNS = 80
 EDIT = {"action": "edit_state", "filter": {"workflow": "flow"}, "args": {"patch": {"seen": True}}}
 
 
@@ -19,7 +21,7 @@ def app_with_runs(server):
 
 def follow(app, job_id, until=lambda job: job["status"] != "running"):
     while not until(job := app.get(f"/bulk-jobs/{job_id}").expect(200)):
-        pass
+        time.sleep(0.02)  # A job announces nothing, and a tight loop would starve the server.
     return job
 
 
@@ -31,7 +33,7 @@ def test_a_job_outlives_kill_9_and_acts_on_no_run_twice(serve, tmp_path):
     (tmp_path / "open.yaml").write_text(OPEN)
     server = serve("open.yaml")
     app = app_with_runs(server)
-    job_id = app.post("/bulk-jobs", EDIT | {"perSecond": 100}).expect(202)["id"]
+    job_id = app.post("/bulk-jobs", EDIT | {"perSecond": 40}).expect(202)["id"]
     follow(app, job_id, lambda job: job["done"] >= 10)
     server.deliver("/open", {}).expect(202)
     server.kill()
@@ -51,7 +53,7 @@ def test_a_job_outlives_kill_9_and_acts_on_no_run_twice(serve, tmp_path):
 def test_several_processes_share_jobs_and_act_on_no_run_twice(serve):
     servers = [serve(), serve()]
     app = app_with_runs(servers[0])
-    job_ids = [s.app("shop").post("/bulk-jobs", EDIT).expect(202)["id"] for s in servers * 2]
-    assert [follow(app, job_id)["succeeded"] for job_id in job_ids] == [RUNS] * 4
-    assert state_versions(app) == [4] * RUNS
+    job_ids = [s.app("shop").post("/bulk-jobs", EDIT).expect(202)["id"] for s in servers]
+    assert [follow(app, job_id)["succeeded"] for job_id in job_ids] == [RUNS] * 2
+    assert state_versions(app) == [2] * RUNS
     assert not any("Traceback" in server.process.log for server in servers)

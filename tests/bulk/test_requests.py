@@ -67,8 +67,10 @@ def test_a_list_may_hold_a_hundred_thousand_ids_and_no_more(app, jobs):
 
 def test_a_filter_that_matches_too_many_is_refused(local, app, jobs, monkeypatch):
     monkeypatch.setattr(bulk_jobs, "MAX_RUNS", 2)
-    failed_runs(local, app, 2)
-    assert jobs.view(jobs.make("purge", filter={"status": "failed"}))["total"] == 2
+    monkeypatch.setattr(bulk_jobs, "_PART", 1)
+    run_ids = failed_runs(local, app, 2)
+    preview = jobs.do("purge", filter={"status": "failed"}, dryRun=True)
+    assert [result["runId"] for result in jobs.results(preview)] == run_ids
     failed_runs(local, app, 1)
     refusal = app.post("/bulk-jobs", {"action": "purge", "filter": {"status": "failed"}})
     assert refusal.expect(400)["error"] == "too_many_runs"
