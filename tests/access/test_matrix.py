@@ -1,0 +1,116 @@
+"""Every route against every caller."""
+
+import uuid
+
+import pytest
+
+from tests.access.expectations import EVERYONE, PEOPLE, ROUTES, SIGNED_IN, body_for
+from tests.access.scene import Scene, routes_of, variables_of
+from tests.access.teams import Team
+from tests.support.databases import READONLY_TOKEN
+
+OWNED_IDS = {"runId", "taskId", "jobId", "deliveryId", "userId", "invitationId"}
+SHARED_NAMES = {"workflowId", "step", "name"}
+
+
+@pytest.fixture(scope="module")
+def ours(foliot, shared_clerk):
+    return Team(foliot, shared_clerk)
+
+
+@pytest.fixture(scope="module")
+def theirs(foliot, shared_clerk):
+    return Scene(Team(foliot, shared_clerk))
+
+
+@pytest.fixture(scope="module")
+def ask(foliot, ours, theirs):
+    tokens = {
+        "nobody": None,
+        "bad token": "fol_" + "x" * 43,
+        "operator token": foliot.token,
+        "read-only token": READONLY_TOKEN,
+        "foreign key": theirs.key,
+        "viewer": ours.add("viewer").token,
+        "operator role": ours.add("operator").token,
+        "owner": ours.owner.token,
+        "outsider": theirs.team.owner.token,
+    }
+
+    def ask(who, route, scene, body, **instead):
+        client = foliot.using(scene.key if who == "own key" else tokens[who])
+        return client.request(route.split()[0], scene.address(route, **instead), body)
+
+    return ask
+
+
+def whole(answer):
+    return answer.status, list(answer.headers), answer.body
+
+
+def test_every_route_has_an_expectation(foliot):
+    assert routes_of(foliot.flask) == set(ROUTES)
+    variables = {variable for route in ROUTES for variable in variables_of(route)}
+    assert variables == {"appId", "workspaceId"} | OWNED_IDS | SHARED_NAMES
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_who_may_call(ask, ours, route):
+    allowed, _, success = ROUTES[route]
+    scene = Scene(ours)
+    body = body_for(route, scene)
+    for who in sorted(EVERYONE - allowed):
+        is_hidden = who == "outsider" and bool(allowed & PEOPLE)
+        status = 401 if who not in SIGNED_IN else 404 if is_hidden else 403
+        answer = ask(who, route, scene, body)
+        assert answer.status == status, (who, answer.body)
+        # Only a member may learn from a refusal that the app or workspace exists.
+        if who not in PEOPLE - {"outsider"} or not allowed & PEOPLE:
+            absent = ask(who, route, scene, body, appId="absent", workspaceId="absent")
+            assert whole(absent) == whole(answer), who
+            assert whole(ask(who, route, scene, b"{not JSON")) == whole(answer), who
+
+    for who in sorted(allowed):
+        answer = ask(who, route, scene, body)
+        assert answer.status == success, (who, answer.body)
+        if not route.startswith("GET"):
+            scene = Scene(ours)
+            body = body_for(route, scene)
+
+
+@pytest.mark.parametrize("route", [route for route in ROUTES if OWNED_IDS & {*variables_of(route)}])
+def test_an_id_from_elsewhere_is_as_unknown_as_one_made_up(ask, foliot, ours, theirs, route):
+    [variable] = OWNED_IDS & {*variables_of(route)}
+    scene, other = Scene(ours), Scene(ours if "{appId}" in route else theirs.team)
+    body, foreign_id = body_for(route, other), other.value(variable)
+    for who in sorted(ROUTES[route][0]):
+        answer = ask(who, route, scene, body, **{variable: foreign_id})
+        assert answer.status == 404, (who, answer.body)
+        for made_up in (str(uuid.uuid4()), "%00"):
+            assert whole(ask(who, route, scene, body, **{variable: made_up})) == whole(answer)
+    assert ask("operator token", route, other, body).status == ROUTES[route][2]
+
+
+def test_a_cursor_fits_only_the_list_that_gave_it(foliot, ours):
+    scene, other = Scene(ours), Scene(ours)
+    other.client.start(), other.client.start()
+    cursor = other.client.get("/runs?limit=1").expect(200)["nextCursor"]
+    assert len(other.client.get(f"/runs?cursor={cursor}").expect(200)["items"]) == 1
+    paths = foliot.get("/openapi.json").expect(200)["paths"]
+    lists = [
+        f"GET {path}"
+        for path, item in paths.items()
+        if any(p["name"] == "cursor" for p in item.get("get", {}).get("parameters", ()))
+    ]
+    assert len(lists) > 10
+    for route in lists:
+        client = foliot if "operator token" in ROUTES[route][0] else ours.owner
+        refusal = client.get(f"{scene.address(route)}?cursor={cursor}").expect(400)
+        assert list(refusal["fields"]) == ["cursor"], route
+
+
+def test_a_key_lists_only_its_own_app_and_runs(foliot, ours, theirs):
+    scene = Scene(ours)
+    assert theirs.run_id != scene.run_id
+    assert [app["id"] for app in foliot.using(scene.key).items("/apps")] == [scene.app_id]
+    assert [run["id"] for run in foliot.using(scene.key).items("/runs")] == [scene.run_id]
