@@ -9,9 +9,24 @@ from collections.abc import Mapping
 from foliot.jsontext import Json
 from foliot.workflows.conditions import OPERATORS, Condition
 from foliot.workflows.filters import FilterCondition, comparable_text
-from foliot.workflows.model import Dedup, Retry, Sleep, Step, StepKind, Trigger, Wait, Workflow
+from foliot.workflows.model import (
+    KINDS_BESIDES_TASK,
+    Child,
+    Concurrency,
+    Dedup,
+    Limit,
+    Retry,
+    SendSignal,
+    Sleep,
+    Step,
+    StepKind,
+    Trigger,
+    Wait,
+    Workflow,
+)
 from foliot.workflows.params import ParamsSchema
 from foliot.workflows.paths import Path
+from foliot.workflows.schedules import Schedule
 
 _PLAIN_STEP_KEYS = (
     "description",
@@ -19,6 +34,7 @@ _PLAIN_STEP_KEYS = (
     "timeout_seconds",
     "heartbeat_seconds",
     "continue_on_error",
+    "max_parallel",
 )
 
 
@@ -28,7 +44,9 @@ def build_workflow(document: Mapping[str, Json]) -> Workflow:
     for name, spec in specs.items():
         for dependency in as_list(spec.get("depends_on", [])):
             dependents[dependency].append(name)
-    steps = {name: _step(name, spec, dependents[name]) for name, spec in specs.items()}
+    steps = {
+        name: _step(document["id"], name, spec, dependents[name]) for name, spec in specs.items()
+    }
     return Workflow(
         id=document["id"],
         description=document.get("description"),
@@ -38,8 +56,10 @@ def build_workflow(document: Mapping[str, Json]) -> Workflow:
         params_schema=(
             ParamsSchema(document["params_schema"]) if "params_schema" in document else None
         ),
-        key=Path.parse(document["key"]) if "key" in document else None,
+        key=_optional_path(document, "key"),
         trigger=_trigger(document["trigger"], document["id"]) if "trigger" in document else None,
+        schedule=Schedule(**document["schedule"]) if "schedule" in document else None,
+        concurrency=_concurrency(document["concurrency"]) if "concurrency" in document else None,
         document=document,
     )
 
@@ -49,9 +69,9 @@ def as_list(value: Json) -> list[Json]:
     return value if isinstance(value, list) else [value]
 
 
-def _step(name: str, spec: Mapping[str, Json], dependents: list[str]) -> Step:
-    kind: StepKind = (
-        "sleep" if "sleep" in spec else "wait" if "wait" in spec else spec.get("dispatch", "push")
+def _step(workflow_id: str, name: str, spec: Mapping[str, Json], dependents: list[str]) -> Step:
+    kind: StepKind = next(
+        (kind for kind in KINDS_BESIDES_TASK if kind in spec), spec.get("dispatch", "push")
     )
     return Step(
         name=name,
@@ -62,6 +82,10 @@ def _step(name: str, spec: Mapping[str, Json], dependents: list[str]) -> Step:
         retry=_retry(spec.get("retry", {})),
         sleep=_sleep(spec["sleep"]) if kind == "sleep" else None,
         wait=_wait(spec["wait"]) if kind == "wait" else None,
+        signal=_send_signal(spec["signal"]) if kind == "signal" else None,
+        workflow=_child(spec["workflow"]) if kind == "workflow" else None,
+        for_each=_optional_path(spec, "for_each"),
+        limit=_limit(spec["limit"], f"{workflow_id}/{name}") if "limit" in spec else None,
         **{key: spec[key] for key in _PLAIN_STEP_KEYS if key in spec},
     )
 
@@ -91,6 +115,32 @@ def _wait(spec: Mapping[str, Json]) -> Wait:
     )
 
 
+def _send_signal(spec: Mapping[str, Json]) -> SendSignal:
+    return SendSignal(
+        spec["workflow"], Path.parse(spec["key"]), spec["name"], _optional_path(spec, "payload")
+    )
+
+
+def _child(spec: Mapping[str, Json]) -> Child:
+    return Child(spec["id"], _params_map(spec))
+
+
+def _limit(spec: Mapping[str, Json], default_name: str) -> Limit:
+    return Limit(**{"name": default_name, **spec})
+
+
+def _concurrency(spec: Mapping[str, Json]) -> Concurrency:
+    return Concurrency(**{**spec, "key": _optional_path(spec, "key")})
+
+
+def _optional_path(spec: Mapping[str, Json], key: str) -> Path | None:
+    return Path.parse(spec[key]) if key in spec else None
+
+
+def _params_map(spec: Mapping[str, Json]) -> dict[str, Path]:
+    return {name: Path.parse(text) for name, text in spec.get("params_map", {}).items()}
+
+
 def _trigger(spec: Mapping[str, Json], workflow_id: str) -> Trigger:
     block = spec.get("filter", {"all": []})
     dedup = spec.get("dedup")
@@ -100,7 +150,7 @@ def _trigger(spec: Mapping[str, Json], workflow_id: str) -> Trigger:
         auth_options={key: value for key, value in spec["auth"].items() if key != "mode"},
         filter=tuple(map(_filter_condition, block.get("all", [block]))),
         dedup=Dedup(**{**dedup, "id_from": Path.parse(dedup["id_from"])}) if dedup else None,
-        params_map={name: Path.parse(text) for name, text in spec.get("params_map", {}).items()},
+        params_map=_params_map(spec),
     )
 
 

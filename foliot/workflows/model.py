@@ -9,8 +9,11 @@ from foliot.workflows.conditions import Condition
 from foliot.workflows.filters import FilterCondition
 from foliot.workflows.params import ParamsSchema
 from foliot.workflows.paths import Path
+from foliot.workflows.schedules import Schedule
 
-StepKind = Literal["push", "pull", "sleep", "wait"]
+StepKind = Literal["push", "pull", "sleep", "wait", "signal", "workflow"]
+KINDS_BESIDES_TASK: tuple[StepKind, ...] = ("sleep", "wait", "signal", "workflow")
+"""Each is also the key that makes a step of that kind."""
 TriggerRule = Literal["all_success", "none_failed", "one_failed", "all_done"]
 
 
@@ -39,6 +42,31 @@ class Wait:
     on_timeout: Literal["fail", "continue"] = "fail"
 
 
+@dataclass(frozen=True)
+class SendSignal:
+    workflow: str
+    key: Path
+    name: str
+    payload: Path | None = None
+
+
+@dataclass(frozen=True)
+class Child:
+    id: str
+    params_map: Mapping[str, Path]
+    """Its paths may start with `item` if the step has `for_each`."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Has at least one of its numbers."""
+
+    name: str
+    """`workflow/step` unless the file gives one, which cannot hold a slash."""
+    concurrency: int | None = None
+    per_second: float | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Step:
     name: str
@@ -54,6 +82,18 @@ class Step:
     continue_on_error: bool = False
     sleep: Sleep | None = None
     wait: Wait | None = None
+    signal: SendSignal | None = None
+    workflow: Child | None = None
+    for_each: Path | None = None
+    max_parallel: int = 10
+    limit: Limit | None = None
+
+
+@dataclass(frozen=True)
+class Concurrency:
+    key: Path | None = None
+    limit: int = 1
+    queue: Literal["all", "latest"] = "all"
 
 
 @dataclass(frozen=True)
@@ -86,5 +126,7 @@ class Workflow:
     params_schema: ParamsSchema | None = None
     key: Path | None = None
     trigger: Trigger | None = None
+    schedule: Schedule | None = None
+    concurrency: Concurrency | None = None
     document: Mapping[str, Json]
     """The file as plain JSON values, without its `x-` keys. This is what a version stores."""
