@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from marshmallow import ValidationError, fields, missing, validate
+from marshmallow import ValidationError, fields, validate
 
 from foliot.jsontext import Json
 from foliot.workflows.paths import InvalidPath, Path
@@ -61,13 +61,6 @@ class Either(fields.Field[Json]):
         return self.form_of(value).deserialize(value)
 
 
-class NotSupported(fields.Field[Json]):
-    def deserialize(self, value: Json, *_: Any, **__: Any) -> Json:
-        if value is not missing:
-            refuse("is not supported by this version of Foliot")
-        return missing
-
-
 def one_or_many(item: fields.Field[Any], *, required: bool = False) -> Either:
     """An item or a list of them, which may be empty unless the key is required."""
     many = fields.List(item, validate=validate.Length(min=int(required)))
@@ -122,16 +115,40 @@ def request_path(*, required: bool = False) -> fields.String:
     return _path(check, required)
 
 
+def _check_step_path(segments: tuple[str, ...], other_roots: str = "") -> None:
+    match segments:
+        case ("params" | "state", *_) | ("steps", _, "output", *_) | ("steps", _, "status"):
+            return
+    refuse(
+        f"must start with {other_roots}'params.', 'state.' or 'steps.NAME.output', "
+        "or be 'steps.NAME.status'"
+    )
+
+
 def step_path(*, required: bool = False) -> fields.String:
+    return _path(_check_step_path, required)
+
+
+def child_path() -> fields.String:
+    """Whether the step has an item to read is judged with its other keys."""
+
+    def check(segments: tuple[str, ...]) -> None:
+        if segments[0] != "item":
+            _check_step_path(segments, "'item' (with 'for_each'), ")
+
+    return _path(check, required=False)
+
+
+def list_path() -> fields.String:
     def check(segments: tuple[str, ...]) -> None:
         match segments:
-            case ("params" | "state", *_) | ("steps", _, "output", *_) | ("steps", _, "status"):
+            case ("params" | "state", _, *_) | ("steps", _, "output", *_):
                 return
-        refuse(
-            "must start with 'params.', 'state.' or 'steps.NAME.output', or be 'steps.NAME.status'"
-        )
+            case ("steps", _, "status"):
+                refuse("must lead to a list, which a status never is")
+        refuse("must start with 'params.', 'state.' or 'steps.NAME.output'")
 
-    return _path(check, required)
+    return _path(check, required=False)
 
 
 def params_path() -> fields.String:

@@ -1,4 +1,4 @@
-"""The rules that hold between steps: who depends on whom, and whose results a step may read."""
+"""The rules that hold between steps: who depends on whom, who may read what, who shares a limit."""
 
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
@@ -35,7 +35,10 @@ def graph_faults(steps: Mapping[str, Json]) -> Iterator[Fault]:
                 case ("steps", other, *_) if other not in listed:
                     problem = f"reads step {quoted(other)}, which is not a dependency of this step"
                     yield Fault(place, problem, "Add it to 'depends_on'.")
+                case ("item", *_) if "params_map" in place[2:] and "for_each" not in spec:
+                    yield Fault(place, "reads 'item', but the step has no 'for_each'")
     yield from _cycle(graph)
+    yield from _unequal_limits(steps)
 
 
 def _no_such_step(at: Location, name: str, steps: Mapping[str, Json]) -> Fault:
@@ -49,6 +52,27 @@ def _paths(spec: Mapping[str, Json], at: Location) -> Iterator[tuple[Location, J
     for place, condition in items_at(spec.get("when"), (*at, "when")):
         yield (*place, "path"), as_map(condition).get("path")
     yield (*at, "sleep", "until"), as_map(spec.get("sleep")).get("until")
+    yield (*at, "for_each"), spec.get("for_each")
+    for key in ("key", "payload"):
+        yield (*at, "signal", key), as_map(spec.get("signal")).get(key)
+    for name, path in as_map(as_map(spec.get("workflow")).get("params_map")).items():
+        yield (*at, "workflow", "params_map", name), path
+
+
+def _unequal_limits(steps: Mapping[str, Json]) -> Iterator[Fault]:
+    first_with: dict[str, tuple[str, list[Json]]] = {}
+    for step, spec in steps.items():
+        limit = as_map(as_map(spec).get("limit"))
+        if not isinstance(name := limit.get("name"), str):
+            continue
+        numbers = [limit.get("concurrency"), limit.get("per_second")]
+        first, expected = first_with.setdefault(name, (step, numbers))
+        if numbers != expected:
+            yield Fault(
+                ("steps", step, "limit"),
+                f"step {quoted(first)} gives the limit {quoted(name)} other numbers",
+                "Steps that share a limit must have the same 'concurrency' and 'per_second'.",
+            )
 
 
 def _cycle(graph: Mapping[str, list[str]]) -> Iterator[Fault]:

@@ -11,6 +11,7 @@ from foliot.workflows.model import Workflow
 from foliot.workflows.params_checks import params_schema_faults
 from foliot.workflows.reading import read_tree
 from foliot.workflows.rules import MAX_STEPS, WorkflowRules
+from foliot.workflows.schedule_checks import schedule_faults, schedule_params_faults
 from foliot.workflows.tree import Node
 from foliot.workflows.trigger_checks import trigger_faults
 from foliot.workflows.wording import schema_faults
@@ -38,7 +39,9 @@ def _faults(root: Node, auth_modes: Mapping[str, AuthMode]) -> Iterator[Fault]:
         return
     rules = WorkflowRules()
     yield from schema_faults(rules, document, rules.validate(document), ())
-    yield from params_schema_faults(document.get("params_schema"))
+    unusable_schema = list(params_schema_faults(document.get("params_schema")))
+    yield from unusable_schema or schedule_params_faults(document)
+    yield from schedule_faults(as_map(document.get("schedule")))
     yield from trigger_faults(root, auth_modes)
     yield from graph_faults(steps)
 

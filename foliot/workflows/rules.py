@@ -9,10 +9,11 @@ from foliot.workflows.conditions import OPERATORS
 from foliot.workflows.fields import (
     TEN_YEARS,
     Either,
-    NotSupported,
     Typed,
     check_header_name,
+    child_path,
     choice,
+    list_path,
     name,
     one_or_many,
     params_path,
@@ -22,22 +23,26 @@ from foliot.workflows.fields import (
     step_path,
     whole_number,
 )
-from foliot.workflows.model import TriggerRule
+from foliot.workflows.model import KINDS_BESIDES_TASK, TriggerRule
+from foliot.workflows.schedule_checks import MAX_CRON_LENGTH
 
 MAX_STEPS = 1000
+_MAX_AT_ONCE = 10_000
 
-# Refused by name, since ignoring one would run a different workflow from the one that was written.
-NOT_SUPPORTED = {
-    "file": ("schedule", "concurrency"),
-    "step": ("signal", "workflow", "for_each", "max_parallel", "limit"),
+# The keys of a task, each with the one other kind of step that takes it, if any does.
+_TASK_KEYS = {
+    "dispatch": None,
+    "timeout_seconds": None,
+    "heartbeat_seconds": None,
+    "limit": None,
+    "retry": "signal",
+    "for_each": "workflow",
+    "max_parallel": "workflow",
 }
 
-_KINDS_BESIDES_TASK = ("sleep", "wait")
-_TASK_KEYS = ("dispatch", "timeout_seconds", "heartbeat_seconds", "retry")
 
-
-def _not_supported(place: str) -> dict[str, fields.Field[Any]]:
-    return {key: NotSupported() for key in NOT_SUPPORTED[place]}
+def _takers(other_kind: str | None) -> str:
+    return f"tasks and {other_kind} steps" if other_kind else "tasks"
 
 
 class _Block(Schema):
@@ -97,10 +102,34 @@ class WaitRules(_Block):
             refuse("must have 'timeout_seconds' for 'on_timeout' to apply")
 
 
-class StepRules(_Block):
-    class Meta:
-        include = _not_supported("step")
+class SignalRules(_Block):
+    workflow = name(required=True)
+    key = step_path(required=True)
+    payload = step_path()
+    name = name(required=True)
 
+
+class ChildRules(_Block):
+    id = name(required=True)
+    params_map = fields.Dict(values=child_path())
+
+
+class LimitRules(_Block):
+    name = name()
+    concurrency = whole_number(1, _MAX_AT_ONCE)
+    per_second = Typed(
+        "number",
+        validate=validate.Range(
+            1 / 86400, 10_000, error="must be from 1/86400 (one a day) to 10000"
+        ),
+    )
+
+    def check(self, block: dict[str, Json]) -> None:
+        if not block.keys() & {"concurrency", "per_second"}:
+            refuse("must have 'concurrency', 'per_second' or both")
+
+
+class StepRules(_Block):
     description = fields.String(allow_none=True)
     depends_on = one_or_many(fields.String())
     trigger_rule = choice(*get_args(TriggerRule))
@@ -112,17 +141,25 @@ class StepRules(_Block):
     continue_on_error = Typed("boolean")
     sleep = fields.Nested(SleepRules)
     wait = fields.Nested(WaitRules)
+    signal = fields.Nested(SignalRules)
+    workflow = fields.Nested(ChildRules)
+    for_each = list_path()
+    max_parallel = whole_number(1, _MAX_AT_ONCE)
+    limit = fields.Nested(LimitRules)
 
     def check(self, block: dict[str, Json]) -> None:
-        kinds = [kind for kind in _KINDS_BESIDES_TASK if kind in block]
+        kinds = [kind for kind in KINDS_BESIDES_TASK if kind in block]
         if len(kinds) > 1:
             refuse(f"must not have both {kinds[0]!r} and {kinds[1]!r}", "Make them two steps.")
         problems = {
-            key: [f"applies only to tasks, not to a {kind} step"]
+            key: [f"applies only to {_takers(also)}, not to a {kind} step"]
             for kind in kinds
-            for key in _TASK_KEYS
-            if key in block
+            for key, also in _TASK_KEYS.items()
+            if key in block and kind != also
         }
+        if "max_parallel" in block and "for_each" not in block:
+            advice = "To cap this step over all runs, use 'limit'."
+            problems.setdefault("max_parallel", [f"applies only with 'for_each'\n{advice}"])
         if kinds == ["wait"] and "timeout_seconds" in problems:
             problems["timeout_seconds"][0] += "\nMove it under 'wait'."
         if block.get("trigger_rule") == "one_failed" and not block.get("depends_on"):
@@ -185,15 +222,27 @@ class TriggerRules(_Block):
     params_map = fields.Dict(values=request_path())
 
 
-class WorkflowRules(_Block):
-    class Meta:
-        include = _not_supported("file")
+class ScheduleRules(_Block):
+    cron = fields.String(required=True, validate=validate.Length(max=MAX_CRON_LENGTH))
+    timezone = fields.String()
+    params = Typed("object")
+    overlap = choice("skip", "allow")
 
+
+class ConcurrencyRules(_Block):
+    key = params_path()
+    limit = whole_number(1, _MAX_AT_ONCE)
+    queue = choice("all", "latest")
+
+
+class WorkflowRules(_Block):
     id = name(required=True)
     description = fields.String(allow_none=True)
     params_schema = Typed("object", "boolean")
     key = params_path()
     trigger = fields.Nested(TriggerRules)
+    schedule = fields.Nested(ScheduleRules)
+    concurrency = fields.Nested(ConcurrencyRules)
     steps = fields.Dict(
         keys=name(),
         values=fields.Nested(StepRules, allow_none=True),

@@ -16,6 +16,7 @@ _USUAL_CAUSES = (
     (re.compile(r"^ *```", re.MULTILINE), "Remove the ``` lines."),
     (re.compile(r"(^|\s)(//|/\*)"), "JSON has no comments, and YAML's start with #."),
     (re.compile("\N{NO-BREAK SPACE}"), "Replace the no-break spaces with ordinary ones."),
+    (re.compile(r"\bcron: +[*@].*\Z"), "Put the cron line in quotes."),
     # Only on the parser's own line: a tab on an earlier one has already been accepted.
     (re.compile(r"\t.*\Z"), "Use spaces instead of tabs."),
 )

@@ -41,6 +41,38 @@ steps:
   audit:
 """
 
+NIGHTLY = """\
+id: nightly
+params_schema: { required: [region] }
+schedule: { cron: 30 2 * * *, timezone: Europe/Berlin, params: { region: eu }, overlap: allow }
+concurrency: { key: params.region, limit: 2, queue: latest }
+steps:
+  fetch:
+    limit: { name: crm, concurrency: 4, per_second: 0.5 }
+  bill:
+    depends_on: fetch
+    dispatch: pull
+    for_each: steps.fetch.output.customers
+    max_parallel: 50
+    limit: { concurrency: 4, per_second: 0.5, name: crm }
+  report:
+    depends_on: bill
+    for_each: steps.bill.output
+    workflow:
+      id: report
+      params_map:
+        bill: item
+        to: item.email
+  tell:
+    depends_on: report
+    signal:
+      workflow: close-books
+      key: params.region
+      name: billed
+      payload: steps.report.output
+    retry: { max_attempts: 3 }
+"""
+
 
 def load(source, modes=MODES):
     return load_workflow(source.encode() if isinstance(source, str) else source, modes)

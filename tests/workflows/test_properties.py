@@ -3,6 +3,7 @@
 import copy
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,12 +12,15 @@ from foliot.workflows.conditions import OPERATORS, Condition
 from foliot.workflows.faults import InvalidWorkflow
 from foliot.workflows.filters import FilterCondition
 from foliot.workflows.paths import InvalidPath, Path
-from tests.workflows.loading import ORDERS, load
+from tests.workflows.loading import NIGHTLY, ORDERS, load
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 DOCUMENT = load(ORDERS).document
-KEYS = "all path value header mode hmac sleep wait when in retry seconds reserve _schema key"
+KEYS = (
+    "all path value header mode hmac sleep wait when in retry seconds reserve _schema key "
+    "signal workflow for_each limit name item params"
+)
 SCHEMA_KEYS = (
     "$ref $id $schema $defs $anchor # #/$defs type items properties anyOf oneOf not pattern "
     "required enum minimum maxItems contains maxContains dependentRequired propertyNames "
@@ -66,10 +70,11 @@ def test_any_slip_of_the_hand(position, deleted, typed):
     load_or_refuse(ORDERS[:position] + "".join(typed[:3]) + ORDERS[position + deleted :])
 
 
+@pytest.mark.parametrize("original", [DOCUMENT, load(NIGHTLY).document], ids=["orders", "nightly"])
 @seeded
 @given(st.data(), values(KEYS), st.none() | st.sampled_from(KEYS.split()))
-def test_any_value_in_any_place(data, value, new_key):
-    document = copy.deepcopy(DOCUMENT)
+def test_any_value_in_any_place(original, data, value, new_key):
+    document = copy.deepcopy(original)
     places = list(slots(document))
     parent, key = places[data.draw(st.sampled_from(range(len(places))))]
     parent[new_key if new_key and isinstance(parent, dict) else key] = value

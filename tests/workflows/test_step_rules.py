@@ -24,7 +24,7 @@ SLEEP = "sleep: {seconds: 1}"
         ("sleep: {}", "/sleep: must have exactly one of 'seconds' or 'until'"),
         (f"sleep: {{seconds: {10**400}}}", "/sleep/seconds must be <= 315619200"),
         ("sleep: {until: steps.a.output}", "/sleep/until: reads step 'a', which is not a depend"),
-        (f"{SLEEP}, retry: {{}}", "/retry applies only to tasks, not to a sleep step"),
+        (f"{SLEEP}, retry: {{}}", "/retry applies only to tasks and signal steps, not to a sleep"),
         (f"{SLEEP}, wait: {{signal: s}}", ": must not have both 'sleep' and 'wait'"),
         ("wait: {signal: s}, timeout_seconds: 5", "/timeout_seconds applies only to tasks"),
         ("wait: {}", "/wait: missing required property 'signal'"),
@@ -61,18 +61,6 @@ def test_refusals(step, expected):
 )
 def test_top_level_refusals(source, expected):
     assert only_fault(source).startswith(expected)
-
-
-@pytest.mark.parametrize("key", ["signal", "workflow", "for_each", "max_parallel", "limit"])
-def test_step_keys_that_are_not_supported(key):
-    expected = f"steps/a/{key} is not supported by this version of Foliot (line 2)"
-    assert only_fault(with_steps(f"a: {{{key}: }}")) == expected
-
-
-@pytest.mark.parametrize("key", ["schedule", "concurrency"])
-def test_top_level_keys_that_are_not_supported(key):
-    expected = f"{key} is not supported by this version of Foliot (line 3)"
-    assert only_fault(with_steps("a: ") + f"{key}: {{}}") == expected
 
 
 def test_one_dependency_may_stand_alone():
