@@ -1,0 +1,1 @@
+"""Measurements, as ratios within one run. `python -m bench --help` lists them."""
