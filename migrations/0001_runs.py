@@ -90,6 +90,15 @@ CREATE TABLE run (
     open_steps INTEGER NOT NULL,
     last_event INTEGER NOT NULL,
     state_version INTEGER NOT NULL,
+    place TEXT CHECK (place IN (
+        'waiting', 'holding'
+    )),
+    root_id {bigint} REFERENCES run (id) ON DELETE CASCADE,
+    parent_uuid TEXT,
+    parent_step TEXT,
+    parent_item INTEGER,
+    depth INTEGER,
+    ordinal INTEGER,
     error_class TEXT,
     error_step TEXT,
     error_message TEXT
@@ -102,14 +111,16 @@ CREATE INDEX run_by_time ON run (created_at, id);
 CREATE INDEX run_by_app ON run (app_id, created_at, id);
 CREATE INDEX run_by_workflow ON run (app_id, workflow, created_at, id);
 CREATE INDEX run_unfinished ON run (status, app_id, created_at, id) WHERE status <> 'completed';
+CREATE INDEX run_by_root ON run (root_id, ordinal) WHERE root_id IS NOT NULL;
 CREATE INDEX run_by_end ON run (status, ended_at) WHERE ended_at IS NOT NULL;
 
 CREATE TABLE run_payload (
     run_id {bigint} NOT NULL PRIMARY KEY REFERENCES run (id) ON DELETE CASCADE,
     key TEXT,
     idempotency_key TEXT,
-    params TEXT NOT NULL,
-    state TEXT NOT NULL
+    params_length INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    params TEXT NOT NULL
 );
 
 CREATE TABLE step (
@@ -132,6 +143,8 @@ CREATE TABLE step (
     error_message TEXT,
     error_status INTEGER,
     error_body TEXT,
+    child TEXT,
+    fan TEXT,
     PRIMARY KEY (run_id, item, name)
 ){clustered};
 
@@ -143,6 +156,14 @@ CREATE TABLE step_output (
     PRIMARY KEY (run_id, item, name)
 );
 
+CREATE TABLE step_input (
+    run_id {bigint} NOT NULL REFERENCES run (id) ON DELETE CASCADE,
+    item INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    input TEXT NOT NULL,
+    PRIMARY KEY (run_id, item, name)
+);
+
 CREATE TABLE task (
     run_id {bigint} NOT NULL REFERENCES run (id) ON DELETE CASCADE,
     item INTEGER NOT NULL,
@@ -151,8 +172,9 @@ CREATE TABLE task (
     app_id TEXT NOT NULL,
     workflow TEXT NOT NULL,
     queue TEXT NOT NULL CHECK (queue IN (
-        'push', 'pull', 'pushing', 'claimed', 'sleep', 'signal'
+        'push', 'pull', 'pushing', 'claimed', 'sleep', 'signal', 'relay', 'child'
     )),
+    lane TEXT NOT NULL,
     due_at {bigint},
     paused BOOLEAN NOT NULL,
     failures INTEGER NOT NULL,
@@ -163,12 +185,13 @@ CREATE TABLE task (
     PRIMARY KEY (run_id, item, name)
 ){clustered};
 CREATE INDEX task_by_id ON task (task_id);
-CREATE INDEX task_push ON task (app_id, due_at) WHERE queue = 'push' AND NOT paused;
+CREATE INDEX task_push ON task (lane, due_at) WHERE queue = 'push' AND NOT paused;
 CREATE INDEX task_pull ON task (app_id, workflow, name, due_at)
     WHERE queue = 'pull' AND NOT paused;
 CREATE INDEX task_paused ON task (app_id, workflow, name) WHERE paused;
 CREATE INDEX task_held ON task (holder) WHERE holder IS NOT NULL;
-CREATE INDEX task_timer ON task (due_at) WHERE queue IN ('claimed', 'sleep', 'signal');
+CREATE INDEX task_timer ON task (due_at)
+    WHERE queue IN ('claimed', 'sleep', 'signal', 'relay', 'child');
 
 CREATE TABLE event (
     run_id {bigint} NOT NULL REFERENCES run (id) ON DELETE CASCADE,
@@ -209,15 +232,60 @@ CREATE TABLE dedup_window (
 ){clustered};
 CREATE INDEX dedup_window_ends_at ON dedup_window (ends_at);
 
+CREATE TABLE gate (
+    lane TEXT NOT NULL PRIMARY KEY,
+    opens_at {double} NOT NULL,
+    concurrency INTEGER
+);
+
+CREATE TABLE permit (
+    token TEXT NOT NULL,
+    lane TEXT NOT NULL,
+    expires_at {bigint} NOT NULL,
+    PRIMARY KEY (token, lane)
+);
+CREATE INDEX permit_by_lane ON permit (lane, expires_at);
+
+CREATE TABLE place (
+    id {serial},
+    queue TEXT NOT NULL,
+    run_id {bigint} NOT NULL,
+    state TEXT NOT NULL CHECK (state IN (
+        'waiting', 'holding', 'leaving'
+    )),
+    capacity INTEGER NOT NULL,
+    displaces BOOLEAN NOT NULL,
+    due_at {bigint}
+);
+CREATE INDEX place_in_queue ON place (queue, state, id);
+CREATE INDEX place_of_run ON place (run_id);
+CREATE INDEX place_due ON place (due_at) WHERE due_at IS NOT NULL;
+
+CREATE TABLE schedule (
+    app_id TEXT NOT NULL,
+    workflow TEXT NOT NULL,
+    version_id {bigint} NOT NULL,
+    next_at {bigint},
+    last_run TEXT,
+    PRIMARY KEY (app_id, workflow)
+);
+CREATE INDEX schedule_next_at ON schedule (next_at);
+
 INSERT INTO workspace (id, name, created_at) VALUES ('default', 'default', 0)
 """
 
 SQLITE = {
     "serial": "INTEGER NOT NULL PRIMARY KEY",
     "bigint": "INTEGER",
+    "double": "REAL",
     "clustered": " WITHOUT ROWID",
 }
-POSTGRES = {"serial": "BIGSERIAL PRIMARY KEY", "bigint": "BIGINT", "clustered": ""}
+POSTGRES = {
+    "serial": "BIGSERIAL PRIMARY KEY",
+    "bigint": "BIGINT",
+    "double": "DOUBLE PRECISION",
+    "clustered": "",
+}
 
 
 def up(migrator: Any, db: Database) -> None:

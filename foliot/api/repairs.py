@@ -155,6 +155,7 @@ def _repair(
         # A dry run is the real thing, undone, so the two cannot disagree.
         with tx.savepoint(keep=not dry_run):
             will_run = repair(control, record, **given)
+            record = engine.lock(tx, app_id, run_id)
             return {"run": views.run_view(tx, engine.catalog, record), "willRun": will_run}
 
     return reply(_control(reason, act))

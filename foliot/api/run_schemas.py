@@ -9,7 +9,18 @@ from foliot.api.schemas import ApiSchema, Time, any_json, text
 from foliot.store.records import RunStatus, SkipCause, StepStatus
 from foliot.store.run_search import RunFilter
 
-WAITING_REASONS = ("dependencies", "queued", "worker", "retry", "sleep", "signal", "paused")
+WAITING_REASONS = (
+    "dependencies",
+    "queued",
+    "worker",
+    "retry",
+    "sleep",
+    "signal",
+    "child",
+    "paused",
+    "limit",
+    "concurrency",
+)
 
 
 def _choice(values: Any, **options: Any) -> fields.String:
@@ -37,7 +48,7 @@ class Skipped(ApiSchema):
     reason = fields.String(required=True)
 
 
-class Step(ApiSchema):
+class Work(ApiSchema):
     status = _choice(get_args(StepStatus), required=True)
     attempts = fields.Integer(required=True)
     output = any_json(required=True)
@@ -46,6 +57,33 @@ class Step(ApiSchema):
     skipped = fields.Nested(Skipped, required=True, allow_none=True)
     started_at = Time(required=True, allow_none=True)
     ended_at = Time(required=True, allow_none=True)
+    child_run_id = fields.String(required=True, allow_none=True)
+
+
+class ItemCounts(ApiSchema):
+    total = fields.Integer(required=True)
+    pending = fields.Integer(required=True)
+    open = fields.Integer(required=True)
+    failed = fields.Integer(required=True)
+
+
+class Step(Work):
+    items = fields.Nested(ItemCounts, required=True, allow_none=True)
+
+
+class Item(Work):
+    index = fields.Integer(required=True)
+    item = any_json(required=True)
+
+
+class Parent(ApiSchema):
+    run_id = fields.String(required=True)
+    step = fields.String(required=True)
+    index = fields.Integer(required=True, allow_none=True)
+
+
+class ItemFilter(ApiSchema):
+    status = _choice(get_args(StepStatus), load_default=None)
 
 
 class Run(ApiSchema):
@@ -64,6 +102,7 @@ class Run(ApiSchema):
     ended_at = Time(required=True, allow_none=True)
     error = fields.Nested(Failure, required=True, allow_none=True)
     actions = fields.List(fields.String(), required=True)
+    parent = fields.Nested(Parent, required=True, allow_none=True)
     steps = fields.Dict(fields.String(), fields.Nested(Step), required=True)
 
 

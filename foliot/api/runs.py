@@ -9,7 +9,7 @@ from foliot.access.permissions import OPERATE, VIEW, apps_in_reach
 from foliot.api.context import caller, reply, services
 from foliot.api.paging import Page, PageQuery, page_of
 from foliot.api.routes import APP, RUN, Routes
-from foliot.api.run_schemas import Event, Filters, Run, run_filter
+from foliot.api.run_schemas import Event, Filters, Item, ItemFilter, Run, run_filter
 from foliot.api.schemas import MAX_WAIT_SECONDS, ApiSchema, idempotency_key, text
 from foliot.api.waiting import long_poll
 from foliot.engine import topics, views
@@ -34,6 +34,10 @@ class NewRun(ApiSchema):
 
 
 class RunsQuery(Filters, PageQuery):
+    pass
+
+
+class ItemsQuery(ItemFilter, PageQuery):
     pass
 
 
@@ -101,6 +105,24 @@ def get_history(app_id: str, run_id: str, query: dict[str, Any]) -> Response:
         )
     )
     return page.reply(events, lambda event: event.number, [views.event_view(e) for e in events])
+
+
+@routes.declare("GET", f"{RUN}/steps/<step>/items", VIEW, {200: page_of(Item)}, query=ItemsQuery)
+def list_items(app_id: str, run_id: str, step: str, query: dict[str, Any]) -> Response:
+    """List the items of a for_each step, in order."""
+    page, catalog = Page.asked_for(query), services().engine.catalog
+    after = -1 if page.position is None else page.position
+
+    def read(tx: Transaction) -> list[Json]:
+        record = find_run(tx, app_id, run_id)
+        return list(
+            views.item_views(
+                tx, catalog, record, step, query["status"], after=after, limit=page.fetch
+            )
+        )
+
+    items = services().store.read(read)
+    return page.reply(items, lambda item: item["index"], items)
 
 
 def find_run(tx: Transaction, app_id: str, run_uuid: str) -> RunRecord:

@@ -56,6 +56,8 @@ class Task(ApiSchema):
     state = fields.Dict(required=True)
     inputs = fields.Dict(required=True)
     heartbeat_seconds = fields.Float()
+    item = any_json()
+    index = fields.Integer()
 
 
 class Tasks(ApiSchema):
@@ -143,5 +145,7 @@ def send_heartbeat(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
 
 def _answer(app_id: str, task_id: str, token: str, result: Completed | Failed) -> Response:
     engine = services().engine
-    services().store.write(lambda tx: work.answer(engine, tx, app_id, task_id, token, result))
+    store = services().store
+    if refusal := store.write(lambda tx: work.answer(engine, tx, app_id, task_id, token, result)):
+        raise refusal
     return reply({"status": "ok"})

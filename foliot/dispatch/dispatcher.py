@@ -7,7 +7,9 @@ from gevent.pool import Group
 
 from foliot.dispatch.duty import Duty
 from foliot.dispatch.pushes import Pushes
+from foliot.dispatch.queues import Queues
 from foliot.dispatch.rescue import Rescue
+from foliot.dispatch.schedules import Schedules
 from foliot.dispatch.sender import Sender
 from foliot.dispatch.timers import Timers
 from foliot.engine import topics
@@ -23,7 +25,11 @@ class Dispatcher:
         self._engine = engine
         self._sender = sender
         self._rescue = Rescue(store, engine, sender)
-        self._duties = [Pushes(store, engine, sender), Timers(store, engine), *more_duties]
+        self._duties = [
+            Pushes(store, engine, sender),
+            *(kind(store, engine) for kind in (Timers, Queues, Schedules)),
+            *more_duties,
+        ]
         self._working = Group()
         self._heartbeat = Group()
 

@@ -6,11 +6,14 @@ from contextlib import suppress
 from typing import ClassVar
 
 from foliot.clock import MINUTE, SECOND
+from foliot.engine.core import Engine
 from foliot.engine.work import TaskFault
 from foliot.errors import Unavailable
 from foliot.store import queues
 from foliot.store.database import Store
+from foliot.store.transaction import Transaction
 from foliot.store.wakeups import POLL_SECONDS
+from foliot.store.writer import SKIPS_LOCKED
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +54,20 @@ class Duty(ABC):
         except Exception:
             log.exception("%s failed", type(self).__name__)
         return POLL_SECONDS
+
+
+class EngineDuty(Duty):
+    """A duty whose tick is one write that waits for no lock."""
+
+    def __init__(self, store: Store, engine: Engine) -> None:
+        super().__init__(store)
+        self.engine = engine
+
+    @abstractmethod
+    def work(self, tx: Transaction) -> float: ...
+
+    def tick(self) -> float:
+        return self.store.write(self.work, SKIPS_LOCKED)
 
 
 def seconds_until(due_at: int | None, now: int) -> float:

@@ -28,8 +28,6 @@ from foliot.store.writer import by_run
 
 log = logging.getLogger(__name__)
 
-MAX_WAIT_SECONDS = 300
-
 OpenSecret = Callable[[str, str], str]
 """From an app's id and its sealed signing secret to the secret."""
 
@@ -101,7 +99,7 @@ class Sender:
                 push.handler.url,
                 body,
                 self._headers(push, body),
-                timeout=min(push.timeout_seconds, MAX_WAIT_SECONDS),
+                timeout=push.timeout_seconds,
                 max_bytes=MAX_ANSWER_BYTES,
             )
         except PushError as error:

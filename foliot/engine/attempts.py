@@ -48,13 +48,15 @@ def is_current(run: Run, step: StepRecord, token: str) -> bool:
 
 
 def may_start(run: Run, step: StepRecord, queue: Literal["push", "pull"]) -> bool:
+    """If the step has a limit, a yes uses some of it up."""
     if step.task is None or not is_due(run, step, queue):
         return False
     # On Postgres a task can be queued while a pause is being committed, and miss its flag.
     if run.source.is_paused(step.name):
         steps.wait(run, step, replace(step.task, paused=True))
         return False
-    return True
+    limit = run.spec(step).limit
+    return not (limit and step.task.lane) or run.source.pass_gate(step.task.lane, limit)
 
 
 def start(run: Run, step: StepRecord, token: str, holder: str | None) -> None:
@@ -65,13 +67,16 @@ def start(run: Run, step: StepRecord, token: str, holder: str | None) -> None:
     step.attempts += 1
     step.started_at = step.started_at or run.now
     deadline = run.now + milliseconds(run.spec(step).timeout_seconds)
-    step.task = TaskRecord("pushing", deadline, holder=holder, token=token, deadline=deadline)
+    step.task = TaskRecord("pushing", deadline, False, holder, token, deadline, lane=step.task.lane)
     if holder is None:
         _await_answer(run, step)
     run.note("attempt_started", step, attempt=step.attempts, queuedMs=queued_ms)
 
 
 def record(run: Run, step: StepRecord, result: Result) -> None:
+    assert step.task is not None and step.task.token is not None
+    if step.task.lane and result != "deferred":
+        run.source.release_permits(step.task.token)
     if isinstance(result, Completed):
         _complete(run, step, result)
     elif isinstance(result, Failed):
@@ -98,7 +103,7 @@ def expire(run: Run, step: StepRecord) -> None:
         problem = f"no answer came within timeout_seconds ({spec.timeout_seconds:g})"
     else:
         problem = f"no heartbeat came within heartbeat_seconds ({spec.heartbeat_seconds:g})"
-    _fail(run, step, Failed(Failure("lease_expired", problem)))
+    record(run, step, Failed(Failure("lease_expired", problem)))
 
 
 def retry_delay(retry: Retry, attempts: int, chance: float, asked_for_ms: int = 0) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from foliot import jsontext
 from foliot.errors import NotFound
 from foliot.logs import quoted
+from foliot.store import schedules
 from foliot.store import workflows as rows
 from foliot.store.text import digest
 from foliot.store.transaction import Transaction
@@ -84,4 +85,20 @@ class Catalog:
         is_new = not unchanged or head is None or head.deleted
         if is_new:
             rows.set_head(tx, app_id, workflow.id, latest.id)
+            self._schedule(tx, app_id, workflow, latest.id)
         return Version(latest.id, app_id, latest.number, workflow), is_new
+
+    def _schedule(self, tx: Transaction, app_id: str, workflow: Workflow, version_id: int) -> None:
+        new, row = workflow.schedule, schedules.get(tx, app_id, workflow.id, lock=True)
+        if new is None:
+            schedules.remove(tx, app_id, workflow.id)
+        elif row is None:
+            schedules.add(
+                tx, app_id, workflow.id, version_id=version_id, next_at=new.next_after(tx.now)
+            )
+        else:
+            old = self.version(tx, row.version_id).workflow.schedule
+            # A tick that was missed while the server was down survives a new version.
+            same_times = old is not None and (old.cron, old.timezone) == (new.cron, new.timezone)
+            next_at = row.next_at if same_times else new.next_after(tx.now)
+            schedules.update(tx, row, version_id=version_id, next_at=next_at)

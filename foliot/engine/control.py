@@ -13,7 +13,7 @@ from foliot.engine.run import Run
 from foliot.errors import Conflict, Invalid, NotFound
 from foliot.jsontext import Json
 from foliot.logs import quoted
-from foliot.store import pauses, runs, signals, workflows
+from foliot.store import family, pauses, runs, signals, workflows
 from foliot.store.records import RunRecord
 from foliot.store.transaction import Transaction
 
@@ -63,32 +63,47 @@ class Control:
     def signal(
         self, record: RunRecord, name: str, payload: Json = None, idempotency_key: str | None = None
     ) -> list[str]:
-        tx = self.tx
-        with self.engine.editing(tx, record) as run:
-            awaited = waits.awaited_names(run)
-            if name not in awaited:
-                known = f"they wait for: {', '.join(sorted(awaited))}" if awaited else "none waits"
-                problem = f"no step of this run waits for {quoted(name)}; {known}"
-                raise Invalid.field("name", problem, code="unknown_signal")
-            # Before the status is checked: the first copy may be what completed the run.
-            if idempotency_key and signals.was_sent(tx, record.id, name, idempotency_key):
-                return []
-            run.act("signal")
-            self.by.note(run, "signal_received", signal=name)
-            signals.add(
-                tx, record.id, record.last_event, name, jsontext.dump(payload), idempotency_key
-            )
-            waits.offer_signal(run, name)
-            if signals.count_stored(tx, record.id) > MAX_STORED_SIGNALS:
-                raise Conflict(
-                    f"The run holds {MAX_STORED_SIGNALS} signals that no step has taken, "
-                    "which is the limit.",
-                    code="too_many_signals",
-                )
+        with self.engine.editing(self.tx, record) as run:
+            self.store_signal(run, name, jsontext.dump(payload), idempotency_key)
         return []
+
+    def store_signal(
+        self, run: Run, name: str, payload: str, idempotency_key: str | None = None
+    ) -> None:
+        """Whatever it refuses, it refuses before it changes anything."""
+        tx, record = self.tx, run.record
+        awaited = waits.awaited_names(run)
+        if name not in awaited:
+            known = f"they wait for: {', '.join(sorted(awaited))}" if awaited else "none waits"
+            problem = f"no step of this run waits for {quoted(name)}; {known}"
+            raise Invalid.field("name", problem, code="unknown_signal")
+        # Before the status is checked: the first copy may be what completed the run.
+        if idempotency_key and signals.was_sent(tx, record.id, name, idempotency_key):
+            return
+        run.act("signal")
+        taker = waits.first_waiting_for(run, name)
+        if taker is None and signals.count_stored(tx, record.id) >= MAX_STORED_SIGNALS:
+            raise Conflict(
+                f"The run holds {MAX_STORED_SIGNALS} signals that no step has taken, "
+                "which is the limit.",
+                code="too_many_signals",
+            )
+        self.by.note(run, "signal_received", signal=name)
+        signals.add(tx, record.id, record.last_event, name, payload, idempotency_key)
+        if taker is not None:
+            waits.take_signal(run, taker)
 
     def purge(self, record: RunRecord) -> list[str]:
         transitions.after_run_action(record.status, "purge")
+        if record.parent is not None:
+            raise Conflict(
+                f"Cannot purge a child run alone. Purge its parent, {record.parent.run_uuid}.",
+                code="not_allowed",
+            )
+        if family.has_running_descendant(self.tx, record.id):
+            raise Conflict(
+                "Cannot purge the run: one of its descendants is running.", code="not_allowed"
+            )
         runs.delete(self.tx, [record.id])
         return []
 
@@ -101,6 +116,7 @@ class Control:
                 raise Conflict(
                     f"The run could not go on: {NO_HANDLER}. Set one first.", code="no_handler"
                 )
+        self.engine.settled(self.tx, run, push=False)
         return will_run
 
     def pause(self, app_id: str, workflow: str, step: str) -> None:

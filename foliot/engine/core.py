@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from foliot import jsontext
-from foliot.engine import attempts, flow
+from foliot.engine import attempts, concurrency, flow, repairs, scope
 from foliot.engine.catalog import Catalog, Version
 from foliot.engine.run import Run
-from foliot.engine.storage import StoredRun
+from foliot.engine.storage import MAX_PUSH_SECONDS, StoredRun
 from foliot.engine.tasks import Outlet, Push, task_text
 from foliot.errors import Invalid, NotFound
 from foliot.jsontext import Json
 from foliot.store import apps, runs
-from foliot.store.records import RunRecord, StepRecord, TaskRef
+from foliot.store.records import Parent, RunRecord, StepRecord, TaskRef
 from foliot.store.transaction import Transaction
 
 NO_HANDLER = "the workflow has push steps, and its app has no handlerBaseUrl"
@@ -31,6 +31,7 @@ class NewRun:
     key: str | None
     idempotency_key: str | None
     actor: str
+    parent: Parent | None = None
 
 
 def prepare_run(
@@ -43,15 +44,8 @@ def prepare_run(
             {"params": [problem]},
             code="params_invalid",
         )
-    key = as_key(workflow.key.resolve({"params": params})) if workflow.key else None
+    key = scope.as_key(workflow.key.resolve({"params": params})) if workflow.key else None
     return NewRun(version, jsontext.dump(params), key, idempotency_key, actor)
-
-
-def as_key(value: Json) -> str | None:
-    """A business key is text, so that `102` and `"102"` name the same order."""
-    if isinstance(value, str):
-        return value or None
-    return jsontext.dump(value) if isinstance(value, int | float) else None
 
 
 def no_such_run() -> NotFound:
@@ -84,6 +78,7 @@ class Engine:
                 key=new.key,
                 idempotency_key=new.idempotency_key,
                 params=new.params,
+                parent=new.parent,
             )
             stored = StoredRun(tx, record, workflow)
             stored.run.note("run_started", actor=new.actor, version=version.number)
@@ -91,8 +86,8 @@ class Engine:
                 flow.fail_to_spawn(stored.run, NO_HANDLER)
             else:
                 flow.begin(stored.run)
-            if self._save(tx, stored, self.outlet):
-                return record, True
+            if self._save(tx, stored, push=True):
+                return self.settled(tx, stored.run, push=True), True
             tx.drop_effects_since(mark)
             assert new.idempotency_key is not None
             # The holder is gone only if another process has purged it this very moment.
@@ -116,34 +111,60 @@ class Engine:
         """Change a locked run. With `push`, tasks that it makes ready are leased at once."""
         stored = StoredRun(tx, record, self.catalog.version(tx, record.version_id).workflow)
         yield stored.run
-        self._save(tx, stored, self.outlet if push else None)
+        self._save(tx, stored, push=push)
 
     def task_text(self, tx: Transaction, run: Run, step: StepRecord) -> str:
         return task_text(run, step, self.catalog.version(tx, run.record.version_id).number)
 
-    def _save(self, tx: Transaction, stored: StoredRun, outlet: Outlet | None) -> bool:
-        run = stored.run
-        flow.advance(run)
-        leased = self._lease(tx, run, outlet) if outlet else []
-        if not stored.save():
+    def settle(self, tx: Transaction, queue: str, *, push: bool = True) -> bool:
+        return concurrency.settle(tx, queue, lambda record: self.editing(tx, record, push=push))
+
+    def settled(self, tx: Transaction, run: Run, *, push: bool) -> RunRecord:
+        """A saved run, after a try at the queue that it has joined, so that a reply can tell."""
+        # A child's parent is still being edited, and might be in that queue. A duty will do it.
+        if run.queue_joined is None or run.record.parent is not None:
+            return run.record
+        self.settle(tx, run.queue_joined, push=push)
+        return runs.get(tx, run.record.id) or run.record
+
+    def lease(self, tx: Transaction, run: Run, step: StepRecord) -> bool:
+        """Start a push of a step that is being edited, if it is due and there is a slot."""
+        outlet = self.outlet
+        if outlet is None or not attempts.may_start(run, step, "push"):
             return False
-        for step in leased:
-            assert outlet is not None
-            tx.on_commit(partial(outlet.send, self._push(tx, run, step)))
+        token = attempts.new_token()
+        if not outlet.reserve(tx, run.record.app_id, token, new_run=run.record.id == 0):
+            return False
+        attempts.start(run, step, token, outlet.holder)
+        run.leased.append((step, outlet))
         return True
 
-    def _lease(self, tx: Transaction, run: Run, outlet: Outlet) -> list[StepRecord]:
-        leased = []
-        for step in list(run.changed_steps.values()):
-            if attempts.may_start(run, step, "push"):
-                token = attempts.new_token()
-                if not outlet.reserve(tx, run.record.app_id, token, new_run=run.record.id == 0):
-                    break
-                attempts.start(run, step, token, outlet.holder)
-                leased.append(step)
-        return leased
+    def _save(self, tx: Transaction, stored: StoredRun, *, push: bool) -> bool:
+        run = stored.run
+        flow.advance(run)
+        for step in list(run.changed_steps.values()) if push else ():
+            # A task under a limit waits for its turn in its lane.
+            if step.task and step.task.queue == "push" and step.task.lane is None:
+                self.lease(tx, run, step)
+        texts = [self.task_text(tx, run, step) for step, _ in run.leased]
+        if not stored.save():
+            return False
+        for (step, outlet), text in zip(run.leased, texts, strict=True):
+            tx.on_commit(partial(outlet.send, self._push(tx, run, step, text)))
+        for child in run.unwanted_children:
+            self._cancel_child(tx, run, child)
+        return True
 
-    def _push(self, tx: Transaction, run: Run, step: StepRecord) -> Push:
+    def _cancel_child(self, tx: Transaction, parent: Run, child_uuid: str) -> None:
+        record = self.lock(tx, parent.record.app_id, child_uuid)
+        if record.status == "running":
+            by = repairs.Intervention(
+                f"run:{parent.record.uuid}", "its parent no longer waits for it"
+            )
+            with self.editing(tx, record) as child:
+                repairs.cancel(child, by)
+
+    def _push(self, tx: Transaction, run: Run, step: StepRecord, text: str) -> Push:
         assert step.task_id and step.task and step.task.token
         return Push(
             TaskRef(run.record.id, step.item, step.name),
@@ -151,7 +172,7 @@ class Engine:
             run.record.app_id,
             step.task_id,
             step.task.token,
-            run.spec(step).timeout_seconds,
+            min(run.spec(step).timeout_seconds, MAX_PUSH_SECONDS),
             apps.handler(tx, run.record.app_id),
-            self.task_text(tx, run, step),
+            text,
         )

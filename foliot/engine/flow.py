@@ -1,19 +1,39 @@
 """What follows a change: which steps open or are skipped, and whether the run has ended."""
 
-from foliot.engine import rules, scope, steps, waits
+from foliot.engine import fans, rules, scope, steps, waits
 from foliot.engine.run import Run
 from foliot.engine.transitions import OPEN_STEP
-from foliot.store.records import Failure, StepRecord
+from foliot.store.records import Failure, SkipCause, StepRecord
+from foliot.store.text import digest
 
 
 def begin(run: Run) -> None:
+    queue_up(run)
     run.decidable.extend(run.step(name) for name in run.workflow.first_steps)
 
 
+def queue_up(run: Run) -> None:
+    """Under `concurrency`, a run that starts or reopens does nothing until it has a place."""
+    rule, record = run.workflow.concurrency, run.record
+    if rule is None:
+        return
+    key = scope.as_key(scope.read(run, rule.key)) if rule.key else None
+    queue = digest(f"{record.app_id}/{record.workflow}/{key or ''}")
+    # A child that queued behind its own ancestor would wait for ever, so it shares that place.
+    if not run.source.ancestor_holds(queue):
+        record.place, run.queue_joined = "waiting", queue
+
+
 def advance(run: Run) -> None:
-    while run.decidable:
-        _decide(run, run.decidable.popleft())
     record = run.record
+    while run.decidable and record.place != "waiting":
+        step = run.decidable.popleft()
+        if step.status == "pending":
+            _decide(run, step)
+        if step.status == "waiting" and step.fan:
+            for item in fans.items_to_open(run, step):
+                steps.enqueue(run, item, run.now)
+            fans.end_if_done(run, step)
     if record.status != "running" or record.open_steps:
         return
     if record.failure is None:
@@ -33,22 +53,30 @@ def cancel_open_steps(run: Run) -> None:
     for step in run.all_steps():
         if step.status in OPEN_STEP:
             run.move(step, "cancel")
-            step.task = None
             step.ended_at = run.now
+        if step.status != "completed":
+            steps.abandon(run, step)
     run.record.open_steps = 0
+
+
+def objection(run: Run, step: StepRecord) -> tuple[SkipCause, str] | None:
+    """Why the step's trigger rule skips it, given that its dependencies have ended."""
+    outcomes = {other.name: rules.outcome(other) for other in run.dependencies(step)}
+    return rules.objection(run.spec(step).trigger_rule, outcomes)
 
 
 def _decide(run: Run, step: StepRecord) -> None:
     spec = run.spec(step)
-    outcomes = {other.name: rules.outcome(other) for other in run.dependencies(step)}
-    if objection := rules.objection(spec.trigger_rule, outcomes):
-        steps.pass_over(run, step, *objection)
+    if why_not := objection(run, step):
+        steps.pass_over(run, step, *why_not)
         return
-    for condition in spec.when:
+    for condition in () if step.fan else spec.when:
         if not condition.holds(scope.root_for(run, condition.path)):
             steps.pass_over(run, step, "condition", f"'{condition.describe()}' does not hold")
             return
-    if spec.sleep:
+    if spec.for_each:
+        fans.begin(run, step, spec.for_each)
+    elif spec.sleep:
         waits.begin_sleep(run, step, spec.sleep)
     elif spec.wait:
         waits.begin_wait(run, step, spec.wait)

@@ -5,6 +5,7 @@ from foliot.jsontext import Json
 
 MAX_OUTPUT_BYTES = 1024 * 1024
 MAX_STATE_BYTES = 1024 * 1024
+MAX_FAN_BYTES = 16 * 1024 * 1024
 
 
 class TooLarge(Exception):

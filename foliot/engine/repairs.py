@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from foliot import jsontext
-from foliot.engine import flow, payloads, replan, steps
+from foliot.engine import fans, flow, payloads, replan, steps, versions
 from foliot.engine.catalog import Version
 from foliot.engine.run import Run
 from foliot.engine.transitions import OPEN_STEP
@@ -38,10 +37,10 @@ def redrive(run: Run, by: Intervention, version: Version | None = None) -> list[
         version = None
     run.act("redrive")
     if version is not None:
-        _check_fit(run, version)
+        versions.check_fit(run, version)
     affected = replan.reset_consequences(run, _reset_failed(run))
     if version is not None:
-        affected = _switch(run, version, affected)
+        affected = versions.switch(run, version, affected)
     affected |= _hasten_retries(run)
     by.note(run, "run_redriven", version=version.number if version else None)
     return _go_on(run, affected)
@@ -64,16 +63,15 @@ def rewind(run: Run, by: Intervention, name: str) -> list[str]:
 
 
 def skip(run: Run, by: Intervention, name: str, output: Json, index: int | None) -> list[str]:
-    step = _named_step(run, name)
-    if index is not None:
-        raise Invalid.field("index", f"step '{name}' has no items")
+    whole = _named_step(run, name)
+    step = whole if index is None else _item(run, whole, index)
     try:
         output_text = payloads.output_text(output)
     except payloads.TooLarge as error:
         raise Invalid.field("output", str(error)) from None
     unfinished = (*OPEN_STEP, "cancelled")
-    blockers = [other.name for other in run.dependencies(step) if other.status in unfinished]
-    if blockers and step.status in unfinished:
+    blockers = [other.name for other in run.dependencies(whole) if other.status in unfinished]
+    if blockers and whole.status in unfinished:
         raise Conflict(
             f"Cannot skip step '{name}': its dependency '{blockers[0]}' has not finished. "
             "Skip that first, or let it finish.",
@@ -83,12 +81,15 @@ def skip(run: Run, by: Intervention, name: str, output: Json, index: int | None)
     run.move(step, "skip")
     run.act("skip")
     run.set_output(step, output_text)
-    step.task = step.failure = None
+    steps.abandon(run, step)
+    step.failure = None
     step.skip_cause, step.skip_reason = "by_hand", by.reason or f"skipped by {by.actor}"
     step.ended_at = run.now
     by.note(run, "step_skipped", step)
-    causes = {name} | (_reset_failed(run) if had_ended else set())
-    return _go_on(run, replan.reset_consequences(run, causes))
+    causes = _reset_failed(run) if had_ended else set()
+    if step is whole or _outcome_changes(run, whole):
+        causes.add(name)
+    return _go_on(run, replan.reset_consequences(run, causes) | {name})
 
 
 def edit_state(
@@ -117,70 +118,57 @@ def _named_step(run: Run, name: str) -> StepRecord:
     return run.step(name)
 
 
+def _item(run: Run, whole: StepRecord, index: int) -> StepRecord:
+    if run.spec(whole).for_each is None:
+        raise Invalid.field("index", f"step '{whole.name}' has no items")
+    if whole.fan is None or whole.status == "skipped":
+        raise Conflict(
+            f"Cannot skip an item of step '{whole.name}': it is {whole.status}, and has none open.",
+            code="not_allowed",
+        )
+    if index >= whole.fan.total:
+        raise Invalid.field("index", f"step '{whole.name}' has {whole.fan.total} items")
+    return run.step(whole.name, index)
+
+
+def _outcome_changes(run: Run, whole: StepRecord) -> bool:
+    """One of its items was skipped. If the step had failed for that alone, it is reopened."""
+    if whole.status != "failed" or whole.fan is None:
+        return False
+    fans.recount(run, whole)
+    if whole.fan.failed:
+        whole.failure = fans.sum_up_failures(run, whole)
+    else:
+        replan.reset(run, whole)
+    return not whole.fan.failed
+
+
 def _reset_failed(run: Run) -> set[str]:
-    fresh = [
-        step
-        for step in run.all_steps()
-        if step.status == "cancelled"
-        or (step.status == "failed" and not run.spec(step).continue_on_error)
-    ]
-    for step in fresh:
-        replan.reset(run, step)
-    return {step.name for step in fresh}
+    """Returns the steps that start afresh, or have items that do."""
+    names = set()
+    for step in run.all_steps():
+        statuses = ["cancelled"] if run.spec(step).continue_on_error else ["cancelled", "failed"]
+        items = [] if step.status == "skipped" else run.items(step)
+        for part in (*items, step):
+            if part.status in statuses:
+                replan.reset(run, part)
+                names.add(step.name)
+    return names
 
 
 def _hasten_retries(run: Run) -> set[str]:
-    retrying = [step for step in run.all_steps() if step.status == "waiting" and step.attempts]
-    for step in retrying:
-        assert step.task is not None and step.task.due_at is not None
-        steps.enqueue(run, step, min(run.now, step.task.due_at))
-    return {step.name for step in retrying}
+    names = set()
+    for step in run.all_steps():
+        for part in (step, *run.items(step)):
+            if part.status == "waiting" and part.failure and part.task and part.task.due_at:
+                steps.enqueue(run, part, min(run.now, part.task.due_at))
+                names.add(step.name)
+    return names
 
 
 def _go_on(run: Run, affected: set[str]) -> list[str]:
+    if run.was_reopened:
+        flow.queue_up(run)
     replan.recount(run)
     flow.advance(run)
     return replan.forecast(run, affected)
-
-
-def _check_fit(run: Run, version: Version) -> None:
-    new = version.workflow
-    refusal = f"Cannot move the run to version {version.number}"
-    for step in run.all_steps():
-        in_flight = step.task is not None and step.task.queue not in ("push", "pull")
-        successor = new.steps.get(step.name)
-        if in_flight and (successor is None or successor.kind != run.spec(step).kind):
-            change = "has no such step" if successor is None else "makes it another kind of step"
-            raise Conflict(
-                f"{refusal}: step '{step.name}' is in flight, and that version {change}. "
-                "Let the step end, or cancel the run first.",
-                code="version_mismatch",
-            )
-    if new.params_schema and (
-        problem := new.params_schema.problem(jsontext.load(run.record.params))
-    ):
-        raise Conflict(
-            f"{refusal}: its parameters do not fit ({problem}).", code="version_mismatch"
-        )
-
-
-def _switch(run: Run, version: Version, affected: set[str]) -> set[str]:
-    old, new = run.workflow, version.workflow
-    for step in run.all_steps():
-        if step.name not in new.steps:
-            run.remove(step)
-    run.workflow, run.record.version_id = new, version.id
-    affected = {name for name in new.steps if name in affected or name not in old.steps}
-    for name in replan.in_order(new):
-        step, before, after = run.step(name), old.steps.get(name), new.steps[name]
-        if before is None or step.status not in ("waiting", "running"):
-            continue
-        redefined = (before.kind, before.sleep, before.wait) != (
-            after.kind,
-            after.sleep,
-            after.wait,
-        )
-        if redefined or replan.open_dependencies(run, step):
-            replan.reset(run, step)
-            affected.add(name)
-    return affected

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from graphlib import TopologicalSorter
 
-from foliot.engine import rules, steps
+from foliot.engine import fans, rules, steps
 from foliot.engine.run import Run
 from foliot.engine.transitions import OPEN_STEP
 from foliot.store.records import StepRecord
@@ -25,10 +25,21 @@ def downstream(workflow: Workflow, names: Collection[str]) -> set[str]:
     return found
 
 
-def reset(run: Run, step: StepRecord, *, as_new_task: bool = False) -> None:
+def reset(
+    run: Run, step: StepRecord, *, as_new_task: bool = False, keep_items: bool = True
+) -> None:
     """Dropping the task drops its token, so an attempt in flight can record nothing."""
-    if as_new_task or step.status == "completed":
-        step.task_id = None
+    is_new_work = as_new_task or step.status == "completed"
+    if is_new_work or not keep_items:
+        steps.abandon(run, step)
+        run.drop_items(step)
+    elif step.status in OPEN_STEP and step.child:
+        steps.abandon(run, step)
+    for item in run.items(step):
+        if item.status in ("waiting", "running", "cancelled"):
+            reset(run, item)
+    if is_new_work:
+        step.task_id = step.child = None
     run.move(step, "reset")
     run.set_output(step, "null")
     step.attempts = 0
@@ -44,9 +55,9 @@ def reset_consequences(run: Run, causes: set[str]) -> set[str]:
         step, spec = run.step(name), run.workflow.steps[name]
         if name in changed or changed.isdisjoint(spec.depends_on) or step.skip_cause == "by_hand":
             continue
-        stands = step.status in ("completed", "failed")
-        if not stands or spec.trigger_rule in ("one_failed", "all_done"):
-            reset(run, step)
+        follows_outcome = spec.trigger_rule in ("one_failed", "all_done")
+        if follows_outcome or step.status not in ("completed", "failed"):
+            reset(run, step, keep_items=not follows_outcome)
             changed.add(name)
     return changed
 
@@ -61,6 +72,10 @@ def recount(run: Run) -> None:
         if step.status == "failed":
             steps.blame(run, step)
     for step in everything:
+        if step.fan and step.status in OPEN_STEP:
+            fans.recount(run, step)
+            if step.status == "waiting":
+                run.decidable.append(step)
         if step.status == "pending":
             step.open_dependencies = len(open_dependencies(run, step))
             run.touch(step)

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection
-from typing import Protocol
+from typing import Any, Protocol
 
 from foliot import jsontext
 from foliot.engine import transitions
@@ -10,7 +10,7 @@ from foliot.engine.transitions import RunAction, StepAction
 from foliot.jsontext import Json
 from foliot.store.history import NewEvent
 from foliot.store.records import WHOLE_STEP, RunRecord, StepRecord
-from foliot.workflows.model import Step, Workflow
+from foliot.workflows.model import Limit, Step, Workflow
 
 StepKey = tuple[str, int]
 
@@ -21,10 +21,18 @@ _SMALL_WORKFLOW = 12
 class Source(Protocol):
     """What is stored about the run. Asked only for what a change looks at."""
 
+    def params(self) -> str: ...
     def steps(self) -> list[StepRecord]: ...
     def step(self, name: str, item: int) -> StepRecord | None: ...
+    def items(self, name: str) -> list[StepRecord]: ...
+    def input(self, name: str, item: int) -> str: ...
     def output(self, step: StepRecord) -> str: ...
+    def item_outputs(self, name: str) -> dict[int, str]: ...
+    def drop_items(self, name: str) -> None: ...
     def is_paused(self, name: str) -> bool: ...
+    def pass_gate(self, lane: str, limit: Limit) -> bool: ...
+    def release_permits(self, token: str) -> None: ...
+    def ancestor_holds(self, queue: str) -> bool: ...
     def take_signal(self, names: Collection[str]) -> tuple[str, str] | None: ...
     def drop_signals(self, names: Collection[str]) -> None: ...
 
@@ -36,26 +44,78 @@ class Run:
         self.now = now
         self.source = source
         self.decidable: deque[StepRecord] = deque()
-        """Pending steps whose dependencies have all ended."""
+        """Pending steps whose dependencies have all ended, and `for_each` steps that can go on."""
         self.changed_steps: dict[StepKey, StepRecord] = {}
         self.changed_outputs: dict[StepKey, str | None] = {}
+        self.changed_inputs: dict[StepKey, str] = {}
+        self.leased: list[tuple[StepRecord, Any]] = []
+        """Each with the outlet that will send it."""
+        self.unwanted_children: list[str] = []
+        self.queue_joined: str | None = None
+        self.was_reopened = False
         self.removed_steps: list[StepRecord] = []
         self.events: list[NewEvent] = []
         self._steps: dict[StepKey, StepRecord] = {}
         self._has_all_steps = record.id == 0
+        self._has_all_items: set[str] = set()
+
+    @property
+    def params(self) -> str:
+        self.record.params = self.record.params or self.source.params()
+        return self.record.params
 
     def spec(self, step: StepRecord) -> Step:
         return self.workflow.steps[step.name]
 
     def step(self, name: str, item: int = WHOLE_STEP) -> StepRecord:
         key = (name, item)
-        if key not in self._steps and len(self.workflow.steps) <= _SMALL_WORKFLOW:
+        is_whole = item == WHOLE_STEP
+        if key not in self._steps and is_whole and len(self.workflow.steps) <= _SMALL_WORKFLOW:
             self._load_all_steps()
         if key not in self._steps:
-            stored = None if self._has_all_steps else self.source.step(name, item)
-            dependencies = len(self.workflow.steps[name].depends_on)
-            self._steps[key] = stored or StepRecord(name, open_dependencies=dependencies)
+            is_absent = self._has_all_steps if is_whole else key in self.changed_inputs
+            stored = None if is_absent else self.source.step(name, item)
+            dependencies = len(self.workflow.steps[name].depends_on) if is_whole else 0
+            self._steps[key] = stored or StepRecord(name, item, open_dependencies=dependencies)
         return self._steps[key]
+
+    def items(self, step: StepRecord) -> list[StepRecord]:
+        """Those of a step's items that anything has happened to, in order."""
+        if step.fan is None:
+            return []
+        if step.name not in self._has_all_items:
+            self._has_all_items.add(step.name)
+            for item in self.source.items(step.name):
+                self._steps.setdefault((item.name, item.item), item)
+        known = (self._steps.get((step.name, index)) for index in range(step.fan.total))
+        return [item for item in known if item is not None]
+
+    def drop_items(self, step: StepRecord) -> None:
+        if step.fan is None:
+            return
+        self.source.drop_items(step.name)
+        self.changed_inputs.pop((step.name, WHOLE_STEP), None)
+        for index in range(step.fan.total):
+            for known in (
+                self._steps,
+                self.changed_steps,
+                self.changed_outputs,
+                self.changed_inputs,
+            ):
+                known.pop((step.name, index), None)
+        step.fan = None
+
+    def input(self, name: str, item: int) -> str:
+        return self.changed_inputs.get((name, item)) or self.source.input(name, item)
+
+    def item_outputs(self, step: StepRecord) -> dict[int, str]:
+        changed = {
+            item: text
+            for (name, item), text in self.changed_outputs.items()
+            if name == step.name and item != WHOLE_STEP
+        }
+        outputs = self.source.item_outputs(step.name) | changed
+        return {item: text for item, text in outputs.items() if text is not None}
 
     def all_steps(self) -> list[StepRecord]:
         self._load_all_steps()
@@ -100,6 +160,8 @@ class Run:
         if status != self.record.status:
             self.record.status = status
             self.record.ended_at = None if status == "running" else self.now
+            self.record.place = None
+            self.was_reopened = status == "running"
 
     def note(
         self, kind: str, step: StepRecord | None = None, actor: str | None = None, **detail: Json

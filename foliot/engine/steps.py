@@ -2,11 +2,14 @@
 
 import secrets
 
+from foliot.engine.payloads import MAX_FAN_BYTES
 from foliot.engine.run import Run
 from foliot.jsontext import Json
-from foliot.store.records import Failure, SkipCause, StepRecord, TaskRecord
+from foliot.store.gates import lane_of
+from foliot.store.records import WHOLE_STEP, Failure, Queue, SkipCause, StepRecord, TaskRecord
 
 _RUN_PART = 32
+_CONTENDED_MS = 20
 
 
 def run_of_task(task_id: str) -> str:
@@ -26,11 +29,29 @@ def wait(run: Run, step: StepRecord, task: TaskRecord) -> None:
 
 def enqueue(run: Run, step: StepRecord, due_at: int) -> None:
     """Have a task wait for its next attempt."""
-    paused = run.source.is_paused(step.name)
-    wait(run, step, TaskRecord("pull" if run.spec(step).kind == "pull" else "push", due_at, paused))
+    spec = run.spec(step)
+    if spec.signal or spec.workflow:
+        wait(run, step, TaskRecord("relay" if spec.signal else "child", due_at))
+        return
+    lane = lane_of(run.record.app_id, spec.limit.name) if spec.limit else None
+    queue: Queue = "pull" if spec.kind == "pull" else "push"
+    wait(run, step, TaskRecord(queue, due_at, run.source.is_paused(step.name), lane=lane))
+
+
+def try_again_soon(run: Run, step: StepRecord) -> None:
+    """Something that the step needs is locked by another process."""
+    enqueue(run, step, run.now + _CONTENDED_MS)
 
 
 def complete(run: Run, step: StepRecord, output: str, **detail: Json) -> None:
+    if step.item != WHOLE_STEP and output != "null":
+        fan = run.step(step.name).fan
+        assert fan is not None
+        if fan.output_bytes + len(output.encode()) > MAX_FAN_BYTES:
+            problem = f"the items' outputs would together pass the limit of {MAX_FAN_BYTES} bytes"
+            fail(run, step, Failure("output_too_large", problem))
+            return
+        fan.output_bytes += len(output.encode())
     run.move(step, "complete")
     run.set_output(step, output)
     step.failure = None
@@ -42,15 +63,32 @@ def fail(run: Run, step: StepRecord, failure: Failure) -> None:
     run.move(step, "fail")
     step.failure = failure
     run.note("step_failed", step, attempt=step.attempts or None, error=describe(failure))
-    blame(run, step)
+    if step.item == WHOLE_STEP:
+        blame(run, step)
     _end(run, step)
 
 
 def pass_over(run: Run, step: StepRecord, cause: SkipCause, reason: str) -> None:
     run.move(step, "pass_over")
+    run.drop_items(step)
     step.skip_cause, step.skip_reason = cause, reason
     run.note("step_skipped", step, reason=reason)
     _end(run, step)
+
+
+def abandon(run: Run, step: StepRecord) -> None:
+    """Give up whatever is under way for a step or item: its attempt, its child, its open items."""
+    step.task = None
+    if step.child:
+        run.unwanted_children.append(step.child)
+    for item in run.items(step):
+        if item.status in ("waiting", "running"):
+            run.move(item, "cancel")
+            item.ended_at = run.now
+        if item.status != "completed":
+            abandon(run, item)
+    if step.fan:
+        step.fan.open = 0
 
 
 def blame(run: Run, step: StepRecord) -> None:
@@ -70,6 +108,14 @@ def describe(failure: Failure) -> dict[str, Json]:
 def _end(run: Run, step: StepRecord) -> None:
     step.task = None
     step.ended_at = run.now
+    if step.item != WHOLE_STEP:
+        whole = run.step(step.name)
+        assert whole.fan is not None
+        whole.fan.open -= 1
+        whole.fan.failed += step.status == "failed"
+        run.touch(whole)
+        run.decidable.append(whole)
+        return
     run.record.open_steps -= 1
     for name in run.spec(step).dependents:
         dependent = run.step(name)

@@ -2,12 +2,34 @@
 
 from collections.abc import Collection
 
+from foliot.clock import SECOND
 from foliot.engine import topics
 from foliot.engine.run import Run, StepKey
-from foliot.store import history, pauses, runs, signals, steps
-from foliot.store.records import RunRecord, StepRecord
+from foliot.store import family, gates, history, items, pauses, places, runs, signals, steps
+from foliot.store.records import RunRecord, StepRecord, TaskRecord
 from foliot.store.transaction import Transaction
-from foliot.workflows.model import Workflow
+from foliot.workflows.model import Limit, Workflow
+
+MAX_PUSH_SECONDS = 300
+"""How long a push waits for its answer, whatever the step's timeout."""
+
+_PLACE_LANE = "#place "
+
+
+def place_lane(place_id: int) -> str:
+    """Where the attempts that a cancelled run left in flight are counted."""
+    return f"{_PLACE_LANE}{place_id}"
+
+
+def release_permits(tx: Transaction, token: str) -> None:
+    """The attempt is over, whether or not it was still the current one."""
+    for lane in gates.release(tx, token):
+        if lane.startswith(_PLACE_LANE):
+            places.update(tx, [int(lane.removeprefix(_PLACE_LANE))], due_at=tx.now)
+            tx.announce(topics.QUEUES)
+        else:
+            tx.announce(topics.PUSHES)
+            tx.announce(topics.pulls(gates.app_of(lane)))
 
 
 class StoredRun:
@@ -16,9 +38,12 @@ class StoredRun:
     def __init__(self, tx: Transaction, record: RunRecord, workflow: Workflow) -> None:
         self._tx = tx
         self._record = record
-        self._as_loaded = (record.status, record.ended_at, record.state_version)
-        self._with_tasks: set[StepKey] = set()
+        self._as_loaded = (record.status, record.ended_at, record.state_version, record.place)
+        self._loaded_tasks: dict[StepKey, TaskRecord] = {}
         self.run = Run(record, workflow, tx.now, self)
+
+    def params(self) -> str:
+        return runs.load_params(self._tx, self._record.id)
 
     def steps(self) -> list[StepRecord]:
         return [self._loaded(step) for step in steps.load_all(self._tx, self._record.id)]
@@ -27,11 +52,41 @@ class StoredRun:
         step = steps.load(self._tx, self._record.id, name, item)
         return self._loaded(step) if step else None
 
+    def items(self, name: str) -> list[StepRecord]:
+        stored = steps.load_items(self._tx, self._record.id, name, only_open=False)
+        return [self._loaded(item) for item in stored]
+
+    def input(self, name: str, item: int) -> str:
+        return items.load_input(self._tx, self._record.id, name, item)
+
     def output(self, step: StepRecord) -> str:
         return steps.load_output(self._tx, self._record.id, step)
 
+    def item_outputs(self, name: str) -> dict[int, str]:
+        return items.load_outputs(self._tx, self._record.id, name)
+
+    def drop_items(self, name: str) -> None:
+        items.delete_all(self._tx, self._record.id, name)
+
     def is_paused(self, name: str) -> bool:
         return pauses.is_paused(self._tx, self._record.app_id, self._record.workflow, name)
+
+    def pass_gate(self, lane: str, limit: Limit) -> bool:
+        return gates.pass_through(self._tx, lane, limit.concurrency, limit.per_second)
+
+    def release_permits(self, token: str) -> None:
+        release_permits(self._tx, token)
+
+    def ancestor_holds(self, queue: str) -> bool:
+        parent = self._record.parent
+        while parent is not None:
+            run_id = runs.find_id(self._tx, self._record.app_id, parent.run_uuid)
+            ancestor = runs.get(self._tx, run_id) if run_id else None
+            assert ancestor is not None, "a family is purged as one"
+            if ancestor.place and places.queue_held_by(self._tx, ancestor.id) == queue:
+                return True
+            parent = ancestor.parent
+        return False
 
     def take_signal(self, names: Collection[str]) -> tuple[str, str] | None:
         return signals.take_oldest(self._tx, self._record.id, names) if self._record.id else None
@@ -41,33 +96,67 @@ class StoredRun:
 
     def _loaded(self, step: StepRecord) -> StepRecord:
         if step.task is not None:
-            self._with_tasks.add((step.name, step.item))
+            self._loaded_tasks[step.name, step.item] = step.task
         return step
 
     def save(self) -> bool:
         """False, with nothing stored, for a new run whose idempotency key is taken."""
         tx, run, record = self._tx, self.run, self._record
-        if record.id == 0:
-            if not runs.insert(tx, record):
-                return False
-        elif run.events:
-            status, ended_at, state_version = self._as_loaded
-            runs.update(
-                tx,
-                record,
-                status_changed=(status, ended_at) != (record.status, record.ended_at),
-                state_changed=state_version != record.state_version,
-            )
-            if record.status != "running":
-                tx.announce(topics.run_ended(record.uuid))
+        is_new = record.id == 0
+        if is_new and not runs.insert(tx, record):
+            return False
+        if not is_new and run.events:
+            self._update_run()
+        if record.place == "waiting" and run.queue_joined and (rule := run.workflow.concurrency):
+            displaces = is_new and rule.queue == "latest"
+            places.join(tx, run.queue_joined, record.id, rule.limit, displaces=displaces)
+            tx.announce(topics.QUEUES)
         for step in run.removed_steps:
             steps.delete(tx, record.id, step)
         for key, step in run.changed_steps.items():
-            steps.save(tx, record, step, had_task=key in self._with_tasks)
-            if key in run.changed_outputs:
-                steps.save_output(tx, record.id, step, run.changed_outputs[key])
-            if step.task is not None:
-                topics.announce_task(tx, record.app_id, step.task)
+            self._save_step(key, step)
+        if run.changed_inputs:
+            items.save_inputs(tx, record.id, run.changed_inputs)
         for event in run.events:
             history.append(tx, record.id, event)
         return True
+
+    def _update_run(self) -> None:
+        tx, record = self._tx, self._record
+        status, ended_at, state_version, place = self._as_loaded
+        status_changed = (status, ended_at) != (record.status, record.ended_at)
+        runs.update(
+            tx,
+            record,
+            status_changed=status_changed,
+            state_changed=state_version != record.state_version,
+        )
+        if not status_changed or record.status == "running":
+            return
+        tx.announce(topics.run_ended(record.uuid))
+        if record.parent:
+            family.wake_parent(tx, record.parent)
+            tx.announce(topics.TIMERS)
+        for left in places.leave(tx, record.id) if place else ():
+            tx.announce(topics.QUEUES)
+            for task in self._loaded_tasks.values() if record.status == "cancelled" else ():
+                self._grant(task, place_lane(left.id))
+
+    def _save_step(self, key: StepKey, step: StepRecord) -> None:
+        tx, record = self._tx, self._record
+        steps.save(tx, record, step, had_task=key in self._loaded_tasks)
+        if key in self.run.changed_outputs:
+            steps.save_output(tx, record.id, step, self.run.changed_outputs[key])
+        if step.task is not None:
+            topics.announce_task(tx, record.app_id, step.task)
+            if step.task.lane:
+                self._grant(step.task, step.task.lane)
+
+    def _grant(self, task: TaskRecord, lane: str) -> None:
+        if task.token is None or task.due_at is None:
+            return
+        expires_at = task.due_at
+        if task.queue == "pushing":
+            # A push starts its own clock a moment after it is leased.
+            expires_at = min(expires_at, self._tx.now + MAX_PUSH_SECONDS * SECOND) + SECOND
+        gates.grant(self._tx, task.token, lane, expires_at)

@@ -5,8 +5,9 @@ from typing import Protocol
 
 from foliot import jsontext
 from foliot.clock import format_time
+from foliot.engine import fans
 from foliot.engine.run import Run
-from foliot.store.records import Handler, StepRecord, TaskRef
+from foliot.store.records import WHOLE_STEP, Handler, StepRecord, TaskRef
 from foliot.store.transaction import Transaction
 
 
@@ -20,6 +21,7 @@ class Push:
     task_id: str
     token: str
     timeout_seconds: float
+    """How long to wait for the answer."""
     handler: Handler
     body: str
 
@@ -52,5 +54,26 @@ def task_text(run: Run, step: StepRecord, version: int) -> str:
         }
         | ({"heartbeatSeconds": heartbeat} if heartbeat else {})
     )
-    inputs = ",".join(f'"{other.name}":{run.output(other)}' for other in run.dependencies(step))
-    return f'{facts[:-1]},"params":{record.params},"state":{record.state},"inputs":{{{inputs}}}}}'
+    parts = _payloads(run, step)
+    inputs = ",".join(f'"{name}":{parts["steps", name]}' for name in run.spec(step).depends_on)
+    text = (
+        f'{facts[:-1]},"params":{parts["params",]},"state":{parts["state",]},"inputs":{{{inputs}}}'
+    )
+    if step.item != WHOLE_STEP:
+        text += f',"item":{run.input(step.name, step.item)},"index":{step.item}'
+    return text + "}"
+
+
+def _payloads(run: Run, step: StepRecord) -> dict[tuple[str, ...], str]:
+    """By the start of the paths that lead into each."""
+    parts: dict[tuple[str, ...], str] = {}
+    if path := run.spec(step).for_each:
+        holder = path.segments[: 2 if path.segments[0] == "steps" else 1]
+        parts[holder] = fans.remainder(run, step.name, path)
+    parts.setdefault(("state",), run.record.state)
+    if ("params",) not in parts:
+        parts["params",] = run.params
+    for other in run.dependencies(step):
+        if ("steps", other.name) not in parts:
+            parts["steps", other.name] = run.output(other)
+    return parts

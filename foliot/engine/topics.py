@@ -7,6 +7,7 @@ from foliot.store.wakeups import POLL_SECONDS
 
 PUSHES = "pushes"
 TIMERS = "timers"
+QUEUES = "queues"
 STOPPING = "stopping"
 """Never announced to other processes: it ends this one's long polls."""
 

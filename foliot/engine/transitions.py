@@ -45,7 +45,7 @@ STEP: Mapping[StepAction, Transition[StepStatus]] = {
     "complete": Transition(("waiting", "running"), "completed"),
     "fail": Transition(OPEN_STEP, "failed"),
     "pass_over": Transition(("pending",), "skipped"),
-    "skip": Transition(("waiting", "running", "failed", "cancelled"), "skipped"),
+    "skip": Transition((*OPEN_STEP, "failed", "cancelled"), "skipped"),
     "cancel": Transition(OPEN_STEP, "cancelled"),
     "reset": Transition((*OPEN_STEP, *ENDED_STEP), "pending"),
 }

@@ -1,5 +1,9 @@
 """Runs and their history as people see them, with the reason for every wait."""
 
+import heapq
+from collections.abc import Iterator
+from itertools import chain, islice
+
 from foliot import jsontext
 from foliot.clock import MINUTE, format_optional_time, format_time
 from foliot.engine import replan, transitions
@@ -7,10 +11,13 @@ from foliot.engine.catalog import Catalog
 from foliot.engine.run import Run
 from foliot.engine.steps import describe
 from foliot.engine.storage import StoredRun
+from foliot.engine.transitions import OPEN_STEP
+from foliot.errors import NotFound
 from foliot.jsontext import Json
-from foliot.store import steps
+from foliot.logs import quoted
+from foliot.store import gates, items, steps
 from foliot.store.models.runs import Event
-from foliot.store.records import RunRecord, StepRecord
+from foliot.store.records import WHOLE_STEP, RunRecord, StepRecord
 from foliot.store.run_search import STUCK_AFTER_FAILURES, STUCK_AFTER_MINUTES
 from foliot.store.transaction import Transaction
 
@@ -27,6 +34,12 @@ def sized_run_view(
     run = StoredRun(tx, record, version.workflow).run
     everything = run.all_steps()
     outputs = steps.load_outputs(tx, record.id) if any(s.has_output for s in everything) else {}
+    open_items = {
+        step.name: steps.load_items(tx, record.id, step.name, only_open=True)
+        for step in everything
+        if step.fan and step.fan.open
+    }
+    parent = record.parent
     failure = record.failure if record.status == "failed" else None
     view = {
         "id": record.uuid,
@@ -34,29 +47,84 @@ def sized_run_view(
         "workflow": record.workflow,
         "version": version.number,
         "status": record.status,
-        "stuck": any(_is_stuck(run, step) for step in everything),
+        "stuck": any(_is_stuck(run, step) for step in chain(everything, *open_items.values())),
         "key": record.key,
         "idempotencyKey": record.idempotency_key,
-        "params": jsontext.load(record.params),
+        "params": jsontext.load(run.params),
         "state": jsontext.load(record.state),
         "stateVersion": record.state_version,
         "createdAt": format_time(record.created_at),
         "endedAt": format_optional_time(record.ended_at),
         "error": describe(failure) | {"step": record.failed_step} if failure else None,
         "actions": transitions.actions_for(record.status),
-        "steps": {step.name: step_view(run, step, outputs.get(step.name)) for step in everything},
+        "parent": parent
+        and {
+            "runId": parent.run_uuid,
+            "step": parent.step,
+            "index": None if parent.item == WHOLE_STEP else parent.item,
+        },
+        "steps": {
+            step.name: _step_view(tx, run, step, outputs.get(step.name))
+            | _items_summary(tx, run, step, open_items.get(step.name, []))
+            for step in everything
+        },
     }
     payloads = len(record.params) + len(record.state) + sum(map(len, outputs.values()))
     return view, payloads + 250 * len(everything)
 
 
-def step_view(run: Run, step: StepRecord, output: str | None) -> dict[str, Json]:
+def item_views(
+    tx: Transaction,
+    catalog: Catalog,
+    record: RunRecord,
+    name: str,
+    status: str | None,
+    *,
+    after: int,
+    limit: int,
+) -> Iterator[dict[str, Json]]:
+    run = StoredRun(tx, record, catalog.version(tx, record.version_id).workflow).run
+    if name not in run.workflow.steps:
+        raise NotFound(f"The run has no step {quoted(name)}.", code="step_not_found")
+    whole = run.step(name)
+    if whole.fan is None:
+        return
+    unopened_status = "pending" if whole.status in OPEN_STEP else "cancelled"
+    unopened = chain.from_iterable(
+        range(max(start, after + 1), stop)
+        for start, stop in (whole.fan.unopened if status in (None, unopened_status) else ())
+    )
+    opened = items.opened_after(tx, record.id, name, status, after, limit)
+    for index in islice(heapq.merge(opened, unopened), limit):
+        item = run.step(name, index)
+        if item.status == "pending" and unopened_status == "cancelled":
+            item.status = "cancelled"
+        view = _step_view(tx, run, item, run.output(item))
+        yield {"index": index, "item": jsontext.load(run.input(name, index)), **view}
+
+
+def _items_summary(
+    tx: Transaction, run: Run, step: StepRecord, open_items: list[StepRecord]
+) -> dict[str, Json]:
+    """A `for_each` step runs while any item does, and otherwise waits as its first item does."""
+    fan = step.fan
+    if fan is None:
+        return {"items": None}
+    counts = {"total": fan.total, "pending": fan.pending, "open": fan.open, "failed": fan.failed}
+    if any(item.status == "running" for item in open_items):
+        return {"items": counts, "status": "running"}
+    return {"items": counts} | ({"waiting": _waiting(tx, run, open_items[0])} if open_items else {})
+
+
+def _step_view(tx: Transaction, run: Run, step: StepRecord, output: str | None) -> dict[str, Json]:
+    waiting = _waiting(tx, run, step)
     return {
-        "status": step.status,
+        "status": "waiting" if waiting and waiting["reason"] == "concurrency" else step.status,
         "attempts": step.attempts,
         "output": None if output is None else jsontext.load(output),
         "error": describe(step.failure) if step.failure else None,
-        "waiting": _waiting(run, step),
+        "waiting": waiting,
+        "childRunId": step.child,
         "skipped": (
             {"cause": step.skip_cause, "reason": step.skip_reason} if step.skip_cause else None
         ),
@@ -76,9 +144,12 @@ def event_view(event: Event) -> dict[str, Json]:
     }
 
 
-def _waiting(run: Run, step: StepRecord) -> dict[str, Json] | None:
+def _waiting(tx: Transaction, run: Run, step: StepRecord) -> dict[str, Json] | None:
     if step.status == "pending":
-        return {"reason": "dependencies", "until": None, "on": replan.open_dependencies(run, step)}
+        if blockers := replan.open_dependencies(run, step):
+            return {"reason": "dependencies", "until": None, "on": blockers}
+        # An item that is beyond max_parallel, or a step of a run that has no place yet.
+        return {"reason": "concurrency" if step.item == WHOLE_STEP else "queued", "until": None}
     task = step.task
     if step.status != "waiting" or task is None:
         return None
@@ -87,10 +158,14 @@ def _waiting(run: Run, step: StepRecord) -> dict[str, Json] | None:
         return {"reason": "signal", "until": due, "signals": list(task.signals)}
     if task.queue == "sleep":
         return {"reason": "sleep", "until": due}
+    if task.queue == "child":
+        return {"reason": "child", "until": None}
     if task.paused:
         return {"reason": "paused", "until": None}
     if step.attempts and task.due_at is not None and task.due_at > run.now:
         return {"reason": "retry", "until": due}
+    if task.lane and gates.is_closed(tx, task.lane):
+        return {"reason": "limit", "until": None, "since": due}
     return {"reason": "worker" if task.queue == "pull" else "queued", "until": None, "since": due}
 
 

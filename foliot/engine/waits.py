@@ -37,22 +37,19 @@ def begin_wait(run: Run, step: StepRecord, wait: Wait) -> None:
         signals=wait.signals,
         until=format_optional_time(until),
     )
-    _take_signal(run, step, wait)
+    take_signal(run, step)
 
 
 def awaited_names(run: Run) -> set[str]:
     return {name for spec in run.workflow.steps.values() if spec.wait for name in spec.wait.signals}
 
 
-def offer_signal(run: Run, name: str) -> None:
-    """A signal was stored: the wait that has been open longest for that name takes it."""
-    waits = [
-        (run.step(spec.name), spec.wait)
-        for spec in run.workflow.steps.values()
-        if spec.wait and name in spec.wait.signals and run.step(spec.name).status == "waiting"
-    ]
-    if waits:
-        _take_signal(run, *min(waits, key=lambda pair: pair[0].started_at or 0))
+def first_waiting_for(run: Run, name: str) -> StepRecord | None:
+    """The wait that has been open longest for a signal of this name."""
+    specs = run.workflow.steps.values()
+    waits = (run.step(spec.name) for spec in specs if spec.wait and name in spec.wait.signals)
+    waiting = [step for step in waits if step.status == "waiting"]
+    return min(waiting, key=lambda step: step.started_at or 0, default=None)
 
 
 def time_is_up(run: Run, step: StepRecord) -> None:
@@ -66,7 +63,9 @@ def time_is_up(run: Run, step: StepRecord) -> None:
         steps.fail(run, step, Failure("signal_timeout", problem))
 
 
-def _take_signal(run: Run, step: StepRecord, wait: Wait) -> None:
+def take_signal(run: Run, step: StepRecord) -> None:
+    wait = run.spec(step).wait
+    assert wait is not None
     signal = run.source.take_signal(wait.signals)
     if signal is None:
         return

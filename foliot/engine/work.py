@@ -3,15 +3,17 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 
 from foliot.clock import format_optional_time
-from foliot.engine import attempts, waits
+from foliot.engine import attempts, children, relays, waits
 from foliot.engine.attempts import Completed, Failed, Result
 from foliot.engine.core import Engine
 from foliot.engine.run import Run
 from foliot.engine.steps import run_of_task
-from foliot.errors import Conflict, NotFound
-from foliot.store import queues, runs, steps
+from foliot.engine.storage import release_permits
+from foliot.errors import Conflict, NotFound, RequestError
+from foliot.store import places, queues, runs, steps
 from foliot.store.records import HeldPush, RunRecord, StepRecord, TaskRef
 from foliot.store.transaction import Transaction
 
@@ -70,18 +72,28 @@ def sweep(
     return visited
 
 
-def lease_pushes(engine: Engine, tx: Transaction, app_id: str, limit: int) -> int:
-    def offer(run: Run, step: StepRecord) -> None:
-        # Saving leases every changed step that is due and finds a slot.
-        if attempts.is_due(run, step, "push"):
-            run.touch(step)
+def lease_pushes(engine: Engine, tx: Transaction, lane: str, limit: int) -> int:
+    """Returns how many it leased."""
+    outcomes: list[bool] = []
 
-    return sweep(engine, tx, queues.due_pushes(tx, app_id, limit), offer)
+    def offer(run: Run, step: StepRecord) -> None:
+        outcomes.append(engine.lease(tx, run, step))
+
+    due = queues.due_pushes(tx, lane, limit)
+    sweep(engine, tx, takewhile(lambda _: not outcomes or outcomes[-1], due), offer)
+    return sum(outcomes)
 
 
 def end_push(engine: Engine, tx: Transaction, task: TaskRef, token: str, result: Result) -> None:
-    """Does nothing if the attempt was answered, rescued or repaired meanwhile."""
-    _visit(engine, tx, task, partial(_record_push, token, result), wait=True)
+    """Records nothing if the attempt was answered, rescued or repaired meanwhile."""
+    recorded: list[bool] = []
+
+    def record(run: Run, step: StepRecord) -> None:
+        recorded.append(_record_push(token, result, run, step))
+
+    _visit(engine, tx, task, record, wait=True)
+    if not any(recorded) and result != "deferred":
+        release_permits(tx, token)
 
 
 def interrupt_pushes(engine: Engine, tx: Transaction, pushes: Iterable[HeldPush]) -> int:
@@ -92,9 +104,11 @@ def interrupt_pushes(engine: Engine, tx: Transaction, pushes: Iterable[HeldPush]
     )
 
 
-def _record_push(token: str, result: Result, run: Run, step: StepRecord) -> None:
-    if step.task and step.task.queue == "pushing" and step.task.token == token:
-        attempts.record(run, step, result)
+def _record_push(token: str, result: Result, run: Run, step: StepRecord) -> bool:
+    if step.task is None or step.task.queue != "pushing" or step.task.token != token:
+        return False
+    attempts.record(run, step, result)
+    return True
 
 
 def fire_timers(engine: Engine, tx: Transaction, limit: int) -> int:
@@ -103,8 +117,17 @@ def fire_timers(engine: Engine, tx: Transaction, limit: int) -> int:
             attempts.expire(run, step)
         elif attempts.is_due(run, step, "sleep", "signal"):
             waits.time_is_up(run, step)
+        elif attempts.is_due(run, step, "child"):
+            children.tend(engine, tx, run, step)
+        elif attempts.is_due(run, step, "relay"):
+            relays.relay(engine, tx, run, step)
 
     return sweep(engine, tx, queues.due_timers(tx, limit), fire)
+
+
+def settle_queues(engine: Engine, tx: Transaction, limit: int) -> int:
+    due = {queue: None for queue, due_at in places.next_due(tx, limit) if due_at <= tx.now}
+    return sum(engine.settle(tx, queue) for queue in due)
 
 
 def claim(
@@ -142,15 +165,21 @@ def answer(
     task_id: str,
     token: str,
     result: Completed | Failed,
-) -> None:
-    record, task = _locate(engine, tx, app_id, task_id)
+) -> RequestError | None:
+    """Returns the refusal of a stale answer rather than raising it: its permits must be freed."""
     this_answer = f"{type(result).__name__.lower()}:{token}"
-    with engine.editing(tx, record) as run:
-        step = run.step(task.name, task.item)
-        if step.answer != this_answer:
-            _require_current(run, step, token)
-            step.answer = this_answer
-            attempts.record(run, step, result)
+    try:
+        record, task = _locate(engine, tx, app_id, task_id)
+        with engine.editing(tx, record) as run:
+            step = run.step(task.name, task.item)
+            if step.answer != this_answer:
+                _require_current(run, step, token)
+                step.answer = this_answer
+                attempts.record(run, step, result)
+    except (Conflict, NotFound) as refusal:
+        release_permits(tx, token)
+        return refusal
+    return None
 
 
 def heartbeat(engine: Engine, tx: Transaction, app_id: str, task_id: str, token: str) -> str | None:

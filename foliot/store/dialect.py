@@ -36,8 +36,8 @@ class Dialect(ABC):
         """Run a whole transaction without blocking other greenlets."""
 
     @abstractmethod
-    def lock(self, db: Database, name: str) -> None:
-        """Exclude other writers that ask for `name`, until the transaction ends."""
+    def lock(self, db: Database, name: str, *, wait: bool) -> bool:
+        """Exclude other writers that ask for `name` until the transaction ends, if it is free."""
 
     @abstractmethod
     def migration_lock(self, db: Database) -> AbstractContextManager[None]: ...

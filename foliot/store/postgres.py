@@ -99,8 +99,10 @@ class Postgres(Dialect):
     def perform(self, transaction: Callable[[], T], *, writes: bool) -> T:
         return transaction()
 
-    def lock(self, db: Database, name: str) -> None:
-        db.execute_sql("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+    def lock(self, db: Database, name: str, *, wait: bool) -> bool:
+        function = "pg_advisory_xact_lock" if wait else "pg_try_advisory_xact_lock"
+        taken = db.execute_sql(f"SELECT {function}(hashtextextended(%s, 0))", [name]).fetchone()[0]
+        return wait or bool(taken)
 
     @contextmanager
     def migration_lock(self, db: Database) -> Iterator[None]:

@@ -1,35 +1,36 @@
 """Finding work in the hot table. Each query is answered from one partial index."""
 
+from foliot.store import gates
 from foliot.store.records import HeldPush, TaskRef
 from foliot.store.text import escape
 from foliot.store.transaction import Statement, Transaction
 
 _PUSH = "queue = 'push' AND NOT paused"
 _PULL = "queue = 'pull' AND NOT paused"
-_TIMER = "queue IN ('claimed', 'sleep', 'signal')"
+_TIMER = "queue IN ('claimed', 'sleep', 'signal', 'relay', 'child')"
 
-# Hops through the index from one app to the next, so that a long backlog costs nothing.
+# Hops through the index from one lane to the next, so that a long backlog costs nothing.
 _PUSH_HEADS = Statement(f"""
-    WITH RECURSIVE busy (app_id) AS (
-        SELECT min(app_id) FROM task WHERE {_PUSH}
+    WITH RECURSIVE busy (lane) AS (
+        SELECT min(lane) FROM task WHERE {_PUSH}
         UNION ALL
-        SELECT (SELECT min(app_id) FROM task WHERE {_PUSH} AND app_id > busy.app_id)
-        FROM busy WHERE busy.app_id IS NOT NULL
+        SELECT (SELECT min(lane) FROM task WHERE {_PUSH} AND lane > busy.lane)
+        FROM busy WHERE busy.lane IS NOT NULL
     )
-    SELECT app_id, (SELECT min(due_at) FROM task WHERE {_PUSH} AND app_id = busy.app_id)
-    FROM busy WHERE app_id IS NOT NULL
+    SELECT lane, (SELECT min(due_at) FROM task WHERE {_PUSH} AND lane = busy.lane)
+    FROM busy WHERE lane IS NOT NULL
 """)
 _DUE_PUSHES = Statement(f"""
     SELECT run_id, item, name FROM task
-    WHERE {_PUSH} AND app_id = :app_id AND due_at <= :now ORDER BY due_at LIMIT :limit
+    WHERE {_PUSH} AND lane = :lane AND due_at <= :now ORDER BY due_at LIMIT :limit
 """)
 _NEXT_PULL_STEP = Statement(f"""
-    SELECT workflow, name, due_at FROM task
+    SELECT workflow, name, lane, due_at FROM task
     WHERE {_PULL} AND app_id = :app_id AND workflow = :workflow AND name > :name
     ORDER BY name, due_at LIMIT 1
 """)
 _NEXT_PULL_WORKFLOW = Statement(f"""
-    SELECT workflow, name, due_at FROM task
+    SELECT workflow, name, lane, due_at FROM task
     WHERE {_PULL} AND app_id = :app_id AND workflow > :workflow
     ORDER BY workflow, name, due_at LIMIT 1
 """)
@@ -53,20 +54,25 @@ _POSTPONE = Statement("""
 
 
 def push_heads(tx: Transaction) -> dict[str, int]:
-    """For each app with pushes to send, when the earliest is due."""
-    return {row[0]: row[1] for row in tx.run(_PUSH_HEADS)}
+    """For each lane with pushes to send, when the first can start. Full lanes are left out."""
+    starts = (
+        (lane, gates.earliest_start(tx, lane, due_at)) for lane, due_at in tx.run(_PUSH_HEADS)
+    )
+    return {lane: start for lane, start in starts if start is not None}
 
 
-def due_pushes(tx: Transaction, app_id: str, limit: int) -> list[TaskRef]:
-    return [TaskRef(*row) for row in tx.run(_DUE_PUSHES, app_id=app_id, now=tx.now, limit=limit)]
+def due_pushes(tx: Transaction, lane: str, limit: int) -> list[TaskRef]:
+    return [TaskRef(*row) for row in tx.run(_DUE_PUSHES, lane=lane, now=tx.now, limit=limit)]
 
 
 def pull_heads(tx: Transaction, app_id: str) -> dict[tuple[str, str], int]:
-    """For each workflow and step with tasks to claim, when the earliest is due."""
+    """For each workflow and step with tasks to claim, when the first can start."""
     heads = {}
     row = tx.one(_NEXT_PULL_WORKFLOW, app_id=app_id, workflow="")
     while row is not None:
-        workflow, name, heads[row[0], row[1]] = row
+        workflow, name, lane, due_at = row
+        if (start := gates.earliest_start(tx, lane, due_at)) is not None:
+            heads[workflow, name] = start
         row = tx.one(_NEXT_PULL_STEP, app_id=app_id, workflow=workflow, name=name) or tx.one(
             _NEXT_PULL_WORKFLOW, app_id=app_id, workflow=workflow
         )

@@ -6,7 +6,7 @@ from typing import Literal
 RunStatus = Literal["running", "completed", "failed", "cancelled"]
 StepStatus = Literal["pending", "waiting", "running", "completed", "failed", "skipped", "cancelled"]
 SkipCause = Literal["condition", "rule", "upstream_failure", "by_hand"]
-Queue = Literal["push", "pull", "pushing", "claimed", "sleep", "signal"]
+Queue = Literal["push", "pull", "pushing", "claimed", "sleep", "signal", "relay", "child"]
 
 WHOLE_STEP = -1
 """In an `item` column: the step itself rather than one of its items."""
@@ -19,6 +19,18 @@ class Failure:
     status: int | None = None
     """With `body`, the start of the handler's reply."""
     body: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Parent:
+    """Where a child run belongs."""
+
+    root_id: int
+    run_uuid: str
+    step: str
+    item: int
+    depth: int
+    ordinal: int
 
 
 @dataclass(slots=True, kw_only=True)
@@ -39,8 +51,11 @@ class RunRecord:
     key: str | None = None
     idempotency_key: str | None = None
     params: str
-    """JSON text, like `state`. Most changes pass it on without reading it."""
+    """JSON text, like `state`. Long parameters are left out of a locked run, which has ""."""
     state: str = "{}"
+    place: Literal["waiting", "holding"] | None = None
+    """In the queue of its concurrency key."""
+    parent: Parent | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +71,26 @@ class TaskRecord:
     token: str | None = None
     deadline: int | None = None
     signals: tuple[str, ...] = ()
+    lane: str | None = None
+    """Of the limit that it is under."""
+
+
+@dataclass(slots=True)
+class Fan:
+    """How far a `for_each` step has come. Its size does not grow with the list."""
+
+    total: int
+    unopened: list[list[int]]
+    """Ranges of indexes, each as its first and one past its last."""
+    open: int = 0
+    failed: int = 0
+    output_bytes: int = 0
+    state_version: int = 0
+    """Of the state that the list was last taken out of."""
+
+    @property
+    def pending(self) -> int:
+        return sum(stop - start for start, stop in self.unopened)
 
 
 @dataclass(slots=True)
@@ -75,6 +110,9 @@ class StepRecord:
     ended_at: int | None = None
     failure: Failure | None = None
     task: TaskRecord | None = None
+    child: str | None = None
+    """The id of the run that it started."""
+    fan: Fan | None = None
 
     @property
     def failures(self) -> int:

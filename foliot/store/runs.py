@@ -3,20 +3,32 @@
 from typing import Any
 
 from foliot.store.models.runs import Run
-from foliot.store.records import Failure, RunRecord
+from foliot.store.records import Failure, Parent, RunRecord
 from foliot.store.text import digest, escape, unescape
 from foliot.store.transaction import Row, Statement, Transaction
 
-_SELECT = """
-    SELECT r.id, r.uuid, r.app_id, r.workflow, r.version_id, r.status, r.created_at, r.ended_at,
-           r.open_steps, r.last_event, r.state_version, r.error_class, r.error_step,
-           r.error_message, p.key, p.idempotency_key, p.params, p.state
-    FROM run r JOIN run_payload p ON p.run_id = r.id
+_COLUMNS = """
+    r.id, r.uuid, r.app_id, r.workflow, r.version_id, r.status, r.created_at, r.ended_at,
+    r.open_steps, r.last_event, r.state_version, r.error_class, r.error_step, r.error_message,
+    r.place, r.root_id, r.parent_uuid, r.parent_step, r.parent_item, r.depth, r.ordinal,
+    p.key, p.idempotency_key, p.state
+"""
+_FROM = "FROM run r JOIN run_payload p ON p.run_id = r.id"
+_SELECT = f"SELECT {_COLUMNS}, p.params {_FROM}"
+# Parameters may hold the list of a `for_each`, which no item should have to read again.
+_SELECT_LIGHTLY = f"""
+    SELECT {_COLUMNS}, CASE WHEN p.params_length <= 8192 THEN p.params ELSE '' END {_FROM}
 """
 _BY_ID = Statement(f"{_SELECT} WHERE r.id = :id")
-# Both rows are locked: after a wait, Postgres reads again only the rows that it locks.
-_LOCK = Statement(f"{_SELECT} WHERE r.id = :id FOR UPDATE")
-_TRY_LOCK = Statement(f"{_SELECT} WHERE r.id = :id FOR UPDATE SKIP LOCKED")
+# Both rows are locked: after a wait, Postgres reads again only the rows that it locks. The weaker
+# lock lets a descendant be inserted meanwhile.
+_LOCK = Statement(f"{_SELECT_LIGHTLY} WHERE r.id = :id FOR NO KEY UPDATE")
+_TRY_LOCK = Statement(f"{_SELECT_LIGHTLY} WHERE r.id = :id FOR NO KEY UPDATE SKIP LOCKED")
+_PARAMS = Statement("SELECT params FROM run_payload WHERE run_id = :id")
+_NEWEST_WITH_KEY = Statement("""
+    SELECT id FROM run WHERE key_digest = :digest AND app_id || '/' || workflow = :workflow
+    ORDER BY created_at DESC, id DESC LIMIT 1
+""")
 _ID_BY_UUID = Statement("SELECT id FROM run WHERE uuid = :uuid AND app_id = :app_id")
 _BY_IDEMPOTENCY_KEY = Statement(f"""{_SELECT}
     WHERE r.app_id = :app_id AND r.workflow = :workflow AND r.idempotency_digest = :digest
@@ -24,21 +36,23 @@ _BY_IDEMPOTENCY_KEY = Statement(f"""{_SELECT}
 _INSERT = Statement("""
     INSERT INTO run (uuid, app_id, workflow, version_id, key_digest, idempotency_digest, created_at,
                      status, ended_at, open_steps, last_event, state_version, error_class,
-                     error_step, error_message)
+                     error_step, error_message, place,
+                     root_id, parent_uuid, parent_step, parent_item, depth, ordinal)
     VALUES (:uuid, :app_id, :workflow, :version_id, :key_digest, :idempotency_digest, :created_at,
             :status, :ended_at, :open_steps, :last_event, :state_version, :error_class,
-            :error_step, :error_message)
+            :error_step, :error_message, :place,
+            :root_id, :parent_uuid, :parent_step, :parent_item, :depth, :ordinal)
     ON CONFLICT (app_id, workflow, idempotency_digest) WHERE idempotency_digest IS NOT NULL
     DO NOTHING RETURNING id
 """)
 _INSERT_PAYLOAD = Statement("""
-    INSERT INTO run_payload (run_id, key, idempotency_key, params, state)
-    VALUES (:run_id, :key, :idempotency_key, :params, :state)
+    INSERT INTO run_payload (run_id, key, idempotency_key, params_length, params, state)
+    VALUES (:run_id, :key, :idempotency_key, :params_length, :params, :state)
 """)
 _PROGRESS = """
     version_id = :version_id, open_steps = :open_steps, last_event = :last_event,
     state_version = :state_version, error_class = :error_class, error_step = :error_step,
-    error_message = :error_message
+    error_message = :error_message, place = :place
 """
 # Naming an indexed column makes SQLite rewrite its index entries, even with the same value.
 _UPDATE_PROGRESS = Statement(f"UPDATE run SET {_PROGRESS} WHERE id = :id")
@@ -65,10 +79,12 @@ def _record(row: Row | None) -> RunRecord | None:
         state_version=row[10],
         failure=Failure(row[11], unescape(row[13])) if row[11] else None,
         failed_step=row[12],
-        key=unescape(row[14]),
-        idempotency_key=unescape(row[15]),
-        params=row[16],
-        state=row[17],
+        place=row[14],
+        parent=None if row[15] is None else Parent(*row[15:21]),
+        key=unescape(row[21]),
+        idempotency_key=unescape(row[22]),
+        state=row[23],
+        params=row[24],
     )
 
 
@@ -81,6 +97,7 @@ def _changing_columns(run: RunRecord) -> dict[str, Any]:
         "last_event": run.last_event,
         "state_version": run.state_version,
         "error_class": run.failure.error_class if run.failure else None,
+        "place": run.place,
         "error_step": run.failed_step,
         "error_message": escape(run.failure.message) if run.failure else None,
     }
@@ -95,6 +112,16 @@ def lock(tx: Transaction, run_id: int, *, wait: bool = True) -> RunRecord | None
     return _record(tx.one(_LOCK if wait else _TRY_LOCK, id=run_id))
 
 
+def load_params(tx: Transaction, run_id: int) -> str:
+    params: str = tx.run(_PARAMS, id=run_id)[0][0]
+    return params
+
+
+def newest_with_key(tx: Transaction, app_id: str, workflow: str, key: str) -> int | None:
+    row = tx.one(_NEWEST_WITH_KEY, digest=digest(key), workflow=f"{app_id}/{workflow}")
+    return row[0] if row else None
+
+
 def find_id(tx: Transaction, app_id: str, uuid: str) -> int | None:
     row = tx.one(_ID_BY_UUID, uuid=escape(uuid), app_id=app_id)
     return row[0] if row else None
@@ -107,6 +134,7 @@ def with_idempotency_key(tx: Transaction, app_id: str, workflow: str, key: str) 
 
 def insert(tx: Transaction, run: RunRecord) -> bool:
     """Store the run and give it its `id`. False if another has its idempotency key."""
+    parent = run.parent
     row = tx.one(
         _INSERT,
         uuid=run.uuid,
@@ -115,6 +143,12 @@ def insert(tx: Transaction, run: RunRecord) -> bool:
         key_digest=None if run.key is None else digest(run.key),
         idempotency_digest=None if run.idempotency_key is None else digest(run.idempotency_key),
         created_at=run.created_at,
+        root_id=parent and parent.root_id,
+        parent_uuid=parent and parent.run_uuid,
+        parent_step=parent and parent.step,
+        parent_item=parent and parent.item,
+        depth=parent and parent.depth,
+        ordinal=parent and parent.ordinal,
         **_changing_columns(run),
     )
     if row is None:
@@ -125,6 +159,7 @@ def insert(tx: Transaction, run: RunRecord) -> bool:
         run_id=run.id,
         key=escape(run.key),
         idempotency_key=escape(run.idempotency_key),
+        params_length=len(run.params),
         params=run.params,
         state=run.state,
     )

@@ -67,7 +67,7 @@ class Sqlite(Dialect):
 
     def render(self, sql: str) -> str:
         # A write transaction already excludes every other writer.
-        return re.sub(r"\sFOR (UPDATE|SHARE)\b.*", "", sql, flags=re.DOTALL)
+        return re.sub(r"\sFOR (NO KEY UPDATE|UPDATE|SHARE)\b.*", "", sql, flags=re.DOTALL)
 
     def begin(self, db: Database, *, writes: bool) -> int:
         give_up_at = time.monotonic() + LOCK_PATIENCE_SECONDS
@@ -93,8 +93,8 @@ class Sqlite(Dialect):
             raise result
         return result
 
-    def lock(self, db: Database, name: str) -> None:
-        """A write transaction already excludes every other writer."""
+    def lock(self, db: Database, name: str, *, wait: bool) -> bool:
+        return True  # A write transaction already excludes every other writer.
 
     @contextmanager
     def migration_lock(self, db: Database) -> Iterator[None]:

@@ -1,20 +1,31 @@
 """A run's steps, with their tasks and outputs."""
 
+from dataclasses import astuple
+
+from foliot import jsontext
 from foliot.store.models.runs import Step
-from foliot.store.records import WHOLE_STEP, Failure, RunRecord, StepRecord, TaskRecord
+from foliot.store.records import WHOLE_STEP, Failure, Fan, RunRecord, StepRecord, TaskRecord
 from foliot.store.text import escape, unescape
 from foliot.store.transaction import Row, Statement, Transaction
 
 _SELECT = """
     SELECT s.name, s.item, s.status, s.open_dependencies, s.attempts, s.task_id, s.answer,
            s.skip_cause, s.skip_reason, s.has_output, s.started_at, s.ended_at,
-           s.error_class, s.error_message, s.error_status, s.error_body,
-           t.queue, t.due_at, t.paused, t.holder, t.token, t.deadline, t.signals
-    FROM step s LEFT JOIN task t ON t.run_id = s.run_id AND t.item = s.item AND t.name = s.name
-    WHERE s.run_id = :run_id AND s.item = :item
+           s.error_class, s.error_message, s.error_status, s.error_body, s.child, s.fan,
+           t.queue, t.due_at, t.paused, t.holder, t.token, t.deadline, t.signals,
+           nullif(t.lane, t.app_id)
 """
-_ALL = Statement(_SELECT)
-_ONE = Statement(f"{_SELECT} AND s.name = :name")
+_SAME_ROW = "ON t.run_id = s.run_id AND t.item = s.item AND t.name = s.name"
+_STEPS = f"{_SELECT} FROM step s LEFT JOIN task t {_SAME_ROW} WHERE s.run_id = :run_id"
+_ALL = Statement(f"{_STEPS} AND s.item = :item")
+_ONE = Statement(f"{_STEPS} AND s.item = :item AND s.name = :name")
+_ITEMS = Statement(f"{_STEPS} AND s.item >= 0 AND s.name = :name")
+_OPEN_ITEMS = Statement(f"""{_SELECT}
+    FROM task t CROSS JOIN step s
+    WHERE t.run_id = :run_id AND t.item >= 0 AND t.name = :name
+      AND s.run_id = t.run_id AND s.item = t.item AND s.name = t.name
+    ORDER BY t.item
+""")
 _ONE_ROW = "run_id = :run_id AND item = :item AND name = :name"
 
 
@@ -32,10 +43,12 @@ _SAVE_STEP = _upsert(
     "step",
     "",
     """status open_dependencies attempts task_id answer skip_cause skip_reason has_output
-       started_at ended_at error_class error_message error_status error_body""",
+       started_at ended_at error_class error_message error_status error_body child fan""",
 )
 _SAVE_TASK = _upsert(
-    "task", "app_id workflow", "task_id queue due_at paused failures holder token deadline signals"
+    "task",
+    "app_id workflow",
+    "task_id queue lane due_at paused failures holder token deadline signals",
 )
 _SAVE_OUTPUT = _upsert("step_output", "", "output")
 _DELETE_STEP = Statement(f"DELETE FROM step WHERE {_ONE_ROW}")
@@ -50,10 +63,12 @@ def _record(row: Row) -> StepRecord:
     step.skip_reason = unescape(step.skip_reason)
     if row[12] is not None:
         step.failure = Failure(row[12], unescape(row[13]), row[14], unescape(row[15]))
-    queue, due_at, paused, holder, token, deadline, signals = row[16:]
+    step.child = row[16]
+    step.fan = Fan(*jsontext.load(row[17])) if row[17] else None
+    queue, due_at, paused, holder, token, deadline, signals, lane = row[18:]
     if queue is not None:
         awaited = tuple(signals.split()) if signals else ()
-        step.task = TaskRecord(queue, due_at, bool(paused), holder, token, deadline, awaited)
+        step.task = TaskRecord(queue, due_at, bool(paused), holder, token, deadline, awaited, lane)
     return step
 
 
@@ -64,6 +79,11 @@ def load_all(tx: Transaction, run_id: int) -> list[StepRecord]:
 def load(tx: Transaction, run_id: int, name: str, item: int) -> StepRecord | None:
     row = tx.one(_ONE, run_id=run_id, name=name, item=item)
     return _record(row) if row else None
+
+
+def load_items(tx: Transaction, run_id: int, name: str, *, only_open: bool) -> list[StepRecord]:
+    rows = tx.run(_OPEN_ITEMS if only_open else _ITEMS, run_id=run_id, name=name)
+    return [_record(row) for row in rows]
 
 
 def with_task_id(tx: Transaction, run_id: int, task_id: str) -> tuple[str, int] | None:
@@ -105,6 +125,8 @@ def save(tx: Transaction, run: RunRecord, step: StepRecord, *, had_task: bool) -
         error_message=escape(failure.message) if failure else None,
         error_status=failure.status if failure else None,
         error_body=escape(failure.body) if failure else None,
+        child=step.child,
+        fan=jsontext.dump(astuple(step.fan)) if step.fan else None,
     )
     if task is not None:
         tx.run(
@@ -116,6 +138,7 @@ def save(tx: Transaction, run: RunRecord, step: StepRecord, *, had_task: bool) -
             workflow=run.workflow,
             task_id=step.task_id,
             queue=task.queue,
+            lane=task.lane or run.app_id,
             due_at=task.due_at,
             paused=task.paused,
             failures=step.failures,

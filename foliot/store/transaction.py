@@ -111,7 +111,10 @@ class Transaction:
         return locked
 
     def lock(self, name: str) -> None:
-        self._dialect.lock(self._db, name)
+        self._dialect.lock(self._db, name, wait=True)
+
+    def try_lock(self, name: str) -> bool:
+        return self._dialect.lock(self._db, name, wait=False)
 
     def is_passing(self, error: Exception) -> bool:
         """The error says nothing about the rows that were being worked on."""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from foliot.store import schedules
 from foliot.store.models.workflows import WorkflowHead, WorkflowVersion
 from foliot.store.text import escape
 from foliot.store.transaction import Statement, Transaction
@@ -72,5 +73,6 @@ def set_head(tx: Transaction, app_id: str, workflow: str, version_id: int) -> No
 
 
 def mark_deleted(tx: Transaction, app_id: str, workflow: str) -> bool:
+    schedules.remove(tx, app_id, workflow)
     live = _of(app_id, workflow) & ~WorkflowHead.deleted
     return tx.change(WorkflowHead.update(deleted=True).where(live)) > 0

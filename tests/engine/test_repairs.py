@@ -1,5 +1,7 @@
 import pytest
 
+from tests.engine.repairing import refused, repair
+
 ORDER = {
     "reserve": None,
     "ship": {"depends_on": ["reserve"]},
@@ -7,24 +9,6 @@ ORDER = {
     "refund": {"depends_on": ["ship"], "trigger_rule": "one_failed"},
     "report": {"depends_on": ["ship"], "trigger_rule": "all_done"},
 }
-
-
-def repair(app, run_id, action, **body):
-    """Checks on the way that the dry run changes nothing and says the same."""
-    send = app.patch if action == "state" else app.post
-    before = app.run(run_id), app.history(run_id)
-    preview = send(f"/runs/{run_id}/{action}", body | {"dryRun": True}).expect(200)
-    assert (app.run(run_id), app.history(run_id)) == before
-    assert send(f"/runs/{run_id}/{action}", body).expect(200) == preview
-    return preview["willRun"]
-
-
-def refused(app, run_id, action, status=409, **body):
-    before = app.run(run_id), app.history(run_id)
-    for dry_run in (True, False):
-        problem = app.post(f"/runs/{run_id}/{action}", body | {"dryRun": dry_run}).expect(status)
-    assert (app.run(run_id), app.history(run_id)) == before
-    return problem["message"]
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from foliot.app import create_app, services_of
 from foliot.clock import system_clock
 from foliot.dispatch.answers import read_answer
 from foliot.egress.client import Answer as HandlerAnswer
-from foliot.engine import work
+from foliot.engine import ticks, work
 from foliot.settings import Settings
 from foliot.startup import prepare
 from foliot.store import queues
@@ -52,9 +52,10 @@ class Local(Client):
             pass
 
     def _do_duties(self, tx):
-        done = work.fire_timers(self.engine, tx, 100)
-        for app_id in queues.push_heads(tx):
-            done += work.lease_pushes(self.engine, tx, app_id, 100)
+        done = work.fire_timers(self.engine, tx, 100) + work.settle_queues(self.engine, tx, 100)
+        done += ticks.fire_due(self.engine, tx, 100)
+        for lane in queues.push_heads(tx):
+            done += work.lease_pushes(self.engine, tx, lane, 100)
         return done
 
     def pushes(self):

@@ -32,6 +32,15 @@ class Run(Table):
     open_steps = IntegerField()
     last_event = IntegerField()
     state_version = IntegerField()
+    place = TextField(null=True, constraints=one_of("place", "waiting", "holding"))
+    # Of a child run.
+    root = ForeignKeyField("self", null=True, index=False, on_delete="CASCADE")
+    root_id: int | None
+    parent_uuid = TextField(null=True)
+    parent_step = TextField(null=True)
+    parent_item = IntegerField(null=True)
+    depth = IntegerField(null=True)
+    ordinal = IntegerField(null=True)  # Among the descendants of its root, from 1.
     # The first failure that will fail the run. It is shown once the run has ended.
     error_class = TextField(null=True)
     error_step = TextField(null=True)
@@ -50,6 +59,7 @@ add_index(Run, "run_by_time", "created_at id")
 add_index(Run, "run_by_app", "app_id created_at id")
 add_index(Run, "run_by_workflow", "app_id workflow created_at id")
 add_index(Run, "run_unfinished", "status app_id created_at id", "status <> 'completed'")
+add_index(Run, "run_by_root", "root ordinal", "root_id IS NOT NULL")
 add_index(Run, "run_by_end", "status ended_at", "ended_at IS NOT NULL")
 
 
@@ -57,8 +67,9 @@ class RunPayload(Table):
     run = ForeignKeyField(Run, primary_key=True, on_delete="CASCADE")
     key = EscapedTextField(null=True)
     idempotency_key = EscapedTextField(null=True)
-    params = TextField()  # JSON
+    params_length = IntegerField()
     state = TextField()  # JSON
+    params = TextField()  # JSON. Last, so that SQLite can read the rest without it.
 
 
 class Step(Table):
@@ -85,6 +96,8 @@ class Step(Table):
     error_message = EscapedTextField(null=True)
     error_status = IntegerField(null=True)
     error_body = EscapedTextField(null=True)
+    child = TextField(null=True)
+    fan = TextField(null=True)  # JSON
 
     class Meta:
         primary_key = CompositeKey("run", "item", "name")
@@ -100,8 +113,20 @@ class StepOutput(Table):
         primary_key = CompositeKey("run", "item", "name")
 
 
+class StepInput(Table):
+    """One item of a `for_each` list; for the whole step, what held the list, without it."""
+
+    run = ForeignKeyField(Run, index=False, on_delete="CASCADE")
+    item = IntegerField()
+    name = TextField()
+    input = TextField()  # JSON
+
+    class Meta:
+        primary_key = CompositeKey("run", "item", "name")
+
+
 class Task(Table):
-    """The hot table: one row for each step that is waiting or running, and nothing else."""
+    """The hot table: one row for each step or item that is waiting or running, and no more."""
 
     run = ForeignKeyField(Run, index=False, on_delete="CASCADE")
     item = IntegerField()
@@ -110,8 +135,11 @@ class Task(Table):
     app_id = TextField()
     workflow = TextField()
     queue = TextField(
-        constraints=one_of("queue", "push", "pull", "pushing", "claimed", "sleep", "signal")
+        constraints=one_of(
+            "queue", "push", "pull", "pushing", "claimed", "sleep", "signal", "relay", "child"
+        )
     )
+    lane = TextField()
     due_at = BigIntegerField(null=True)
     paused = BooleanField()
     failures = IntegerField()
@@ -125,11 +153,11 @@ class Task(Table):
 
 
 add_index(Task, "task_by_id", "task_id")
-add_index(Task, "task_push", "app_id due_at", "queue = 'push' AND NOT paused")
+add_index(Task, "task_push", "lane due_at", "queue = 'push' AND NOT paused")
 add_index(Task, "task_pull", "app_id workflow name due_at", "queue = 'pull' AND NOT paused")
 add_index(Task, "task_paused", "app_id workflow name", "paused")
 add_index(Task, "task_held", "holder", "holder IS NOT NULL")
-add_index(Task, "task_timer", "due_at", "queue IN ('claimed', 'sleep', 'signal')")
+add_index(Task, "task_timer", "due_at", "queue IN ('claimed', 'sleep', 'signal', 'relay', 'child')")
 
 
 class Event(Table):

@@ -1,0 +1,97 @@
+"""`workflow` steps. A timer tends each: once to start its child, and again when the child ends."""
+
+from dataclasses import replace
+
+from foliot.engine import scope, steps
+from foliot.engine.control import Control
+from foliot.engine.core import Engine, prepare_run
+from foliot.engine.repairs import Intervention
+from foliot.engine.run import Run
+from foliot.errors import Conflict, Invalid, NotFound
+from foliot.store import family, runs
+from foliot.store.records import Failure, Parent, RunRecord, StepRecord, TaskRecord
+from foliot.store.transaction import Transaction
+from foliot.workflows.paths import MISSING
+
+MAX_DEPTH = 10
+MAX_DESCENDANTS = 10_000
+
+
+class _CannotStart(Exception):
+    def __init__(self, error_class: str, message: str) -> None:
+        self.failure = Failure(error_class, message)
+
+
+def tend(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> None:
+    try:
+        child = (
+            _start(engine, tx, run, step) if step.child is None else _meet(engine, tx, run, step)
+        )
+    except _CannotStart as refusal:
+        steps.fail(run, step, refusal.failure)
+        return
+    if child is None:
+        steps.try_again_soon(run, step)
+        return
+    if step.attempts == 0:
+        step.attempts, step.started_at, step.child = 1, run.now, child.uuid
+        run.note("step_waiting", step, reason="child", runId=child.uuid)
+    if child.status == "running":
+        steps.wait(run, step, TaskRecord("child", None))
+    elif child.status == "completed":
+        steps.complete(run, step, f'{{"runId":"{child.uuid}","state":{child.state}}}')
+    else:
+        how = (
+            f"failed: {child.failure.message}"
+            if child.status == "failed" and child.failure
+            else "was cancelled"
+        )
+        steps.fail(run, step, Failure("child_failed", f"child run {child.uuid} {how}"))
+
+
+def _start(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> RunRecord | None:
+    """None if another process is adding to the family right now."""
+    record, spec = run.record, run.spec(step).workflow
+    assert spec is not None
+    root_id = record.parent.root_id if record.parent else record.id
+    depth = record.parent.depth + 1 if record.parent else 1
+    if depth > MAX_DEPTH:
+        raise _CannotStart(
+            "invalid_input", f"child runs may go {MAX_DEPTH} deep, which is the limit"
+        )
+    if not tx.try_lock(f"family {root_id}"):
+        return None
+    ordinal = family.count_descendants(tx, root_id) + 1
+    if ordinal > MAX_DESCENDANTS:
+        raise _CannotStart(
+            "invalid_input", f"a run may have {MAX_DESCENDANTS} descendants, which is the limit"
+        )
+    found = ((name, scope.read(run, path, step)) for name, path in spec.params_map.items())
+    params = {name: value for name, value in found if value is not MISSING}
+    try:
+        version = engine.catalog.latest(tx, record.app_id, spec.id)
+        new = prepare_run(version, params, None, f"run:{record.uuid}")
+    except NotFound:
+        raise _CannotStart("spawn_failed", f"this app has no workflow '{spec.id}'") from None
+    except Invalid as error:
+        raise _CannotStart("invalid_input", error.message) from None
+    parent = Parent(root_id, record.uuid, step.name, step.item, depth, ordinal)
+    return engine.start(tx, replace(new, parent=parent))[0]
+
+
+def _meet(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> RunRecord | None:
+    """Lock the child, so that it cannot end unseen. None if another process has it."""
+    assert step.child is not None
+    child_id = runs.find_id(tx, run.record.app_id, step.child)
+    child = runs.lock(tx, child_id, wait=False) if child_id else None
+    was_redriven = step.attempts == 0
+    if child and was_redriven and child.status in ("failed", "cancelled"):
+        by = Intervention(f"run:{run.record.uuid}", "its parent was redriven")
+        try:
+            with tx.savepoint():
+                Control(engine, tx, by).redrive(child)
+        except Conflict as refusal:
+            raise _CannotStart(
+                "child_failed", f"child run {child.uuid}: {refusal.message}"
+            ) from None
+    return child

@@ -1,0 +1,65 @@
+"""Concurrency keys: letting waiting runs through, in order, as places come free."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from foliot.clock import SECOND
+from foliot.engine import repairs, replan
+from foliot.engine.run import Run
+from foliot.engine.storage import place_lane
+from foliot.store import gates, places, runs
+from foliot.store.models.flow import Place
+from foliot.store.records import RunRecord
+from foliot.store.transaction import Transaction
+
+Edit = Callable[[RunRecord], AbstractContextManager[Run]]
+
+_RUNS_AT_A_TIME = 64
+_SUPERSEDED = repairs.Intervention("server:concurrency", "a newer run took its place in the queue")
+
+
+def settle(tx: Transaction, queue: str, edit: Edit) -> bool:
+    """Bring one queue up to date. Whatever is left undone stays due. Returns whether it moved."""
+    if not tx.try_lock(f"queue {queue}"):
+        return False
+    due = places.due_in(tx, queue)
+    newest = max((p.id for p in due if p.displaces and p.state == "waiting"), default=0)
+    leaving = [place for place in due if place.state == "leaving"]
+    seen = [place.id for place in due if place.state != "leaving"]
+    # Places that came free stay until the end, as the reminder that this is unfinished.
+    freed = [place.id for place in leaving if _is_vacated(tx, place)]
+    under_way = places.count_under_way(tx, queue) - len(freed)
+    for handled in range(_RUNS_AT_A_TIME):
+        first = places.first_waiting(tx, queue)
+        has_room = first is not None and under_way < first.capacity
+        if first is None or not (has_room or first.id < newest):
+            places.mark_seen(tx, seen)
+            places.delete(tx, freed)
+            return bool(handled or due)
+        record = runs.lock(tx, first.run_id, wait=False)
+        if record is None:
+            return handled > 0
+        # It may have been cancelled just before it was locked.
+        if places.state_of(tx, first.id) == "waiting":
+            with edit(record) as run:
+                if has_room:
+                    _let_through(tx, run, first)
+                else:
+                    repairs.cancel(run, _SUPERSEDED)
+            under_way += has_room
+    return True
+
+
+def _is_vacated(tx: Transaction, place: Place) -> bool:
+    """A cancelled run keeps its place while an attempt of its is still out."""
+    busy_until = gates.busy_until(tx, place_lane(place.id))
+    if busy_until is not None:
+        places.update(tx, [place.id], due_at=min(busy_until, tx.now + SECOND))
+    return busy_until is None
+
+
+def _let_through(tx: Transaction, run: Run, place: Place) -> None:
+    places.update(tx, [place.id], state="holding")
+    run.record.place = "holding"
+    run.note("run_admitted")
+    replan.recount(run)

@@ -1,0 +1,126 @@
+"""`for_each`: one step, many items. Only a window of them is open, and has rows, at a time."""
+
+from collections.abc import Iterator
+
+from foliot import jsontext
+from foliot.engine import scope, steps
+from foliot.engine.run import Run
+from foliot.engine.transitions import OPEN_STEP
+from foliot.jsontext import Json
+from foliot.store.records import WHOLE_STEP, Failure, Fan, StepRecord
+from foliot.workflows.paths import MISSING, Path
+
+MAX_ITEMS = 10_000
+
+
+def begin(run: Run, step: StepRecord, path: Path) -> None:
+    """Read the list, unless a repair has kept it."""
+    if step.fan is None:
+        root = scope.root_for(run, path)
+        values = path.resolve(root)
+        if problem := _problem(values):
+            steps.fail(run, step, Failure("invalid_input", f"for_each: {path.text} {problem}"))
+            return
+        assert isinstance(values, list)
+        step.fan = Fan(len(values), [[0, len(values)]] if values else [])
+        for index, value in enumerate(values):
+            run.changed_inputs[step.name, index] = jsontext.dump(value)
+        _keep_remainder(run, step, path, root)
+        run.note("items_listed", step, total=len(values))
+    run.move(step, "queue")
+    step.started_at = step.started_at or run.now
+
+
+def items_to_open(run: Run, step: StepRecord) -> Iterator[StepRecord]:
+    fan = step.fan
+    assert fan is not None
+    while fan.unopened and fan.open < run.spec(step).max_parallel:
+        first = fan.unopened[0]
+        index, first[0] = first[0], first[0] + 1
+        if first[0] == first[1]:
+            del fan.unopened[0]
+        fan.open += 1
+        run.touch(step)
+        yield run.step(step.name, index)
+
+
+def end_if_done(run: Run, step: StepRecord) -> None:
+    fan = step.fan
+    assert fan is not None
+    if fan.open or fan.unopened:
+        return
+    if fan.failed:
+        steps.fail(run, step, sum_up_failures(run, step))
+    else:
+        steps.complete(run, step, _joined_outputs(run, step))
+
+
+def sum_up_failures(run: Run, step: StepRecord) -> Failure:
+    """Also gives the step its output, in which a failed item is null."""
+    assert step.fan is not None
+    run.set_output(step, _joined_outputs(run, step))
+    first = next(item for item in run.items(step) if item.status == "failed")
+    assert first.failure is not None
+    return Failure(
+        first.failure.error_class,
+        f"{step.fan.failed} of {step.fan.total} items failed. "
+        f"The first is item {first.item}: {first.failure.message}",
+    )
+
+
+def recount(run: Run, step: StepRecord) -> None:
+    fan = step.fan
+    assert fan is not None
+    begun = {item.item: item.status for item in run.items(step) if item.status != "pending"}
+    fan.open = sum(status in OPEN_STEP for status in begun.values())
+    fan.failed = sum(status == "failed" for status in begun.values())
+    fan.output_bytes = sum(len(text.encode()) for text in run.item_outputs(step).values())
+    fan.unopened = []
+    for index in range(fan.total):
+        if index in begun:
+            continue
+        if fan.unopened and fan.unopened[-1][1] == index:
+            fan.unopened[-1][1] += 1
+        else:
+            fan.unopened.append([index, index + 1])
+    run.touch(step)
+
+
+def remainder(run: Run, name: str, path: Path) -> str:
+    """The parameters, state or output that holds the list, without the list."""
+    step = run.step(name)
+    assert step.fan is not None
+    if path.segments[0] == "state" and step.fan.state_version != run.record.state_version:
+        _keep_remainder(run, step, path, scope.root_for(run, path))
+    return run.input(name, WHOLE_STEP)
+
+
+def _keep_remainder(run: Run, step: StepRecord, path: Path, root: Json) -> None:
+    assert step.fan is not None
+    *way, last = path.segments
+    holder = Path("", tuple(way)).resolve(root)
+    if isinstance(path.resolve(root), list):
+        if isinstance(holder, dict):
+            del holder[last]
+        elif isinstance(holder, list):
+            holder[int(last)] = None
+    source = Path("", path.segments[: 3 if path.segments[0] == "steps" else 1]).resolve(root)
+    run.changed_inputs[step.name, WHOLE_STEP] = (
+        "null" if source is MISSING else jsontext.dump(source)
+    )
+    step.fan.state_version = run.record.state_version
+    run.touch(step)
+
+
+def _joined_outputs(run: Run, step: StepRecord) -> str:
+    assert step.fan is not None
+    outputs = run.item_outputs(step)
+    return f"[{','.join(outputs.get(index, 'null') for index in range(step.fan.total))}]"
+
+
+def _problem(values: Json) -> str | None:
+    if not isinstance(values, list):
+        return "is missing" if values is MISSING else "is not a list"
+    if len(values) > MAX_ITEMS:
+        return f"has {len(values)} items, and the limit is {MAX_ITEMS}"
+    return None

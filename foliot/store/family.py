@@ -1,0 +1,27 @@
+"""Runs that were started by other runs."""
+
+from foliot.store.models.runs import Run
+from foliot.store.records import Parent
+from foliot.store.transaction import Statement, Transaction
+
+_DESCENDANTS = Statement("SELECT max(ordinal) FROM run WHERE root_id = :root_id")
+# The parent is not locked: a child that waited for it could deadlock with a cancel.
+_WAKE_PARENT = Statement("""
+    UPDATE task SET due_at = :now
+    WHERE run_id = (SELECT id FROM run WHERE uuid = :uuid)
+      AND item = :item AND name = :name AND queue = 'child'
+""")
+
+
+def count_descendants(tx: Transaction, root_id: int) -> int:
+    count: int = tx.run(_DESCENDANTS, root_id=root_id)[0][0] or 0
+    return count
+
+
+def has_running_descendant(tx: Transaction, root_id: int) -> bool:
+    running = Run.select(Run.id).where(Run.root_id == root_id, Run.status.concat("") == "running")
+    return tx.first(running) is not None
+
+
+def wake_parent(tx: Transaction, parent: Parent) -> None:
+    tx.run(_WAKE_PARENT, uuid=parent.run_uuid, item=parent.item, name=parent.step, now=tx.now)

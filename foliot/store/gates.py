@@ -1,0 +1,84 @@
+"""Limits over all runs and processes: one gate for each, and a permit for each attempt."""
+
+import math
+
+from foliot.clock import SECOND
+from foliot.store.models.flow import Gate
+from foliot.store.text import escape
+from foliot.store.transaction import Statement, Transaction
+
+_IN_USE = "SELECT count(*) FROM permit WHERE lane = :lane AND expires_at > :now"
+_STATE = Statement(f"SELECT opens_at, concurrency, ({_IN_USE}) FROM gate WHERE lane = :lane")
+_SAVE = Statement("""
+    INSERT INTO gate (lane, opens_at, concurrency) VALUES (:lane, :opens_at, :concurrency)
+    ON CONFLICT (lane) DO UPDATE
+    SET opens_at = excluded.opens_at, concurrency = excluded.concurrency
+""")
+_GRANT = Statement("""
+    INSERT INTO permit (token, lane, expires_at) VALUES (:token, :lane, :expires_at)
+    ON CONFLICT (token, lane) DO UPDATE SET expires_at = excluded.expires_at
+""")
+_RELEASE = Statement("DELETE FROM permit WHERE token = :token RETURNING lane")
+_DROP_EXPIRED = Statement("DELETE FROM permit WHERE lane = :lane AND expires_at <= :now")
+_LAST_EXPIRY = Statement("SELECT max(expires_at) FROM permit WHERE lane = :lane")
+
+# Starts cannot be spaced more finely than commits, so a fast rate may catch up by this much.
+_CATCH_UP_MS = 20
+
+
+def lane_of(app_id: str, limit_name: str) -> str:
+    """A task with no limit waits in a lane that is simply its app's id."""
+    return f"{app_id}/{limit_name}"
+
+
+def app_of(lane: str) -> str:
+    return lane.partition("/")[0]
+
+
+def earliest_start(tx: Transaction, lane: str, due_at: int) -> int | None:
+    """For a task of this lane that is due then. None while every permit is out."""
+    state = tx.one(_STATE, lane=lane, now=tx.now) if lane != app_of(lane) else None
+    if state is None:
+        return due_at
+    opens_at, concurrency, in_use = state
+    return None if concurrency and in_use >= concurrency else max(due_at, math.ceil(opens_at))
+
+
+def is_closed(tx: Transaction, lane: str) -> bool:
+    return earliest_start(tx, lane, tx.now) != tx.now
+
+
+def closed_lanes(tx: Transaction) -> list[str]:
+    return [gate.lane for gate in tx.select(Gate.select(Gate.lane)) if is_closed(tx, gate.lane)]
+
+
+def pass_through(
+    tx: Transaction, lane: str, concurrency: int | None, per_second: float | None
+) -> bool:
+    """Whether one attempt may start now. If so, the caller must `grant` it its permit."""
+    if not tx.try_lock(f"gate {lane}"):
+        return False
+    tx.run(_DROP_EXPIRED, lane=lane, now=tx.now)
+    opens_at, _, in_use = tx.one(_STATE, lane=lane, now=tx.now) or (0, None, 0)
+    may_start = opens_at <= tx.now and (concurrency is None or in_use < concurrency)
+    if may_start and per_second:
+        slack = max(0, _CATCH_UP_MS - SECOND / per_second)
+        # The gap is stretched by the slack, so that no second holds more than its share.
+        opens_at = max(opens_at, tx.now - slack) + (SECOND + slack) / per_second
+    tx.run(_SAVE, lane=lane, opens_at=float(opens_at), concurrency=concurrency)
+    return may_start
+
+
+def grant(tx: Transaction, token: str, lane: str, expires_at: int) -> None:
+    tx.run(_GRANT, token=token, lane=lane, expires_at=expires_at)
+
+
+def release(tx: Transaction, token: str) -> list[str]:
+    """Returns the lanes that the attempt counted against."""
+    return [row[0] for row in tx.run(_RELEASE, token=escape(token))]
+
+
+def busy_until(tx: Transaction, lane: str) -> int | None:
+    tx.run(_DROP_EXPIRED, lane=lane, now=tx.now)
+    expires_at: int | None = tx.run(_LAST_EXPIRY, lane=lane)[0][0]
+    return expires_at

@@ -1,0 +1,39 @@
+"""When each scheduled workflow next starts a run."""
+
+from typing import Any
+
+from foliot.store.models.flow import Schedule
+from foliot.store.text import escape
+from foliot.store.transaction import Statement, Transaction
+
+_NEXT = Statement("SELECT min(next_at) FROM schedule")
+
+
+def _of(app_id: str, workflow: str) -> Any:
+    return (Schedule.app_id == app_id) & (Schedule.workflow == escape(workflow))
+
+
+def get(tx: Transaction, app_id: str, workflow: str, *, lock: bool = False) -> Schedule | None:
+    return tx.get(Schedule, _of(app_id, workflow), lock=lock)
+
+
+def add(tx: Transaction, app_id: str, workflow: str, **values: Any) -> None:
+    tx.change(Schedule.insert(app_id=app_id, workflow=workflow, **values))
+
+
+def update(tx: Transaction, schedule: Schedule, **values: Any) -> None:
+    tx.change(Schedule.update(**values).where(_of(schedule.app_id, schedule.workflow)))
+
+
+def remove(tx: Transaction, app_id: str, workflow: str) -> None:
+    tx.change(Schedule.delete().where(_of(app_id, workflow)))
+
+
+def next_tick(tx: Transaction) -> int | None:
+    next_at: int | None = tx.run(_NEXT)[0][0]
+    return next_at
+
+
+def lock_due(tx: Transaction, limit: int) -> list[Schedule]:
+    due = Schedule.select().where(Schedule.next_at <= tx.now).order_by(Schedule.next_at)
+    return tx.select(tx.locking(due.limit(limit), skip_locked=True))
