@@ -13,14 +13,14 @@ from foliot.api.paging import Page, PageQuery, page_of
 from foliot.api.routes import APP, Routes
 from foliot.api.schemas import LARGEST_NUMBER, ApiSchema, Time
 from foliot.api.workflow_upload import uploaded_workflow
-from foliot.clock import format_time
+from foliot.clock import format_optional_time, format_time
 from foliot.engine.catalog import Version, no_such_workflow
 from foliot.errors import Invalid
 from foliot.jsontext import Json
 from foliot.logs import quoted
 from foliot.services import Services
 from foliot.startup import FILE_ACTOR
-from foliot.store import hooks, pauses, workflows
+from foliot.store import hooks, pauses, schedules, workflows
 from foliot.store.transaction import Transaction
 from foliot.triggers.hooks import remount, require_free_address
 from foliot.triggers.mounts import hook_address
@@ -39,6 +39,7 @@ class Registration(ApiSchema):
 class WorkflowSummary(Registration):
     description = fields.String(required=True, allow_none=True)
     paused_steps = fields.List(fields.String(), required=True)
+    next_run_at = Time(required=True, allow_none=True)
 
 
 class Workflow(WorkflowSummary):
@@ -160,8 +161,10 @@ def _registration(shared: Services, tx: Transaction, version: Version) -> dict[s
 
 def _summary(shared: Services, tx: Transaction, version: Version) -> dict[str, Json]:
     workflow = version.workflow
+    schedule = schedules.get(tx, version.app_id, workflow.id)
     return _registration(shared, tx, version) | {
         "description": workflow.description,
+        "nextRunAt": format_optional_time(schedule.next_at if schedule else None),
         "pausedSteps": [
             p.step for p in pauses.of_app(tx, version.app_id) if p.workflow == workflow.id
         ],

@@ -19,6 +19,7 @@ def test_ticks_follow_the_local_clock(local, app):
         local.advance(3600)
     assert [tick[8:16] for tick in ticks(app)] == ["27T05:00", "27T08:00", "28T04:00", "28T07:00"]
     assert local.pushed("a")["params"] == {"n": 1}
+    assert app.get("/workflows/flow").json["nextRunAt"] == "2027-03-29T04:00:00.000Z"
 
 
 def test_after_downtime_only_the_latest_tick_fires_even_under_a_new_version(local, app):
