@@ -36,15 +36,12 @@ class Connection:
     def _transact(self, body: Callable[[Transaction], T]) -> T:
         now = self._begin()
         tx = Transaction(self.db, self._dialect, self._clock() if self._clock else now)
-        start = tx.mark()
         try:
             result = body(tx)
-            tx.flush()
-            self.db.execute_sql("COMMIT")
+            tx.commit()
         except BaseException:
-            tx.drop_effects_since(start)
             try:
-                self.db.execute_sql("ROLLBACK")
+                tx.roll_back()
             except Exception:
                 self.close()
             raise

@@ -1,13 +1,31 @@
 """What the store needs from a kind of database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from peewee import Database
 
 T = TypeVar("T")
+Row = tuple[Any, ...]
+
+
+class Runner(ABC):
+    """Runs SQL that has `:name` parameters and may end in a locking clause, in the order given."""
+
+    @abstractmethod
+    def fetch(self, sql: str, parameters: Mapping[str, Any]) -> list[Row]: ...
+
+    @abstractmethod
+    def send(self, sql: str, parameters: Mapping[str, Any]) -> None:
+        """It may be held back, and fail, as late as the next `fetch` or `drain`."""
+
+    def drain(self) -> None:  # noqa: B027
+        """Run whatever was held back."""
+
+    def discard(self) -> None:  # noqa: B027
+        """Forget whatever was held back."""
 
 
 class Dialect(ABC):
@@ -24,8 +42,8 @@ class Dialect(ABC):
         """One physical connection, opened on first use. It has one user at a time."""
 
     @abstractmethod
-    def render(self, sql: str) -> str:
-        """Translate SQL with `:name` parameters and an optional, final `FOR UPDATE|SHARE …`."""
+    def runner(self, db: Database) -> Runner:
+        """For a connection that is open."""
 
     @abstractmethod
     def begin(self, db: Database, *, writes: bool) -> int:

@@ -3,7 +3,6 @@
 import ipaddress
 import logging
 import os
-import re
 import secrets
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
@@ -16,7 +15,8 @@ from peewee import Database, PostgresqlDatabase
 from psycopg.conninfo import conninfo_to_dict
 
 from foliot.errors import StartupError
-from foliot.store.dialect import Dialect, driver_error
+from foliot.store.dialect import Dialect, Runner, driver_error
+from foliot.store.pipeline import Pipeline
 
 T = TypeVar("T")
 
@@ -52,9 +52,11 @@ def _is_this_machine(host: str) -> bool:
 
 class _Connection(PostgresqlDatabase):
     session: str
+    pipeline: Pipeline
 
     def _initialize_connection(self, conn: psycopg.Connection) -> None:
         conn.execute(self.session.encode(), prepare=False)
+        self.pipeline = Pipeline(conn)
 
 
 class Postgres(Dialect):
@@ -85,15 +87,16 @@ class Postgres(Dialect):
         db.session = _WRITER_SESSION if writes else _SESSION
         return db
 
-    def render(self, sql: str) -> str:
-        return re.sub(r"(?<!:):(\w+)", r"%(\1)s", sql)
+    def runner(self, db: Database) -> Runner:
+        assert isinstance(db, _Connection)
+        db.connect(reuse_if_open=True)
+        return db.pipeline
 
     def begin(self, db: Database, *, writes: bool) -> int:
         mode = "READ COMMITTED" if writes else "REPEATABLE READ READ ONLY"
-        cursor = db.cursor()
-        cursor.execute(f"BEGIN ISOLATION LEVEL {mode}; {_NOW}", prepare=False)
-        cursor.nextset()
-        now: int = cursor.fetchone()[0]
+        runner = self.runner(db)
+        runner.send(f"BEGIN ISOLATION LEVEL {mode}", {})
+        now: int = runner.fetch(_NOW, {})[0][0]
         return now
 
     def perform(self, transaction: Callable[[], T], *, writes: bool) -> T:
@@ -101,7 +104,9 @@ class Postgres(Dialect):
 
     def lock(self, db: Database, name: str, *, wait: bool) -> bool:
         function = "pg_advisory_xact_lock" if wait else "pg_try_advisory_xact_lock"
-        taken = db.execute_sql(f"SELECT {function}(hashtextextended(%s, 0))", [name]).fetchone()[0]
+        [[taken]] = self.runner(db).fetch(
+            f"SELECT {function}(hashtextextended(:name, 0))", {"name": name}
+        )
         return wait or bool(taken)
 
     @contextmanager

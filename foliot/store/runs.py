@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from foliot.store.dialect import Row
 from foliot.store.models.runs import Run
 from foliot.store.records import Failure, Parent, RunRecord
 from foliot.store.text import digest, escape, unescape
-from foliot.store.transaction import Row, Statement, Transaction
+from foliot.store.transaction import Statement, Transaction
 
 _COLUMNS = """
     r.id, r.uuid, r.app_id, r.workflow, r.version_id, r.status, r.created_at, r.ended_at,

@@ -4,17 +4,18 @@ import fcntl
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from gevent.threadpool import ThreadPool
 from peewee import Database, SqliteDatabase
 
 from foliot.clock import system_clock
 from foliot.errors import StartupError
-from foliot.store.dialect import Dialect, driver_error
+from foliot.store.dialect import Dialect, Row, Runner, driver_error
 
 T = TypeVar("T")
 
@@ -35,6 +36,23 @@ _OUTAGES = {
 def _primary_code(error: BaseException) -> int:
     code: int = getattr(driver_error(error), "sqlite_errorcode", 0)
     return code & 0xFF
+
+
+@cache
+def _without_locking(sql: str) -> str:
+    # A write transaction already excludes every other writer.
+    return re.sub(r" FOR (NO KEY UPDATE|UPDATE|SHARE)\b.*", "", sql)
+
+
+class _Immediate(Runner):
+    def __init__(self, db: Database) -> None:
+        self._cursor: sqlite3.Cursor = db.cursor()
+
+    def fetch(self, sql: str, parameters: Mapping[str, Any]) -> list[Row]:
+        return self._cursor.execute(_without_locking(sql), parameters).fetchall()
+
+    def send(self, sql: str, parameters: Mapping[str, Any]) -> None:
+        self._cursor.execute(sql, parameters)
 
 
 class Sqlite(Dialect):
@@ -65,9 +83,8 @@ class Sqlite(Dialect):
             | ({"busy_timeout": 2} if writes else {}),
         )
 
-    def render(self, sql: str) -> str:
-        # A write transaction already excludes every other writer.
-        return re.sub(r"\sFOR (NO KEY UPDATE|UPDATE|SHARE)\b.*", "", sql, flags=re.DOTALL)
+    def runner(self, db: Database) -> Runner:
+        return _Immediate(db)
 
     def begin(self, db: Database, *, writes: bool) -> int:
         give_up_at = time.monotonic() + LOCK_PATIENCE_SECONDS

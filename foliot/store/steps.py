@@ -3,10 +3,11 @@
 from dataclasses import astuple
 
 from foliot import jsontext
+from foliot.store.dialect import Row
 from foliot.store.models.runs import Step
 from foliot.store.records import WHOLE_STEP, Failure, Fan, RunRecord, StepRecord, TaskRecord
 from foliot.store.text import escape, unescape
-from foliot.store.transaction import Row, Statement, Transaction
+from foliot.store.transaction import Statement, Transaction
 
 _SELECT = """
     SELECT s.name, s.item, s.status, s.open_dependencies, s.attempts, s.task_id, s.answer,

@@ -6,26 +6,19 @@ from typing import Any, NamedTuple, TypeVar
 
 from peewee import Database, Model
 
-from foliot.store.dialect import Dialect
+from foliot.store.dialect import Dialect, Row
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Model)
-Row = tuple[Any, ...]
 
 
 class Statement:
-    """SQL on a hot path, translated once. peewee's builder costs twenty times as much a call."""
+    """SQL on a hot path, compiled once. peewee's builder costs twenty times as much a call."""
 
     def __init__(self, sql: str) -> None:
         self.sql = " ".join(sql.split())
         self.writes = not self.sql.startswith(("SELECT", "WITH"))
-        self._rendered: dict[type[Dialect], str] = {}
-
-    def rendered(self, dialect: Dialect) -> str:
-        kind = type(dialect)
-        if kind not in self._rendered:
-            self._rendered[kind] = dialect.render(self.sql)
-        return self._rendered[kind]
+        self.returns_rows = not self.writes or " RETURNING " in self.sql
 
 
 class Mark(NamedTuple):
@@ -47,7 +40,7 @@ class Transaction:
         self.topics: set[str] = set()
         self._db = db
         self._dialect = dialect
-        self._cursor = db.cursor()
+        self._runner = dialect.runner(db)
         self._writes = 0
         self._appended: list[tuple[Statement, Mapping[str, Any]]] = []
         self._on_commit: list[Callable[[], object]] = []
@@ -58,30 +51,42 @@ class Transaction:
 
     def run(self, statement: Statement, **parameters: Any) -> list[Row]:
         self._writes += statement.writes
-        cursor = self._cursor
-        cursor.execute(statement.rendered(self._dialect), parameters)
-        return cursor.fetchall() if cursor.description else []
+        if statement.returns_rows:
+            return self._runner.fetch(statement.sql, parameters)
+        self._runner.send(statement.sql, parameters)
+        return []
 
     def one(self, statement: Statement, **parameters: Any) -> Row | None:
         rows = self.run(statement, **parameters)
         return rows[0] if rows else None
 
     def append(self, statement: Statement, **parameters: Any) -> None:
-        """Insert a row that nothing reads back before `flush`, together with its like."""
+        """A write that nothing reads back before `flush`. It takes its locks as late as it can."""
         self._appended.append((statement, parameters))
 
     def flush(self) -> None:
-        groups: dict[Statement, list[Mapping[str, Any]]] = {}
-        for statement, parameters in self._appended:
-            groups.setdefault(statement, []).append(parameters)
-        self._appended.clear()
-        for statement, rows in groups.items():
-            self._writes += 1
-            self._cursor.executemany(statement.rendered(self._dialect), rows)
+        self._send_appended()
+        self._runner.drain()
+
+    def _send_appended(self) -> None:
+        appended, self._appended = self._appended, []
+        for statement, parameters in appended:
+            self.run(statement, **parameters)
+
+    def commit(self) -> None:
+        self._send_appended()
+        self._runner.send("COMMIT", {})
+        self._runner.drain()
+
+    def roll_back(self) -> None:
+        self.drop_effects_since(Mark(0, 0, 0, 0))
+        self._runner.discard()
+        self._db.execute_sql("ROLLBACK")
 
     # peewee queries
 
     def select(self, query: Any) -> list[Any]:
+        self._runner.drain()
         return list(query.execute(self._db))
 
     def first(self, query: Any) -> Any:
@@ -96,6 +101,7 @@ class Transaction:
     def change(self, query: Any) -> int:
         """Run an INSERT, UPDATE or DELETE, and return how many rows it touched."""
         self._writes += 1
+        self._runner.drain()
         count: int = self._db.execute(query).rowcount
         return count
 
@@ -162,15 +168,18 @@ class Transaction:
     @contextmanager
     def savepoint(self, *, keep: bool = True) -> Iterator[None]:
         """Undo the block if it raises. With `keep=False`, undo it anyway: a dry run."""
-        self.flush()
+        self._send_appended()
+        self._runner.send("SAVEPOINT part", {})
+        self._runner.drain()
         mark = self.mark()
-        self._db.execute_sql("SAVEPOINT part")
         kept = False
         try:
             yield
+            self.flush()
             kept = keep
         finally:
             if not kept:
                 self.drop_effects_since(mark)
+                self._runner.discard()
                 self._db.execute_sql("ROLLBACK TO SAVEPOINT part")
-            self._db.execute_sql("RELEASE SAVEPOINT part")
+            self._runner.send("RELEASE SAVEPOINT part", {})
