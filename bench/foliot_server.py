@@ -50,6 +50,7 @@ def running_foliot(cluster=None):
         environ["BENCH_SECRET"] = _SECRET
         server = stack.enter_context(Server(folder, environ, "three.yaml", "--handler-url", url))
         server.get("/health").expect(200)
+        server.environ, server.handler_url = environ, url
         yield server
 
 
