@@ -112,7 +112,9 @@ CREATE INDEX run_by_app ON run (app_id, created_at, id);
 CREATE INDEX run_by_workflow ON run (app_id, workflow, created_at, id);
 CREATE INDEX run_unfinished ON run (status, app_id, created_at, id) WHERE status <> 'completed';
 CREATE INDEX run_by_root ON run (root_id, ordinal) WHERE root_id IS NOT NULL;
-CREATE INDEX run_by_end ON run (status, ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX root_by_end ON run (status, ended_at) WHERE ended_at IS NOT NULL AND root_id IS NULL;
+CREATE INDEX child_by_end ON run (status, ended_at)
+    WHERE ended_at IS NOT NULL AND root_id IS NOT NULL;
 
 CREATE TABLE run_payload (
     run_id {bigint} NOT NULL PRIMARY KEY REFERENCES run (id) ON DELETE CASCADE,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from peewee import SQL, fn
 
-from foliot.store import run_indexes
+from foliot.store import queues, run_indexes
 from foliot.store.models.runs import LastPush, Run, Step, Task
 from foliot.store.run_indexes import Ages
 from foliot.store.run_search import is_stuck
@@ -46,9 +46,9 @@ class FailureGroup:
 
 def backlog(tx: Transaction, app_id: str) -> list[Due]:
     found = []
-    for reason, in_queue in _QUEUES.items():
+    for reason in _QUEUES:
         query = Task.select(fn.MIN(Task.due_at), Task.workflow, Task.name, _COUNT).where(
-            SQL(in_queue), Task.app_id == app_id, Task.due_at <= tx.now
+            _in_queue(tx, app_id, reason), Task.due_at <= tx.now
         )
         rows = tx.select(query.group_by(Task.workflow, Task.name).tuples())
         found += [
@@ -59,8 +59,7 @@ def backlog(tx: Transaction, app_id: str) -> list[Due]:
 
 def first_run_of(tx: Transaction, app_id: str, due: Due) -> str:
     task = Task.select(Task.run).where(
-        SQL(_QUEUES[due.reason]),
-        Task.app_id == app_id,
+        _in_queue(tx, app_id, due.reason),
         Task.workflow == due.workflow,
         Task.name == due.step,
         Task.due_at == due.since,
@@ -116,6 +115,12 @@ def sample(tx: Transaction, group: FailureGroup) -> tuple[str, str]:
         )
     )
     return run.uuid, (step or run).error_message
+
+
+def _in_queue(tx: Transaction, app_id: str, reason: str) -> Any:
+    by_lane = reason == "queued"
+    of_app = Task.lane.in_(queues.push_lanes(tx, app_id)) if by_lane else Task.app_id == app_id
+    return SQL(_QUEUES[reason]) & of_app
 
 
 def _running(app_id: str) -> Any:

@@ -1,12 +1,16 @@
-"""Finding the runs whose time is up."""
+"""Finding the runs whose time is up. Child runs go with their root."""
 
 from typing import NamedTuple
 
 from foliot.store.transaction import Statement, Transaction
 
 _ENDED_BEFORE = Statement("""
-    SELECT app_id, uuid FROM run
-    WHERE status = :status AND ended_at < :cutoff ORDER BY ended_at LIMIT :limit
+    SELECT app_id, uuid FROM run root
+    WHERE status = :status AND ended_at < :cutoff AND root_id IS NULL
+      AND NOT EXISTS (
+          SELECT 1 FROM run WHERE root_id = root.id AND status || '' = 'running' LIMIT 1 OFFSET 0
+      )
+    ORDER BY ended_at LIMIT :limit
 """)
 
 

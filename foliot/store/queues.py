@@ -61,6 +61,10 @@ def push_heads(tx: Transaction) -> dict[str, int]:
     return {lane: start for lane, start in starts if start is not None}
 
 
+def push_lanes(tx: Transaction, app_id: str) -> list[str]:
+    return [lane for lane, _ in tx.run(_PUSH_HEADS) if gates.app_of(lane) == app_id]
+
+
 def due_pushes(tx: Transaction, lane: str, limit: int) -> list[TaskRef]:
     return [TaskRef(*row) for row in tx.run(_DUE_PUSHES, lane=lane, now=tx.now, limit=limit)]
 

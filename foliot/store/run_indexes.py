@@ -93,8 +93,11 @@ def not_completed(status: str, app_id: str | None) -> Stretch:
     return _pinned(Run.status, status, "status app", Run.app_id == app_id, in_index)
 
 
-def ended(statuses: Iterable[str], period: Any) -> Stretch:
-    return Stretch([Run.status.in_(list(statuses)), period], ("status", "ended"))
+def ended(statuses: Sequence[str], period: Any) -> list[Stretch]:
+    return [
+        Stretch([Run.status.in_(statuses), period, SQL(which)], ("status", "ended"))
+        for which in ("root_id IS NULL", "root_id IS NOT NULL")
+    ]
 
 
 def newest(

@@ -9,7 +9,7 @@ from peewee import SQL, fn
 
 from foliot import jsontext
 from foliot.clock import MINUTE
-from foliot.store import run_indexes
+from foliot.store import gates, run_indexes
 from foliot.store.models.runs import Run, Step, Task
 from foliot.store.models.tenants import App
 from foliot.store.models.workflows import WorkflowHead, WorkflowVersion
@@ -23,6 +23,7 @@ STUCK_AFTER_MINUTES = 5
 
 _STATUSES = frozenset(get_args(RunStatus))
 _MAX_APPS_ONE_BY_ONE = 100
+_IS_QUEUED_UP = fn.COALESCE(Run.place, "") == "waiting"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +67,7 @@ def search(
     if len(found) < limit:
         # The rest were under way at `since`, and may be of any age.
         older = Ages(ages.after, min([*ends, (since + 1, 0)]))
-        by_end = [run_indexes.ended(sorted(statuses), checks["ended"])]
+        by_end = run_indexes.ended(sorted(statuses), checks["ended"])
         stretches = run_indexes.shorter(tx, stretches, by_end, older)
         found += run_indexes.newest(tx, stretches, checks, older, limit - len(found))
     return found
@@ -145,9 +146,11 @@ def _about_its_steps(
     checks: dict[str, Any] = {}
     name, errors = wanted.step, _has_error(Step, wanted)
     if wanted.waiting_for == "dependencies":
-        checks["waiting"] = _has_pending_step(tx, app_ids, name)
+        checks["waiting"] = _has_pending_step(tx, app_ids, name) & ~_IS_QUEUED_UP
+    elif wanted.waiting_for == "concurrency":
+        checks["waiting"] = _IS_QUEUED_UP
     elif wanted.waiting_for is not None:
-        checks["waiting"] = _has(Task, name, _waits_for(wanted.waiting_for, tx.now))
+        checks["waiting"] = _has(Task, name, _waits_for(tx, wanted.waiting_for))
     if errors or (name is not None and wanted.waiting_for is None):
         checks["step"] = _has(
             Step, name, Step.status.in_(("waiting", "running", "failed")), *errors
@@ -207,12 +210,16 @@ def _contains(column: Any, text: str) -> Any:
     return stored.contains(sought)
 
 
-def _waits_for(reason: str, now: int) -> Any:
-    ready = ~Task.paused & ((Task.due_at <= now) | (Task.failures == 0))
+def _waits_for(tx: Transaction, reason: str) -> Any:
+    retrying = ~Task.paused & (Task.due_at > tx.now) & (Task.failures > 0)
+    ready = ~Task.paused & ~retrying
+    limited = Task.lane.in_(gates.closed_lanes(tx))
     by_reason = {
-        "queued": (Task.queue == "push") & ready,
-        "worker": (Task.queue == "pull") & ready,
-        "retry": Task.queue.in_(("push", "pull")) & ~Task.paused & ~ready,
+        "queued": Task.queue.in_(("push", "relay")) & ready & ~limited,
+        "worker": (Task.queue == "pull") & ready & ~limited,
+        "limit": Task.queue.in_(("push", "pull")) & ready & limited,
+        "retry": Task.queue.in_(("push", "pull", "relay")) & retrying,
+        "child": Task.queue == "child",
         "paused": Task.paused,
         "sleep": Task.queue == "sleep",
         "signal": Task.queue == "signal",

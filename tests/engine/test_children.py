@@ -1,5 +1,7 @@
 import pytest
 
+from foliot.clock import DAY
+from foliot.dispatch.retention import Retention
 from foliot.engine import children
 from tests.engine.repairing import repair
 
@@ -28,6 +30,7 @@ def status(local, app, run_id):
 def test_a_parent_waits_for_its_child_and_gets_its_state(local, app, family):
     parent, child = family
     assert app.run(parent)["steps"]["call"]["waiting"]["reason"] == "child"
+    assert [run["id"] for run in app.items("/runs?waitingFor=child")] == [parent]
     assert app.run(child)["parent"] == {"runId": parent, "step": "call", "index": None}
     assert local.pushed("work")["params"] == {"n": 7}
     local.complete("work", state={"done": True})
@@ -107,3 +110,22 @@ def test_a_child_that_cannot_start_fails_the_step(local, app, child, error):
     parent = app.start()
     local.advance()
     assert app.run(parent)["error"]["class"] == error
+
+
+def test_retention_takes_a_family_by_its_root(local, app, family):
+    parent, child = family
+    retention = Retention(local.store, local.engine, local.services.settings)
+    local.complete("work")
+    local.now += 31 * DAY
+    retention.tick()
+    assert app.run(child)["status"] == "completed"
+
+    local.advance()
+    repair(app, child, "rewind", step="work")
+    local.now += 31 * DAY
+    retention.tick()
+    assert app.run(parent)["status"] == "completed"
+
+    local.complete("work")
+    retention.tick()
+    assert app.items("/runs") == []

@@ -17,6 +17,7 @@ def test_runs_with_one_key_take_turns_in_order(local, app):
     keyless = app.start()
     step = app.run(same[2])["steps"]["a"]
     assert (step["status"], step["waiting"]["reason"]) == ("waiting", "concurrency")
+    assert {run["id"] for run in app.items("/runs?waitingFor=concurrency")} == {*same[2:], keyless}
 
     tasks = claimed(local, app)
     assert set(tasks) == {*same[:2], *others}

@@ -12,6 +12,8 @@ def test_a_named_limit_holds_over_runs_workflows_and_both_kinds_of_task(local, a
     assert sorted(task["step"] for task in local.pushes()) == ["a", "free", "free", "free"]
     assert app.claim() == []
     assert app.run(runs[2])["steps"]["a"]["waiting"]["reason"] == "limit"
+    assert len(app.items("/runs?waitingFor=limit")) == 3
+    assert app.items("/runs?waitingFor=queued") == []
 
     app.answer(claimed).expect(200)
     assert app.run(puller)["status"] == "completed"
