@@ -1,6 +1,7 @@
 """The app factory."""
 
 from collections.abc import Iterable
+from functools import partial
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask
@@ -22,7 +23,14 @@ def create_app(settings: Settings, prepared: Prepared, clock: Clock | None = Non
     app = Flask("foliot", static_folder=None)
     app.extensions[EXTENSION] = services
     mount_api(app)
-    api, triggers = app.wsgi_app, TriggerEndpoint(services.receiver, settings)
+    return serve_from(app, services)
+
+
+def serve_from(app: Flask, services: Services) -> Flask:
+    """Have an app that has the API's routes answer every address with these services."""
+    settings = services.settings
+    app.extensions[EXTENSION] = services
+    api, triggers = partial(Flask.wsgi_app, app), TriggerEndpoint(services.receiver, settings)
 
     # Deliveries go round Flask: they have replies of their own, and are most of the traffic.
     def route(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

@@ -1,12 +1,14 @@
 """The whole app in this process, on a real database and a clock that the test moves."""
 
 import json
+from copy import copy
 
-from foliot.app import create_app, services_of
+from foliot.app import create_app, serve_from, services_of
 from foliot.clock import system_clock
 from foliot.dispatch.answers import read_answer
 from foliot.egress.client import Answer as HandlerAnswer
 from foliot.engine import ticks, work
+from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import prepare
 from foliot.store import queues
@@ -28,12 +30,26 @@ class HeldPushes:
         self.sent.append(push)
 
 
+_described = {}
+
+
+def _flask_app(settings, prepared, clock):
+    """Compiling and describing the routes is most of a start, so apps with the same ones share."""
+    routes = bool(settings.clerk_webhook_secret)
+    if routes not in _described:
+        _described[routes] = create_app(settings, prepared, clock)
+        return _described[routes]
+    app = copy(_described[routes])
+    app.extensions = dict(app.extensions)
+    return serve_from(app, Services(settings, prepared, clock))
+
+
 class Local(Client):
     def __init__(self, environ):
         super().__init__(self._through_flask)
         self.now = system_clock()
         settings = Settings.from_environ(environ)
-        self.flask = create_app(settings, prepare(settings, bind_hosts=[]), lambda: self.now)
+        self.flask = _flask_app(settings, prepare(settings, bind_hosts=[]), lambda: self.now)
         self.services = services_of(self.flask)
         self.store, self.engine = self.services.store, self.services.engine
         self.engine.outlet = self._outlet = HeldPushes()
