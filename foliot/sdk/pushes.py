@@ -1,0 +1,112 @@
+"""The push protocol, whatever serves it: from a signed request to a task, and back."""
+
+import json
+import math
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from standardwebhooks import Webhook, WebhookVerificationError
+
+from foliot.sdk.outcomes import Completed, Failed, Outcome, StepFunction, call, log
+from foliot.sdk.task import Task
+
+_SIGNED_HEADERS = ("webhook-id", "webhook-timestamp", "webhook-signature")
+# The library would skip whatever is not base64, and make a weak key of the rest.
+_SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){6,}([A-Za-z0-9+/]{2,3}={0,2})?")
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    body: bytes
+    extra_headers: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def headers(self) -> list[tuple[str, str]]:
+        length = str(len(self.body))
+        return [
+            ("Content-Type", "application/json"),
+            ("Content-Length", length),
+            *self.extra_headers,
+        ]
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, message: str, *headers: tuple[str, str]) -> None:
+        super().__init__(message)
+        self.reply = Reply(status, json.dumps({"error": {"message": message}}).encode(), headers)
+
+
+class Pushes:
+    def __init__(
+        self, function_for: Callable[[Task], StepFunction], secret: str | None, max_body_bytes: int
+    ) -> None:
+        self.function_for = function_for
+        self.max_body_bytes = max_body_bytes
+        self._secret = secret
+
+    def answer(
+        self, method: str, header: Callable[[str], str | None], read: Callable[[], bytes]
+    ) -> Reply:
+        try:
+            proof = self.screen(method, header)
+            task = self.verify(proof, read())
+        except Refusal as refusal:
+            return refusal.reply
+        return reply_to(call(self.function_for(task), task))
+
+    def screen(self, method: str, header: Callable[[str], str | None]) -> dict[str, str]:
+        """Refuse what can be refused with the body unread. Returns the signature's headers."""
+        if method != "POST":
+            raise Refusal(405, "tasks are pushed with POST", ("Allow", "POST"))
+        proof = {name: header(name) or "" for name in _SIGNED_HEADERS}
+        if not all(proof.values()):
+            raise Refusal(401, "the request is not signed")
+        length = header("content-length") or "0"
+        if not re.fullmatch(r"[0-9]{1,18}", length):
+            raise Refusal(400, "Content-Length is not a number of bytes")
+        self.check_size(int(length))
+        return proof
+
+    def check_size(self, size: int) -> None:
+        if size > self.max_body_bytes:
+            limit = self.max_body_bytes
+            raise Refusal(413, f"the task is over the handler's max_body_bytes ({limit})")
+
+    def verify(self, proof: dict[str, str], body: bytes) -> Task:
+        self.check_size(len(body))
+        try:
+            self._signatures().verify(body, proof, json_parse=False)
+        except WebhookVerificationError as error:
+            raise Refusal(
+                401,
+                f"the handler refused the push's signature ({error}). Check that its signing "
+                "secret is this app's, and that both clocks are right.",
+            ) from None
+        try:
+            return Task.from_json(json.loads(body))
+        except (ValueError, KeyError, TypeError):
+            raise Refusal(400, "the body is signed, but is not a task") from None
+
+    def _signatures(self) -> Webhook:
+        secret = os.environ.get("FOLIOT_SIGNING_SECRET") if self._secret is None else self._secret
+        secret = (secret or "").lstrip("\ufeff").strip()
+        if _SECRET.fullmatch(secret):
+            return Webhook(secret)
+        problem = "is not whsec_ and base64" if secret else "is not set"
+        message = f"the handler's signing secret (FOLIOT_SIGNING_SECRET) {problem}"
+        log.error(message)
+        raise Refusal(500, message)
+
+
+def reply_to(outcome: Outcome) -> Reply:
+    if isinstance(outcome, Completed):
+        return Reply(200, outcome.members)
+    if not isinstance(outcome, Failed):
+        return Reply(202, b"{}")
+    error = {"message": outcome.message, "retryable": outcome.retryable}
+    delay = (("Retry-After", str(math.ceil(outcome.retry_after))),) if outcome.retry_after else ()
+    # Not 502 to 504, which proxies take for a dead upstream, and may send to another.
+    return Reply(500 if outcome.retryable else 422, json.dumps({"error": error}).encode(), delay)

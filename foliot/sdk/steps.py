@@ -1,0 +1,87 @@
+"""An app's step functions, and the ways to serve them."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar, overload
+from wsgiref.types import WSGIApplication
+
+from foliot.sdk.client import Client
+from foliot.sdk.outcomes import StepFunction
+from foliot.sdk.pushes import Pushes
+from foliot.sdk.serving import AsgiApp, flask_blueprint, wsgi_app
+from foliot.sdk.task import Retry, Task
+from foliot.sdk.worker import Worker
+
+if TYPE_CHECKING:
+    from flask import Blueprint
+
+F = TypeVar("F", bound=StepFunction)
+
+
+class Steps:
+    def __init__(
+        self, signing_secret: str | None = None, *, max_body_bytes: int = 32 * 1024 * 1024
+    ) -> None:
+        """Without `signing_secret`, FOLIOT_SIGNING_SECRET is read when a push arrives."""
+        self._functions: dict[tuple[str | None, str], StepFunction] = {}
+        self._pushes = Pushes(self.function_for, signing_secret, max_body_bytes)
+
+    @overload
+    def step(self, name: F, /) -> F: ...
+    @overload
+    def step(
+        self, name: str | None = None, /, *, workflow: str | None = None
+    ) -> Callable[[F], F]: ...
+    def step(
+        self, name: F | str | None = None, /, *, workflow: str | None = None
+    ) -> F | Callable[[F], F]:
+        """Make a function the step of its name, or of `name`, in one workflow or in all."""
+
+        def register(function: F) -> F:
+            key = (workflow, name if isinstance(name, str) else function.__name__)
+            if key in self._functions:
+                raise ValueError(
+                    f"there is already a function for step '{key[1]}'. "
+                    "Rename one, or give each its workflow=."
+                )
+            self._functions[key] = function
+            return function
+
+        return register(name) if callable(name) else register
+
+    def names(self) -> dict[str | None, list[str]]:
+        """By workflow. Those that serve every workflow are under None."""
+        names: dict[str | None, list[str]] = {}
+        for workflow, name in self._functions:
+            names.setdefault(workflow, []).append(name)
+        return names
+
+    def find(self, workflow: str, step: str) -> StepFunction | None:
+        return self._functions.get((workflow, step)) or self._functions.get((None, step))
+
+    def function_for(self, task: Task) -> StepFunction:
+        """For an unknown step, one that says so."""
+        return self.find(task.workflow, task.step) or self._unknown
+
+    def wsgi(self) -> WSGIApplication:
+        """Takes pushes at any path."""
+        return wsgi_app(self._pushes)
+
+    def blueprint(self, name: str = "foliot") -> "Blueprint":
+        """Takes pushes at the `url_prefix` that it is registered with."""
+        return flask_blueprint(self._pushes, name)
+
+    def asgi(self, *, threads: int = 40) -> AsgiApp:
+        """Takes pushes at any path. Functions that are not async share `threads`."""
+        return AsgiApp(self._pushes, threads)
+
+    def worker(self, client: Client | None = None, concurrency: int = 1) -> Worker:
+        """Claims the tasks of those of these steps that have `dispatch: pull`."""
+        return Worker(self.names(), self.function_for, client or Client(), concurrency)
+
+    def _unknown(self, task: Task) -> None:
+        known = sorted({name for of, name in self._functions if of in (None, task.workflow)})
+        # Retried, because a release of the handler that has it may be on its way.
+        raise Retry(
+            f"the handler has no function for step '{task.step}' of workflow '{task.workflow}'. "
+            f"It has: {', '.join(known) or 'none'}."
+        )

@@ -1,0 +1,1 @@
+"""The pytest fixture `foliot`. Every pytest run imports this package, so it imports nothing."""

@@ -1,0 +1,148 @@
+"""What the `foliot` fixture gives a test."""
+
+import base64
+import json
+import os
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any, Unpack
+
+from foliot.clock import format_time, milliseconds, parse_time
+from foliot.errors import StartupError
+from foliot.sdk import Steps
+from foliot.sdk.outcomes import StepFunction
+from foliot.sdk.run_calls import RunFilter
+from foliot.testing.app import App, by_hand
+from foliot.testing.deliveries import Delivered, signed
+from foliot.testing.runs import Run
+from foliot.testing.server import Server
+from foliot.trigger_auth import secret_names
+from foliot.workflow_files import read_workflow_files
+from foliot.workflows.model import Workflow
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+
+
+class Harness:
+    """Every call returns once nothing more can happen without time passing."""
+
+    def __init__(self, folders: Iterable[Path] = ()) -> None:
+        """A relative path is looked for in `folders`, and then in the working directory."""
+        self._folders = list(folders)
+        self._server = Server(parse_time(START.isoformat()))
+        self._app = App(self._server)
+        self._workflows: dict[str, Workflow] = {}
+        self.client = self._app.client
+
+    def close(self) -> None:
+        self._server.close()
+
+    @property
+    def now(self) -> datetime:
+        return datetime.fromisoformat(format_time(self._server.now))
+
+    def load(
+        self,
+        *paths: str | os.PathLike[str],
+        steps: Steps | None = None,
+        secrets: Mapping[str, str] | None = None,
+    ) -> None:
+        """Register workflow files, or folders of them. Without `steps`, every task is held."""
+        __tracebackhide__ = True
+        modes = self._server.services.plugins.auth_modes
+        try:
+            for file in read_workflow_files(map(self._find, paths), modes):
+                workflow = file.workflow
+                self._server.register(file, {**_made_up_secrets(workflow), **(secrets or {})})
+                self._workflows[workflow.id] = workflow
+                self._app.steps[workflow.id] = steps
+        except StartupError as error:
+            raise AssertionError(str(error)) from None
+
+    def replace(
+        self,
+        step: str,
+        function: StepFunction | None = None,
+        *,
+        output: Any = None,
+        workflow: str | None = None,
+    ) -> None:
+        """From now on, do this step with `function`, or else complete it with `output`."""
+        __tracebackhide__ = True
+        loaded = [each for each in self._workflows.values() if workflow in (None, each.id)]
+        if not any(step in each.steps for each in loaded):
+            raise AssertionError(f"No workflow that is loaded has a step '{step}'.")
+        self._app.replacements[workflow, step] = function or (lambda task: output)
+        self._app.settle()
+
+    def hold(self, step: str, *, workflow: str | None = None) -> None:
+        """From now on, leave this step's attempts open for the test to answer."""
+        __tracebackhide__ = True
+        self.replace(step, by_hand, workflow=workflow)
+
+    def deliver(
+        self, workflow: str, payload: Any, headers: Mapping[str, str] | None = None
+    ) -> Delivered:
+        """Sign and send a webhook. `payload` is JSON values, raw bytes, or the path of a file."""
+        __tracebackhide__ = True
+        mount = self._server.mounts.get(workflow)
+        if mount is None:
+            known = ", ".join(self._server.mounts) or "none"
+            raise AssertionError(
+                f"No workflow '{workflow}' with a trigger is loaded, only: {known}"
+            )
+        if isinstance(payload, str | os.PathLike):
+            payload = self._find(payload).read_bytes()
+        response = self._server.exchange(
+            "POST", mount.address, *signed(mount, payload, headers or {})
+        )
+        self._app.settle()
+        try:
+            reply = json.loads(response.body)
+        except ValueError:  # A mode may answer a handshake in its own way.
+            reply = response.body.decode(errors="replace")
+        run_id = reply.get("run_id") if isinstance(reply, dict) else None
+        return Delivered(response.status, reply, self.run(run_id) if run_id else None)
+
+    def start(self, workflow: str, params: Mapping[str, Any] | None = None) -> Run:
+        return self.run(self.client.start_run(workflow, params)["id"])
+
+    def run(self, run_id: str) -> Run:
+        return Run(self.client, self._app.tasks, run_id)
+
+    def runs(self, **filters: Unpack[RunFilter]) -> list[Run]:
+        """Oldest first."""
+        return [self.run(run["id"]) for run in self.client.list_runs(**filters)][::-1]
+
+    def advance(
+        self,
+        *,
+        days: float = 0,
+        hours: float = 0,
+        minutes: float = 0,
+        seconds: float = 0,
+        to: datetime | None = None,
+    ) -> None:
+        """Move the clock, stopping at each timer, retry and tick on the way."""
+        span = timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
+        if to is not None:
+            span += to - self.now
+        if span < timedelta(0):
+            raise ValueError(f"The clock only moves forward, and it is {self.now} already.")
+        server, app = self._server, self._app
+        end = server.now + milliseconds(span.total_seconds())
+        app.settle()
+        while server.now < end:
+            server.now = min(server.next_due(app.would_claim) or end, end)
+            app.settle()
+
+    def _find(self, path: str | os.PathLike[str]) -> Path:
+        places = (folder / path for folder in self._folders)
+        return next((place for place in places if place.exists()), Path(path))
+
+
+def _made_up_secrets(workflow: Workflow) -> dict[str, str]:
+    """In the form of Standard Webhooks, which every built-in mode accepts."""
+    names = secret_names(workflow.trigger.auth_options).values() if workflow.trigger else ()
+    return {name: f"whsec_{base64.b64encode(os.urandom(24)).decode()}" for name in names}

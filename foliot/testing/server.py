@@ -1,0 +1,173 @@
+"""A whole server with no socket, no background duties and no clock of its own."""
+
+import secrets
+import threading
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+from unittest import mock
+
+import gevent
+from flask import Flask
+from werkzeug.test import Client as WsgiClient
+
+from foliot import jsontext
+from foliot.access.app_credentials import create_app
+from foliot.api.context import EXTENSION
+from foliot.api.mounting import mount_api
+from foliot.engine import ticks, work
+from foliot.engine.tasks import Push
+from foliot.jsontext import Json
+from foliot.registry import load_plugins
+from foliot.sdk.transport import Response
+from foliot.services import Services
+from foliot.settings import Settings
+from foliot.startup import FILE_ACTOR
+from foliot.store import places, queues, schedules
+from foliot.store.transaction import Transaction
+from foliot.testing.database import empty_database
+from foliot.triggers.endpoint import TriggerEndpoint
+from foliot.triggers.mounts import Mount, belongs_to_api, check_addresses, file_verifier
+from foliot.workflow_files import WorkflowFile
+from foliot.workflows.reading import source_text
+
+T = TypeVar("T")
+
+APP = "test"
+ORIGIN = "https://foliot.invalid"
+TOKEN = secrets.token_urlsafe(24)
+
+_SETTINGS = Settings(master_key=secrets.token_bytes(32), operator_tokens={"test": TOKEN})
+_BATCH = 100
+_plugins = cache(load_plugins)
+_one_at_a_time = threading.RLock()
+
+IsWanted = Callable[[str, str], bool]
+"""Whether anything would claim this workflow's step."""
+
+
+@cache
+def _api() -> Flask:
+    """Mounting the routes takes longer than a test, so all servers take turns with one app."""
+    app = Flask("foliot", static_folder=None)
+    app.extensions[EXTENSION] = mock.Mock(settings=_SETTINGS)
+    mount_api(app)
+    return app
+
+
+class _Outlet:
+    holder = "test"
+
+    def __init__(self) -> None:
+        self.pushes: deque[Push] = deque()
+
+    def reserve(self, tx: Transaction, app_id: str, token: str, *, new_run: bool) -> bool:
+        return True
+
+    def send(self, push: Push) -> None:
+        self.pushes.append(push)
+
+
+class Server:
+    def __init__(self, now: int) -> None:
+        self.now = now
+        self.mounts: dict[str, Mount] = {}
+        """By workflow."""
+        with (
+            self._turn(),
+            mock.patch.multiple(
+                "foliot.services", dialect_for=lambda _: empty_database(), load_plugins=_plugins
+            ),
+        ):
+            self.services = services = Services(_SETTINGS, {"file_versions": []}, lambda: self.now)
+        services.is_stopping = True  # A long poll would wait in real time, for nothing.
+        self.engine = services.engine
+        self.engine.outlet = outlet = _Outlet()
+        self.pushes = outlet.pushes
+        self._triggers = TriggerEndpoint(services.receiver, _SETTINGS)
+        url = "https://handler.invalid"
+        self.write(lambda tx: create_app(tx, services.vault, app_id=APP, name=APP, handler_url=url))
+
+    def close(self) -> None:
+        with self._turn():
+            self.services.stop(0)
+
+    def write(self, operation: Callable[[Transaction], T]) -> T:
+        with self._turn():
+            return self.services.store.write(operation)
+
+    def exchange(
+        self, method: str, target: str, headers: Mapping[str, str], body: bytes | None
+    ) -> Response:
+        is_api = belongs_to_api(target.partition("?")[0], listen_only=False)
+        with self._turn():
+            _api().extensions[EXTENSION] = self.services
+            client = WsgiClient(_api() if is_api else self._triggers, use_cookies=False)
+            reply = client.open(target, ORIGIN, method=method, headers=dict(headers), data=body)
+            return Response(reply.status_code, "", reply.data)
+
+    def register(self, file: WorkflowFile, secret_values: Mapping[str, str]) -> None:
+        """As a file that the server was started with."""
+        workflow, source = file.workflow, source_text(file.source)
+        mounts = {name: mount for name, mount in self.mounts.items() if name != workflow.id}
+        others = [mount.version.workflow for mount in mounts.values()]
+        check_addresses([*others, workflow], listen_only=False)
+        modes, trigger = self.services.plugins.auth_modes, workflow.trigger
+        verifier = trigger and file_verifier(workflow.id, trigger, modes, secret_values)
+        version, _ = self.write(
+            lambda tx: self.engine.catalog.register(tx, APP, workflow, source, FILE_ACTOR)
+        )
+        if trigger and verifier:
+            mounts[workflow.id] = Mount(version, trigger, verifier)
+        self.mounts = mounts
+        self.services.receiver.file_mounts = {mount.address: mount for mount in mounts.values()}
+
+    def do_duties(self, is_wanted: IsWanted) -> tuple[bool, list[Json]]:
+        """One round. Returns whether anything was due, and the tasks that it claimed."""
+        engine = self.engine
+
+        def duties(tx: Transaction) -> tuple[bool, list[Json]]:
+            done = work.fire_timers(engine, tx, _BATCH) + work.settle_queues(engine, tx, _BATCH)
+            done += ticks.fire_due(engine, tx, _BATCH)
+            for lane in _due(queues.push_heads(tx), tx.now):
+                done += work.lease_pushes(engine, tx, lane, _BATCH)
+            claimed = [
+                jsontext.load(task)
+                for workflow, step in _due(queues.pull_heads(tx, APP), tx.now)
+                if is_wanted(workflow, step)
+                for task in work.claim(engine, tx, APP, workflow, [step], _BATCH).tasks
+            ]
+            return bool(done or claimed), claimed
+
+        return self.write(duties)
+
+    def next_due(self, is_wanted: IsWanted) -> int | None:
+        """The first moment after now at which a duty has something to do."""
+
+        def moments(tx: Transaction) -> list[int | None]:
+            return [
+                queues.next_timer(tx),
+                schedules.next_tick(tx),
+                *(at for _, at in places.next_due(tx, 1)),
+                *queues.push_heads(tx).values(),
+                *(at for step, at in queues.pull_heads(tx, APP).items() if is_wanted(*step)),
+            ]
+
+        with self._turn():
+            found = self.services.store.read(moments)
+        return min((at for at in found if at is not None and at > self.now), default=None)
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with _one_at_a_time:
+            try:
+                yield
+            finally:
+                # Lets the store's writer end, or a call from another thread would wait for it.
+                gevent.sleep(0)
+
+
+def _due(heads: Mapping[T, int], now: int) -> Collection[T]:
+    return [key for key, due_at in heads.items() if due_at <= now]
