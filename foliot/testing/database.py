@@ -7,8 +7,10 @@ from typing import TypeVar
 
 from peewee import Database, SqliteDatabase
 
+from foliot.settings import Settings
+from foliot.store.database import dialect_for
+from foliot.store.dialect import Dialect
 from foliot.store.migrate import migrate
-from foliot.store.sqlite import Sqlite
 
 T = TypeVar("T")
 
@@ -18,10 +20,11 @@ class _KeptOpen(SqliteDatabase):
         return False  # The data would go with the connection.
 
 
-class InMemory(Sqlite):
+class InMemory(Dialect):
     """Every reader and the writer share one connection: nothing here runs side by side."""
 
     reader_count = 1
+    single_machine = True
     description = "the test's database"
 
     def __init__(self, image: bytes | None = None) -> None:
@@ -39,6 +42,18 @@ class InMemory(Sqlite):
     def connection(self, *, writes: bool) -> Database:
         return self.db
 
+    def render(self, sql: str) -> str:
+        return _default_dialect().render(sql)
+
+    def begin(self, db: Database, *, writes: bool) -> int:
+        return _default_dialect().begin(db, writes=writes)
+
+    def lock(self, db: Database, name: str, *, wait: bool) -> bool:
+        return True
+
+    def is_outage(self, error: BaseException) -> bool:
+        return False
+
     def perform(self, transaction: Callable[[], T], *, writes: bool) -> T:
         return transaction()
 
@@ -52,6 +67,12 @@ class InMemory(Sqlite):
 
 def empty_database() -> InMemory:
     return InMemory(_migrated_image())
+
+
+@cache
+def _default_dialect() -> Dialect:
+    """For its SQL alone. Its file is never opened."""
+    return dialect_for(Settings())
 
 
 @cache

@@ -27,7 +27,7 @@ class Delivered:
 
     @property
     def run(self) -> Run:
-        """The run that it started, or that an earlier delivery of the same event did."""
+        """Fails the test if the delivery started none."""
         __tracebackhide__ = True
         if self._run is None:
             raise AssertionError(f"The delivery started no run: {self.status} {self.reply}")

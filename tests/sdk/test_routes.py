@@ -1,0 +1,82 @@
+"""The client's methods, held against the server's own description of its routes."""
+
+import inspect
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import get_args, get_origin, get_type_hints, is_typeddict
+
+import pytest
+
+from foliot.sdk import Client
+from foliot.sdk.transport import Transport
+from tests.sdk.hosting import new_app
+
+PAGING = {"limit", "cursor"}
+METHODS = [name for name in dir(Client) if not hasattr(Transport, name) and name[0] != "_"]
+
+
+class Recorder(Client):
+    def request(self, method, path, *, json=None, query=None, **_):
+        self.sent = (method.lower(), path, set(json or ()), set(query or ()))
+        return defaultdict(list, nextCursor=None)
+
+
+def request_of(name):
+    """With every argument given."""
+    client, arguments = Recorder(app="X"), {}
+    for parameter in inspect.signature(getattr(client, name)).parameters.values():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            arguments |= dict.fromkeys(get_type_hints(get_args(parameter.annotation)[0]), "X")
+        else:
+            arguments[parameter.name] = {"timeout": 1, "wait_seconds": 1, "filter": {}}.get(
+                parameter.name, "X"
+            )
+    if isinstance(result := getattr(client, name)(**arguments), Iterator):
+        list(result)
+    return client.sent
+
+
+@pytest.fixture(scope="module")
+def document(sdk_server):
+    return new_app(sdk_server).get_openapi()
+
+
+@pytest.fixture(scope="module")
+def operations(document):
+    return {
+        (method, re.sub(r"\{\w+\}", "X", path)): operation
+        for path, item in document["paths"].items()
+        for method, operation in item.items()
+        if method != "parameters"
+    }
+
+
+def properties(document, schema):
+    name = schema.get("$ref", "").rpartition("/")[2]
+    return (document["components"]["schemas"][name] if name else schema).get("properties", {})
+
+
+def json_members(document, part):
+    return properties(document, part["content"]["application/json"]["schema"]) if part else {}
+
+
+def test_every_route_has_a_method(operations):
+    assert sorted(request_of(name)[:2] for name in METHODS) == sorted(operations)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_method_takes_and_returns_what_its_route_does(name, document, operations):
+    method, path, body, query = request_of(name)
+    operation = operations[method, path]
+    parameters = {p["name"] for p in operation.get("parameters", []) if p["in"] == "query"}
+    assert query == parameters - PAGING
+    assert body == set(json_members(document, operation.get("requestBody")))
+
+    returned = get_type_hints(getattr(Client, name))["return"]
+    success = operation["responses"][min(operation["responses"])]
+    reply = json_members(document, success if "content" in success else None)
+    if get_origin(returned) is Iterator:
+        returned, reply = get_args(returned)[0], properties(document, reply["items"]["items"])
+    if is_typeddict(returned):
+        assert set(get_type_hints(returned)) == set(reply)
