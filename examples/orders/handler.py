@@ -1,56 +1,36 @@
 """The shop's side of the workflow: one function for each step that Foliot pushes.
 
-A task can arrive twice, always with the same `taskId`. A real shop passes that id on as the
-idempotency key of whatever it calls; here the made-up references are derived from it.
+A task can arrive twice, always with the same id. A real shop passes that id on as the idempotency
+key of whatever it calls; here the made-up references are derived from it.
 """
 
 from typing import Any
 
-from flask import Flask, request
-from flask.typing import ResponseReturnValue
-from standardwebhooks import Webhook, WebhookVerificationError
+from foliot.sdk import Fail, Steps, Task
 
-Task = dict[str, Any]
+HOME = {"DE", "FR"}
+OVERSEAS = {"GB", "US"}
 
-WAREHOUSES = {"DE": "Leipzig", "FR": "Lyon", "GB": "Leeds", "US": "Reno"}
-
-
-class CannotBeDone(Exception):
-    """Trying again would not help. Any other exception is a 500, which Foliot retries."""
+steps = Steps()
+app = steps.wsgi()
 
 
+@steps.step
 def reserve(task: Task) -> dict[str, Any]:
-    return {"warehouse": WAREHOUSES.get(task["params"]["country"], "Leipzig")}
+    return {
+        "parcels": [{"warehouse": "Leipzig"}, {"warehouse": "Lyon"}],
+        "tracked": task.params["country"] in OVERSEAS,
+    }
 
 
+@steps.step
 def ship(task: Task) -> dict[str, Any]:
-    country = task["params"]["country"]
-    if country not in WAREHOUSES:
-        raise CannotBeDone(f"no carrier delivers to {country}")
-    warehouse = task["inputs"]["reserve"]["warehouse"]
-    return {"from": warehouse, "parcel": f"parcel-{task['taskId'][-8:]}"}
+    country = task.params["country"]
+    if country not in HOME | OVERSEAS:
+        raise Fail(f"no carrier delivers to {country}")
+    return {"from": task.item["warehouse"], "parcel": f"parcel-{task.id[-8:]}"}
 
 
+@steps.step
 def refund(task: Task) -> dict[str, Any]:
-    return {"amount": task["params"]["total"], "refund": f"refund-{task['taskId'][-8:]}"}
-
-
-STEPS = {"reserve": reserve, "ship": ship, "refund": refund}
-
-
-def create_app(signing_secret: str) -> Flask:
-    app = Flask(__name__)
-    signatures = Webhook(signing_secret)
-
-    @app.post("/tasks")
-    def do_task() -> ResponseReturnValue:
-        try:
-            task = signatures.verify(request.get_data(), dict(request.headers))
-        except (WebhookVerificationError, ValueError):
-            return {"error": {"message": "the signature does not match"}}, 401
-        try:
-            return {"output": STEPS[task["step"]](task)}
-        except CannotBeDone as reason:
-            return {"error": {"message": str(reason), "retryable": False}}, 422
-
-    return app
+    return {"amount": task.params["total"], "refund": f"refund-{task.id[-8:]}"}

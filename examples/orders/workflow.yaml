@@ -1,5 +1,5 @@
 id: fulfil-order
-description: From a paid Stripe checkout to a parcel, or else to a refund.
+description: From a paid Stripe checkout to its parcels, or else to a refund.
 params_schema:
   type: object
   required: [order_id, total, country]
@@ -29,9 +29,16 @@ steps:
     when: { path: params.total, gt: 100000 }
     wait: { signal: approved, fail_on: [rejected], timeout_seconds: 86400 }
   ship:
+    description: One task for each parcel.
     depends_on: [reserve, approve]
     trigger_rule: none_failed
+    for_each: steps.reserve.output.parcels
+  arrive:
+    description: The carrier tracks orders that go overseas, and has 30 days to deliver them.
+    depends_on: [reserve, ship]
+    when: { path: steps.reserve.output.tracked, eq: true }
+    wait: { signal: delivered, timeout_seconds: 2592000 }
   refund:
-    description: Runs if anything before it failed, or the order was rejected.
-    depends_on: [ship]
+    description: Runs if anything before it failed, the order was rejected, or it never arrived.
+    depends_on: [arrive]
     trigger_rule: one_failed

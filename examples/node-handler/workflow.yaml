@@ -1,0 +1,5 @@
+id: greet
+steps:
+  compose:
+  shout:
+    depends_on: [compose]

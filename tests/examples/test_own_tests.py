@@ -1,0 +1,26 @@
+"""Each example's own tests, run as its README says."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.process import REPO
+
+
+@pytest.mark.parametrize("name", ["orders", "deploy", "nightly"])
+def test_they_pass_and_leave_nothing_behind(name, tmp_path):
+    folder = shutil.copytree(REPO / "examples" / name, tmp_path / name)
+    before = set(folder.iterdir())
+    # Other installed plugins take longer to load than these tests do to run.
+    plugins = ["--disable-plugin-autoload", "-p", "foliot"]
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", *plugins], cwd=folder, capture_output=True, text=True
+    )
+    assert re.search(r"^\d+ passed in", done.stdout, re.MULTILINE), done.stdout + done.stderr
+    assert {path.name for path in set(folder.iterdir()) - before} <= {
+        "__pycache__",
+        ".pytest_cache",
+    }
