@@ -87,6 +87,11 @@ class Run(TypedDict):
     steps: dict[str, Step]
 
 
+class RunCounts(TypedDict):
+    intervals: list[dict[str, Any]]
+    cutAt: str | None
+
+
 class Repaired(TypedDict):
     run: Run
     willRun: list[str]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, TypedDict, Unpack, cast
 
-from foliot.sdk.replies import BulkJob, BulkJobSummary, BulkResult, Item, Repaired, Run
+from foliot.sdk.replies import BulkJob, BulkJobSummary, BulkResult, Item, Repaired, Run, RunCounts
 from foliot.sdk.transport import Transport, members
 
 BulkAction = Literal["cancel", "redrive", "rewind", "skip", "edit_state", "signal", "purge"]
@@ -55,6 +55,17 @@ class RunCalls(Transport):
     def list_all_runs(self, **filters: Unpack[RunFilter]) -> Iterator[Run]:
         """Of every app in the credential's reach."""
         return self.pages("/runs", members(**filters))
+
+    def count_runs(
+        self,
+        *,
+        interval_seconds: int | None = None,
+        intervals: int | None = None,
+        app_id: str | None = None,
+    ) -> RunCounts:
+        """By status, for each recent interval, over every app in reach unless one is named."""
+        query = members(interval_seconds=interval_seconds, intervals=intervals, app_id=app_id)
+        return cast(RunCounts, self.request("GET", "/runs/counts", query=query))
 
     def list_history(self, run_id: str) -> Iterator[dict[str, Any]]:
         return self.pages(self._in_app("runs", run_id, "history"))

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from peewee import Database, SqliteDatabase
 
 from foliot.settings import Settings
 from foliot.store.database import dialect_for
-from foliot.store.dialect import Dialect
+from foliot.store.dialect import Dialect, Runner
 from foliot.store.migrate import migrate
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ class InMemory(Dialect):
     description = "the test's database"
 
     def __init__(self, image: bytes | None = None) -> None:
-        self.db: Database = _KeptOpen(
+        db: Database = _KeptOpen(
             ":memory:",
             thread_safe=False,
             check_same_thread=False,
@@ -37,13 +37,14 @@ class InMemory(Dialect):
             pragmas={"foreign_keys": 1},
         )
         if image:
-            self.db.connection().deserialize(image)
+            _driver(db).deserialize(image)
+        self.db = db
 
     def connection(self, *, writes: bool) -> Database:
         return self.db
 
-    def render(self, sql: str) -> str:
-        return _default_dialect().render(sql)
+    def runner(self, db: Database) -> Runner:
+        return _default_dialect().runner(db)
 
     def begin(self, db: Database, *, writes: bool) -> int:
         return _default_dialect().begin(db, writes=writes)
@@ -69,6 +70,10 @@ def empty_database() -> InMemory:
     return InMemory(_migrated_image())
 
 
+def _driver(db: Database) -> Any:
+    return db.connection()
+
+
 @cache
 def _default_dialect() -> Dialect:
     """For its SQL alone. Its file is never opened."""
@@ -79,6 +84,6 @@ def _default_dialect() -> Dialect:
 def _migrated_image() -> bytes:
     dialect = InMemory()
     migrate(dialect)
-    image: bytes = dialect.db.connection().serialize()
+    image: bytes = _driver(dialect.db).serialize()
     dialect.close()
     return image

@@ -1,5 +1,6 @@
 """A whole server with no socket, no background duties and no clock of its own."""
 
+import math
 import secrets
 import threading
 from collections import deque
@@ -17,6 +18,7 @@ from foliot import jsontext
 from foliot.access.app_credentials import create_app
 from foliot.api.context import EXTENSION
 from foliot.api.mounting import mount_api
+from foliot.dispatch.bulk import BulkJobs
 from foliot.engine import ticks, work
 from foliot.engine.tasks import Push
 from foliot.jsontext import Json
@@ -25,7 +27,7 @@ from foliot.sdk.transport import Response
 from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import FILE_ACTOR
-from foliot.store import places, queues, schedules
+from foliot.store import bulk_jobs, places, queues, schedules
 from foliot.store.transaction import Transaction
 from foliot.testing.database import empty_database
 from foliot.triggers.endpoint import TriggerEndpoint
@@ -86,6 +88,7 @@ class Server:
         self.engine = services.engine
         self.engine.outlet = outlet = _Outlet()
         self.pushes = outlet.pushes
+        self._bulk_jobs = BulkJobs(services.store, self.engine, services.callers)
         self._triggers = TriggerEndpoint(services.receiver, _SETTINGS)
         url = "https://handler.invalid"
         self.write(lambda tx: create_app(tx, services.vault, app_id=APP, name=APP, handler_url=url))
@@ -128,7 +131,7 @@ class Server:
         """One round. Returns whether anything was due, and the tasks that it claimed."""
         engine = self.engine
 
-        def duties(tx: Transaction) -> tuple[bool, list[Json]]:
+        def duties(tx: Transaction) -> tuple[bool, bool, list[Json]]:
             done = work.fire_timers(engine, tx, _BATCH) + work.settle_queues(engine, tx, _BATCH)
             done += ticks.fire_due(engine, tx, _BATCH)
             for lane in _due(queues.push_heads(tx), tx.now):
@@ -139,9 +142,14 @@ class Server:
                 if is_wanted(workflow, step)
                 for task in work.claim(engine, tx, APP, workflow, [step], _BATCH).tasks
             ]
-            return bool(done or claimed), claimed
+            has_job = any(job.due_at <= tx.now for job in bulk_jobs.heads(tx))
+            return bool(done or claimed), has_job, claimed
 
-        return self.write(duties)
+        was_busy, has_job, claimed = self.write(duties)
+        if has_job:
+            with self._turn():
+                self._bulk_jobs.tick()
+        return was_busy or has_job, claimed
 
     def next_due(self, is_wanted: IsWanted) -> int | None:
         """The first moment after now at which a duty has something to do."""
@@ -151,6 +159,7 @@ class Server:
                 queues.next_timer(tx),
                 schedules.next_tick(tx),
                 *(at for _, at in places.next_due(tx, 1)),
+                *(math.ceil(job.due_at) for job in bulk_jobs.heads(tx)),
                 *queues.push_heads(tx).values(),
                 *(at for step, at in queues.pull_heads(tx, APP).items() if is_wanted(*step)),
             ]

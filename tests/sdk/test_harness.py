@@ -152,6 +152,16 @@ def test_children_and_repairs_run_to_their_end(foliot, load):
     assert (parent.status, child.status) == ("completed", "completed")
 
 
+def test_a_bulk_job_keeps_its_pace_on_the_clock(foliot, load):
+    load({"hold": {"wait": {"signal": "go"}}})
+    runs = [foliot.start("flow") for _ in range(3)]
+    job = foliot.client.start_bulk_job("cancel", filter={"waiting_for": "signal"}, per_second=1)
+    foliot.advance(seconds=1)
+    assert [run.status for run in runs] == ["cancelled", "cancelled", "running"]
+    foliot.advance(seconds=1)
+    assert foliot.client.get_bulk_job(job["id"])["status"] == "completed"
+
+
 def test_a_bad_file_fails_the_test_with_its_line(foliot, load):
     with pytest.raises(AssertionError, match=r"no step named 'b' \(line 1\)"):
         load({"a": {"depends_on": ["b"]}})
