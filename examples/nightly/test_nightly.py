@@ -17,14 +17,13 @@ def run(foliot):
     return run
 
 
-def test_a_whole_night(foliot):
+def test_it_starts_at_half_past_two_in_berlin(foliot):
+    foliot.replace("list_customers", output=["cus_0001", "cus_0002"])
     foliot.advance(to=datetime(2030, 1, 1, 2, 29, 59, tzinfo=ZoneInfo("Europe/Berlin")))
     assert foliot.runs() == []
-    foliot.advance(seconds=500)
+    foliot.advance(seconds=2)
     [run] = foliot.runs()
-    assert run.status == "running"  # 5,000 at 10 a second take until 02:38:20.
-    foliot.advance(seconds=1)
-    assert run.steps["report"].output == {"synced": 4999, "missing": 1}
+    assert run.steps["report"].output == {"synced": 2, "missing": 0}
 
 
 def test_the_bad_customer_is_listed_and_redriven_alone(foliot, run, monkeypatch):

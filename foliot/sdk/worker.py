@@ -72,7 +72,7 @@ class Worker:
     def _stopping_on_signals(self) -> Iterator[None]:
         is_main = threading.current_thread() is threading.main_thread()
         numbers = (signal.SIGTERM, signal.SIGINT) if is_main else ()
-        before = {number: signal.getsignal(number) for number in numbers}
+        before = {number: signal.getsignal(number) or signal.SIG_DFL for number in numbers}
 
         def restore() -> None:
             for number, handler in before.items():

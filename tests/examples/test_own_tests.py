@@ -1,6 +1,7 @@
 """Each example's own tests, run as its README says."""
 
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -24,3 +25,15 @@ def test_they_pass_and_leave_nothing_behind(name, tmp_path):
         "__pycache__",
         ".pytest_cache",
     }
+
+
+def test_the_tests_in_the_docs_pass(foliot, monkeypatch):
+    orders = REPO / "examples" / "orders"
+    page = (REPO / "docs" / "testing.md").read_text()
+    names = {"steps": runpy.run_path(orders / "handler.py")["steps"]}
+    code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    exec(code.replace("from handler import steps", ""), names)
+    monkeypatch.chdir(orders)
+    first, second = (test for name, test in names.items() if name.startswith("test_"))
+    first(foliot)
+    second(foliot)

@@ -11,6 +11,7 @@ import pytest
 from foliot.sdk import Client
 from foliot.sdk.transport import Transport
 from tests.sdk.hosting import new_app
+from tests.support.process import REPO
 
 PAGING = {"limit", "cursor"}
 METHODS = [name for name in dir(Client) if not hasattr(Transport, name) and name[0] != "_"]
@@ -63,6 +64,11 @@ def json_members(document, part):
 
 def test_every_route_has_a_method(operations):
     assert sorted(request_of(name)[:2] for name in METHODS) == sorted(operations)
+
+
+def test_every_method_is_in_the_docs():
+    page = (REPO / "docs" / "sdk.md").read_text()
+    assert [name for name in METHODS if not re.search(rf"`{name}\b", page)] == []
 
 
 @pytest.mark.parametrize("name", METHODS)
