@@ -13,16 +13,16 @@ from tests.support.process import REPO
 
 README = (REPO / "README.md").read_text()
 PAGES = {page.name: page.read_text() for page in (REPO / "docs").glob("*.md")}
-MANUAL = "\n".join(PAGES.values())
 
 
-def undocumented(names, text=MANUAL):
+def undocumented(names, page="running.md"):
     assert names
-    return [name for name in names if not re.search(rf"`{name}(?![\w-])", text)]
+    return [name for name in names if not re.search(rf"`{name}(?![\w-])", PAGES[page])]
 
 
 def test_every_setting():
-    assert undocumented([variable_name(name) for name in Settings.__dataclass_fields__]) == []
+    variables = [variable_name(name) for name in Settings.__dataclass_fields__]
+    assert undocumented(variables) == []
 
 
 def test_every_command():
@@ -32,11 +32,11 @@ def test_every_command():
 
 def test_every_flag_of_serve():
     flags = [flag for option in serve.params for flag in option.opts if flag.startswith("-")]
-    assert undocumented(flags, PAGES["running.md"]) == []
+    assert undocumented(flags) == []
 
 
 def test_every_plugin_hook():
-    assert undocumented(HOOKS, PAGES["plugins.md"]) == []
+    assert undocumented(HOOKS, "plugins.md") == []
 
 
 def test_the_readme_lists_every_page():
