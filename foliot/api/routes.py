@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any, NoReturn
 
-from flask import Request, Response
+from flask import Request, Response, request
 from flask_smorest import Blueprint
 from marshmallow import RAISE, Schema, ValidationError
+from webargs.fields import DelimitedList
 from webargs.flaskparser import FlaskParser
 
 from foliot import jsontext
@@ -24,6 +25,7 @@ WORKSPACE = "/workspaces/<workspaceId>"
 RUN = f"{APP}/runs/<runId>"
 
 _MAX_FIELDS_SHOWN = 20
+_NO_QUERY = "This route takes no query string. Its options, if it has any, go in the body."
 
 
 class _Parser(FlaskParser):
@@ -39,6 +41,17 @@ class _Parser(FlaskParser):
         if not isinstance(value, dict):
             raise Invalid.field("body", "must be a JSON object")
         return value
+
+    def load_querystring(self, req: Request, schema: Schema) -> dict[str, str]:
+        """Left to itself, webargs keeps the first of a repeated name and drops the rest."""
+        lists = {f.data_key for f in schema.fields.values() if isinstance(f, DelimitedList)}
+        for name, values in req.args.lists():
+            if name not in lists and len(set(values)) > 1:
+                raise invalid_input({name: ["Must be given only once."]})
+        return {
+            name: ",".join(values) if name in lists else values[0]
+            for name, values in req.args.lists()
+        }
 
     def handle_error(self, error: ValidationError, *_: Any, **__: Any) -> NoReturn:
         [by_field] = error.messages_dict.values()
@@ -80,10 +93,14 @@ class Routes(Blueprint):  # type: ignore[misc]
 
         The view is given the rule's variables in snake case, and `body` and `query` as loaded.
         """
+        # Or a cancel with ?dryRun=true would be a real one.
+        refuses_query = method != "GET" and query is None and permission is not None
 
         def register(view: View) -> View:
             @wraps(view)
             def call(*loaded: Any, **variables: str) -> Response:
+                if refuses_query and request.args:
+                    raise invalid_input({name: [_NO_QUERY] for name in request.args})
                 names = [name for name, schema in (("query", query), ("body", body)) if schema]
                 return view(
                     **{_snake_case(name): value for name, value in variables.items()},
@@ -103,7 +120,7 @@ class Routes(Blueprint):  # type: ignore[misc]
                 replies,
                 errors,
                 has_body=body is not None,
-                has_query=query is not None,
+                has_query=query is not None or refuses_query,
             )
             endpoint = self.doc(**operation)(endpoint)
             endpoint.permission = permission
