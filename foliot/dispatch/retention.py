@@ -21,7 +21,7 @@ _RUNS = 200
 _DELIVERIES = 500
 _SMALL_ROWS = 1000
 _EVENTS = 5000
-"""Long runs go in smaller batches. The length of its history stands for a run's rows."""
+"""Long runs and large families go in smaller batches. The length of its history stands for a run's rows."""
 
 Batch = Callable[[Transaction], float]
 """Deletes some, and returns their share of a full batch."""
@@ -48,15 +48,18 @@ class Retention(Duty):
         cutoff = tx.now - self._run_age
         candidates = old_runs.ended_before(tx, status, cutoff, _RUNS)
         run_ids, events = [], 0
-        for app_id, run_uuid in candidates:
+        for app_id, run_uuid, has_descendants in candidates:
             try:
                 run = self._engine.lock(tx, app_id, run_uuid)
             except NotFound:
                 continue
-            # Another process may have reopened it before the lock was ours.
-            if run.status == status and run.ended_at is not None and run.ended_at < cutoff:
+            # Another process may have reopened it, or a descendant, before the lock was ours.
+            if run.status != status or run.ended_at is None or run.ended_at >= cutoff:
+                continue
+            descendants = old_runs.lock_descendants(tx, run.id) if has_descendants else []
+            if all(other.status != "running" for other in descendants):
                 run_ids.append(run.id)
-                events += run.last_event
+                events += run.last_event + sum(other.last_event for other in descendants)
             if events >= _EVENTS:
                 break
         if run_ids:

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from foliot.store.models.runs import Run
 from foliot.store.transaction import Statement, Transaction
 
 _ENDED_BEFORE = Statement("""
-    SELECT app_id, uuid FROM run root
+    SELECT app_id, uuid, (SELECT max(ordinal) FROM run WHERE root_id = root.id) IS NOT NULL
+    FROM run root
     WHERE status = :status AND ended_at < :cutoff AND root_id IS NULL
       AND NOT EXISTS (
           SELECT 1 FROM run WHERE root_id = root.id AND status || '' = 'running' LIMIT 1 OFFSET 0
@@ -17,8 +19,15 @@ _ENDED_BEFORE = Statement("""
 class OldRun(NamedTuple):
     app_id: str
     uuid: str
+    has_descendants: bool
 
 
 def ended_before(tx: Transaction, status: str, cutoff: int, limit: int) -> list[OldRun]:
     rows = tx.run(_ENDED_BEFORE, status=status, cutoff=cutoff, limit=limit)
     return [OldRun(*row) for row in rows]
+
+
+def lock_descendants(tx: Transaction, root_id: int) -> list[Run]:
+    """Each with its `status` and `last_event`. A child is repaired without its root's lock."""
+    query = Run.select(Run.status, Run.last_event).where(Run.root_id == root_id)
+    return tx.select(tx.locking(query))

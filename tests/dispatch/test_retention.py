@@ -126,6 +126,40 @@ def test_a_run_that_changes_between_finding_and_locking_is_spared(local, app, mo
     assert app.get(f"/runs/{untouched}").status == 404
 
 
+def completed_families(local, app, count):
+    """The ids of each root and its one child."""
+    app.register({"a": None}, "child")
+    app.register({"call": {"workflow": {"id": "child"}}})
+    roots = [app.start() for _ in range(count)]
+    local.complete(*local.pushes())
+    local.advance()
+    return [(root, app.run(root)["steps"]["call"]["childRunId"]) for root in roots]
+
+
+def test_a_family_is_spared_if_a_child_is_reopened_before_the_lock(local, app, monkeypatch):
+    (root, child), _ = completed_families(local, app, 2)
+    local.now += 31 * DAY
+    ended_before = old_runs.ended_before
+
+    def as_another_node_would(tx, status, *bounds):
+        found = ended_before(tx, status, *bounds)
+        if status == "completed":
+            control = Control(local.engine, tx, Intervention("ops"))
+            control.rewind(local.engine.lock(tx, app.id, child), "a")
+        return found
+
+    monkeypatch.setattr(old_runs, "ended_before", as_another_node_would)
+    duty(local).tick()
+    assert kept(app) == {root, child}
+
+
+def test_children_count_towards_the_size_of_a_batch(local, app, monkeypatch):
+    (root, _), _ = completed_families(local, app, 2)
+    monkeypatch.setattr(retention, "_EVENTS", len(app.history(root)) + 1)
+    local.now += 31 * DAY
+    assert (duty(local).tick(), len(kept(app))) == (0, 2)
+
+
 def test_a_server_does_it_unasked(local, app, serve):
     local.now -= 3 * DAY
     completed_runs(local, app, 1)
