@@ -1,12 +1,12 @@
 """Whether an app's work is moving, and what is failing."""
 
 from flask import Response
-from marshmallow import fields, validate
+from marshmallow import fields
 
 from foliot.access.permissions import VIEW
 from foliot.api.context import reply, services
 from foliot.api.routes import APP, Routes
-from foliot.api.schemas import ApiSchema, Time
+from foliot.api.schemas import ApiSchema, Time, choice
 from foliot.clock import format_time
 from foliot.jsontext import Json
 from foliot.store import app_health, pauses
@@ -29,13 +29,13 @@ class DueTask(ApiSchema):
     run_id = fields.String(required=True)
     workflow = fields.String(required=True)
     step = fields.String(required=True)
-    reason = fields.String(required=True, validate=validate.OneOf(_REASONS))
+    reason = choice(_REASONS, required=True)
     due_at = Time(required=True)
 
 
 class LastPush(ApiSchema):
     at = Time(required=True)
-    outcome = fields.String(required=True, validate=validate.OneOf(("succeeded", "failed")))
+    outcome = choice(("succeeded", "failed"), required=True)
     error_class = fields.String(required=True, allow_none=True)
     status = fields.Integer(required=True, allow_none=True)
 

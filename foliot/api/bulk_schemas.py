@@ -7,15 +7,15 @@ from marshmallow import ValidationError, fields, post_load, validate, validates_
 from foliot.api import repair_schemas
 from foliot.api.paging import PageQuery
 from foliot.api.run_schemas import Filters
-from foliot.api.schemas import ApiSchema, Flag, Seconds, Time, optional_reason, text
+from foliot.api.schemas import ApiSchema, Flag, Seconds, Time, choice, optional_reason, text
 from foliot.jsontext import Json
 from foliot.store.records import RunStatus
 
 MAX_RUNS = 100_000
 _LONGEST_ID = 64
 
-_STATUS = validate.OneOf(get_args(RunStatus))
-_RESULT_STATUS = validate.OneOf(("succeeded", "failed"))
+_STATUSES = get_args(RunStatus)
+_RESULT_STATUSES = ("succeeded", "failed")
 
 
 class NamedSignalArguments(repair_schemas.SignalArguments):
@@ -38,7 +38,7 @@ class _Statuses(fields.Field[list[str]]):
     """A list, or text with commas as in a query string."""
 
     def __init__(self) -> None:
-        one = {"type": "string", "enum": list(get_args(RunStatus))}
+        one = {"type": "string", "enum": list(_STATUSES)}
         forms = [{"type": "string"}, {"type": "array", "items": one, "minItems": 1}]
         super().__init__(metadata={"anyOf": forms})
 
@@ -46,7 +46,7 @@ class _Statuses(fields.Field[list[str]]):
         statuses = value.split(",") if isinstance(value, str) else value
         if not isinstance(statuses, list) or not statuses:
             raise ValidationError("Must be a status, or a list of one or more.")
-        return [_STATUS(status) for status in statuses]
+        return [validate.OneOf(_STATUSES)(status) for status in statuses]
 
 
 class _RunIds(fields.Field[list[str]]):
@@ -83,7 +83,7 @@ class BulkFilter(Filters):
 class NewBulkJob(ApiSchema):
     extra_body_bytes = MAX_RUNS * 48  # An id with its quotes, comma and indentation.
 
-    action = fields.String(required=True, validate=validate.OneOf(list(ARGUMENTS)))
+    action = choice(list(ARGUMENTS), required=True)
     filter = fields.Nested(BulkFilter)
     run_ids = _RunIds()
     args = fields.Dict(load_default=None)
@@ -115,8 +115,8 @@ class Cancelled(ApiSchema):
 class BulkJobSummary(ApiSchema):
     id = fields.String(required=True)
     app_id = fields.String(required=True)
-    action = fields.String(required=True, validate=validate.OneOf(list(ARGUMENTS)))
-    status = fields.String(required=True, validate=_STATUS)
+    action = choice(list(ARGUMENTS), required=True)
+    status = choice(_STATUSES, required=True)
     total = fields.Integer(required=True)
     done = fields.Integer(required=True)
     succeeded = fields.Integer(required=True)
@@ -137,7 +137,7 @@ class BulkJob(BulkJobSummary):
 
 class BulkResult(ApiSchema):
     run_id = fields.String(required=True)
-    status = fields.String(required=True, validate=_RESULT_STATUS)
+    status = choice(_RESULT_STATUSES, required=True)
     will_run = fields.List(fields.String(), required=True)
     error = fields.String(required=True, allow_none=True)
     message = fields.String(required=True, allow_none=True)
@@ -145,10 +145,10 @@ class BulkResult(ApiSchema):
 
 
 class BulkJobsQuery(PageQuery):
-    status = fields.String(validate=_STATUS)
+    status = choice(_STATUSES)
 
 
 class BulkResultsQuery(PageQuery):
-    status = fields.String(validate=_RESULT_STATUS)
+    status = choice(_RESULT_STATUSES)
     error = text(64)
     run_id = text(_LONGEST_ID)
