@@ -21,7 +21,7 @@ _RUNS = 200
 _DELIVERIES = 500
 _SMALL_ROWS = 1000
 _EVENTS = 5000
-"""Long runs and large families go in smaller batches. The length of its history stands for a run's rows."""
+"""Long runs and large families go in smaller batches. A history's length stands for its rows."""
 
 Batch = Callable[[Transaction], float]
 """Deletes some, and returns their share of a full batch."""

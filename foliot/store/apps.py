@@ -14,8 +14,8 @@ _HANDLER = Statement("""
 _BY_KEY = Statement("SELECT id FROM app WHERE api_key_hash = :hash")
 
 
-def get(tx: Transaction, app_id: str, *, lock: bool = False) -> App | None:
-    return tx.get(App, App.id == escape(app_id), lock=lock)
+def get(tx: Transaction, app_id: str) -> App | None:
+    return tx.get(App, App.id == escape(app_id))
 
 
 def with_key_hash(tx: Transaction, key_hash: str) -> str | None:
