@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import asdict
 
 import pytest
@@ -11,6 +12,7 @@ from foliot.errors import Forbidden, NotFound
 from tests.access.clerk import send_event
 from tests.access.teams import Team
 from tests.support.client import Client
+from tests.support.server import Server
 
 
 def caller_of(foliot, person):
@@ -102,11 +104,18 @@ def test_what_a_bulk_job_learns_about_the_person_who_started_it(foliot, team):
     assert "deleted" in reason()
 
 
-def test_two_nodes_never_leave_a_workspace_without_an_owner(serve, clerk):
-    nodes = [serve("--no-dispatch", env=clerk.environ) for _ in range(2)]
+@pytest.fixture(scope="module")
+def nodes(make_database, shared_clerk, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("nodes")
+    with make_database() as database, ExitStack() as stack:
+        environ = database | shared_clerk.environ
+        yield [stack.enter_context(Server(folder, environ, "--no-dispatch")) for _ in range(2)]
+
+
+def test_two_nodes_never_leave_a_workspace_without_an_owner(nodes, shared_clerk):
     with ThreadPoolExecutor(2) as pool:
         for attempt in range(18):
-            team = Team(nodes[0], clerk)
+            team = Team(nodes[0], shared_clerk)
             owners = [team.owner, team.add("owner")]
             askers = [Client(n._send, o.token) for n, o in zip(nodes, owners, strict=True)]
             askers[1].get("/me").expect(200)
@@ -124,12 +133,11 @@ def test_two_nodes_never_leave_a_workspace_without_an_owner(serve, clerk):
             assert list(team.roles().values()).count("owner") == 1
 
 
-def test_first_requests_that_come_together_all_find_the_person_a_member(serve, clerk):
-    nodes = [serve("--no-dispatch", env=clerk.environ) for _ in range(2)]
-    team = Team(nodes[0], clerk)
+def test_first_requests_that_come_together_all_find_the_person_a_member(nodes, shared_clerk):
+    team = Team(nodes[0], shared_clerk)
     newcomer = team.outsider()
     team.invite(newcomer.email, "owner")
     with ThreadPoolExecutor(8) as pool:
         answers = pool.map(lambda n: n.using(newcomer.token).get(f"{team.path}/members"), nodes * 4)
     assert [len(answer.expect(200)["items"]) for answer in answers] == [2] * 8
-    assert clerk.lookups(newcomer.user) == len(nodes)
+    assert shared_clerk.lookups(newcomer.user) == len(nodes)

@@ -17,9 +17,13 @@ main()
 """
 
 
+def serve_without_polling(serve):
+    return serve(command=[sys.executable, "-c", WITHOUT_POLLING, "serve", "--port", "0"])
+
+
 @pytest.fixture
 def server(serve):
-    return serve(command=[sys.executable, "-c", WITHOUT_POLLING, "serve", "--port", "0"])
+    return serve_without_polling(serve)
 
 
 def begin_wait(server):
@@ -52,9 +56,9 @@ def test_the_end_of_the_run_ends_the_wait(server):
     assert status_in(wire) == "completed"
 
 
-def test_so_it_does_when_another_server_ends_the_run(database, server, serve):
-    if "FOLIOT_DATABASE_URL" not in database:
-        server = serve()  # SQLite carries no word between processes, so there it is the poll.
+def test_so_it_does_when_another_server_ends_the_run(database, serve):
+    # SQLite carries no word between processes, so there it is the poll.
+    server = serve_without_polling(serve) if "FOLIOT_DATABASE_URL" in database else serve()
     other = serve()
     wire = begin_wait(server)
     finish_run(other)

@@ -29,7 +29,7 @@ def state_versions(app):
     return [run["stateVersion"] for run in app.items("/runs?limit=500")]
 
 
-def test_a_job_outlives_kill_9_and_acts_on_no_run_twice(serve, tmp_path):
+def test_a_job_outlives_kill_9_and_acts_on_no_run_twice(local, serve, tmp_path):
     (tmp_path / "open.yaml").write_text(OPEN)
     server = serve("open.yaml")
     app = app_with_runs(server)
@@ -38,7 +38,7 @@ def test_a_job_outlives_kill_9_and_acts_on_no_run_twice(serve, tmp_path):
     server.deliver("/open", {}).expect(202)
     server.kill()
 
-    onlooker = serve("--no-dispatch").app("shop")
+    onlooker = local.app("shop")
     cut_off = onlooker.get(f"/bulk-jobs/{job_id}").expect(200)
     assert 10 <= cut_off["done"] < RUNS
     assert sum(state_versions(onlooker)) == cut_off["done"]
