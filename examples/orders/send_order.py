@@ -1,4 +1,4 @@
-"""Plays Stripe: sends a new paid order to the running example, and follows its run."""
+"""Plays Stripe: sends a new paid order to the running example, and shows its run."""
 
 import json
 import os
@@ -6,47 +6,19 @@ import secrets
 import shlex
 import subprocess
 import sys
-import time
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
-import urllib3
 
-APP = "orders"
 WORKFLOW = Path(__file__).resolve().with_name("workflow.yaml")
 FOLIOT = [sys.executable, "-m", "foliot"]
-# The example listens on loopback only. Set the variable to take real deliveries.
-STRIPE_SECRET = {
-    "STRIPE_WEBHOOK_SECRET": os.environ.get("STRIPE_WEBHOOK_SECRET") or "whsec_orders_example"
+# With no address or token, the commands find `make run` through its instance folder.
+ENVIRON = {
+    name: value
+    for name, value in os.environ.items()
+    if not name.startswith("FOLIOT_") or name == "FOLIOT_INSTANCE_DIR"
 }
-PATIENCE_SECONDS = 30
-
-
-@dataclass
-class Api:
-    url: str
-    token: str
-
-    def call(self, method: str, path: str, body: Any = None) -> Any:
-        headers = {"Authorization": f"Bearer {self.token}"}
-        try:
-            reply = urllib3.request(
-                method, self.address(path), json=body, headers=headers, retries=False, timeout=30
-            )
-        except urllib3.exceptions.HTTPError:
-            sys.exit(f"Error: no reply from {self.url}. Is `make run` still running?")
-        if reply.status >= 400:
-            sys.exit(f"Error: {method} {path} got {reply.status}: {reply.data.decode()}")
-        return reply.json()
-
-    def curl(self, method: str, path: str) -> str:
-        header = f"Authorization: Bearer {self.token}"
-        return shlex.join(["curl", "-X", method, "-H", header, self.address(path)])
-
-    def address(self, path: str) -> str:
-        return f"{self.url.rstrip('/')}/apps/{APP}{path}"
 
 
 def paid_checkout(total: int, country: str) -> dict[str, Any]:
@@ -65,58 +37,32 @@ def paid_checkout(total: int, country: str) -> dict[str, Any]:
     }
 
 
-def send_order(api: Api, total: int = 4200, country: str = "DE") -> None:
-    sent = subprocess.run(
-        [*FOLIOT, "send", WORKFLOW, "-", "--url", api.url],
-        input=json.dumps(paid_checkout(total, country)),
-        env=os.environ | STRIPE_SECRET,
-        capture_output=True,
-        text=True,
-    )
+def foliot(*arguments: str, **options: Any) -> "subprocess.CompletedProcess[str]":
+    return subprocess.run([*FOLIOT, *arguments], env=ENVIRON, text=True, **options)
+
+
+def send_order(total: int = 4200, country: str = "DE") -> str:
+    """Returns the id of its run."""
+    order = json.dumps(paid_checkout(total, country))
+    sent = foliot("send", str(WORKFLOW), "-", input=order, capture_output=True)
     if sent.returncode:
-        sys.exit((sent.stderr or f"Error: the delivery got {sent.stdout}").strip())
-    run_id = json.loads(sent.stdout.partition(" ")[2])["run_id"]
-    click.echo(f"A signed order of {total / 100:,.2f} for {country} started run {run_id}")
-    follow(api, f"/runs/{run_id}")
-
-
-def follow(api: Api, run_path: str) -> None:
-    shown = set()
-    give_up_at = time.monotonic() + PATIENCE_SECONDS
-    while time.monotonic() < give_up_at:
-        run = api.call("GET", f"{run_path}?waitSeconds=0.25")
-        for name, step in run["steps"].items():
-            if name not in shown and (outcome := outcome_of(step)):
-                shown.add(name)
-                click.echo(f"  {name:8} {step['status']:10} {outcome}")
-        if run["status"] != "running":
-            click.echo(f"The run is {run['status']}.")
-            return
-        if (run["steps"]["approve"]["waiting"] or {}).get("reason") == "signal":
-            click.echo("The run waits for approval. To give it (or end with /rejected instead):")
-            click.echo(f"  {api.curl('POST', f'{run_path}/signals/approved')}")
-            break
-    click.echo(f"To see where the run stands:\n  {api.curl('GET', run_path)}")
-
-
-def outcome_of(step: dict[str, Any]) -> str | None:
-    match step["status"]:
-        case "completed":
-            return json.dumps(step["output"])
-        case "failed":
-            return str(step["error"]["message"])
-        case "skipped":
-            return str(step["skipped"]["reason"])
-    return None
+        sys.exit(f"{(sent.stderr or sent.stdout).strip()}\nIs `make run` still running?")
+    return str(json.loads(sent.stdout.partition(" ")[2])["run_id"])
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.option("--total", default=4200, help="In cents. Over 100000 it needs approval.")
 @click.option("--country", default="DE", help="Shipping fails outside DE, FR, GB and US.")
-@click.option("--url", envvar="FOLIOT_URL", show_envvar=True, default="http://127.0.0.1:8080")
-@click.option("--token", envvar="FOLIOT_TOKEN", show_envvar=True, required=True)
-def main(total: int, country: str, url: str, token: str) -> None:
-    send_order(Api(url, token), total, country)
+def main(total: int, country: str) -> None:
+    run_id = send_order(total, country)
+    click.echo(f"A signed order of {total / 100:,.2f} for {country} started run {run_id}\n")
+    watched = foliot("runs", "watch", run_id, "--timeout", "2s", "--json", capture_output=True)
+    foliot("runs", "show", run_id)
+    if watched.stdout and json.loads(watched.stdout)["steps"]["approve"]["status"] == "waiting":
+        folder = Path(ENVIRON.get("FOLIOT_INSTANCE_DIR") or "instance").resolve()
+        signal = shlex.join([*FOLIOT, "runs", "signal", run_id, "approved"])
+        click.echo("\nTo approve it (or end with 'rejected' instead):")
+        click.echo(f"  FOLIOT_INSTANCE_DIR={shlex.quote(str(folder))} {signal}")
 
 
 if __name__ == "__main__":

@@ -10,15 +10,29 @@ from foliot.errors import StartupError, Unavailable
 
 # Command name -> the module of this package that defines a function of that name.
 _COMMANDS = {
+    "apps": "client.apps",
+    "bulk": "client.bulk",
+    "deliveries": "client.deliveries",
+    "dev": "develop.dev",
+    "init": "develop.init",
     "listen": "serve",
     "migrate": "migrate",
     "openapi": "openapi",
     "plugins": "plugins",
     "rekey": "rekey",
+    "runs": "client.runs",
+    "schema": "develop.schema",
+    "secrets": "client.trigger_secrets",
     "send": "send",
     "serve": "serve",
+    "status": "client.health",
+    "steps": "client.steps",
+    "tasks": "client.tasks",
     "validate": "validate",
+    "workflows": "client.workflows",
+    "workspaces": "client.workspaces",
 }
+_FOR_WRITING = ("init", "dev", "send", "validate", "schema")
 
 
 class _Commands(click.Group):
@@ -32,6 +46,19 @@ class _Commands(click.Group):
         command: click.Command = getattr(module, cmd_name)
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        names = self.list_commands(ctx)
+        clients = [name for name in names if _COMMANDS[name].startswith("client.")]
+        for title, section in {
+            "Write workflows": _FOR_WRITING,
+            "Call a running server": clients,
+            "Run a server": [name for name in names if name not in (*_FOR_WRITING, *clients)],
+        }.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in section))
+            rows = [(f"{c.name:10}", c.get_short_help_str(formatter.width - 14)) for c in commands]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -39,7 +66,7 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands)
+@click.group(cls=_Commands, context_settings={"max_content_width": 100})
 @click.version_option(__version__, prog_name="foliot")
 def main() -> None:
     """Foliot: a self-hosted durable workflow server."""

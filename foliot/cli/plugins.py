@@ -5,7 +5,7 @@ import click
 
 @click.command()
 def plugins() -> None:
-    """List the auth modes and egress policies that are installed, and where each comes from."""
+    """List the installed auth modes and egress policies."""
     from foliot.registry import load_plugins
 
     loaded = load_plugins()

@@ -12,13 +12,13 @@ from urllib.parse import parse_qsl, urlsplit
 
 import click
 
+from foliot.cli import instance
 from foliot.workflows.display import one_line
 
 if TYPE_CHECKING:
     from foliot.plugin import AuthMode, Delivery
     from foliot.workflows.model import Trigger
 
-_DEFAULT_SERVER = "http://127.0.0.1:8080"
 _TIMEOUT_SECONDS = 30
 _MAX_REPLY_BYTES = 64 * 1024
 _JSON = "application/json"
@@ -44,7 +44,7 @@ def _read_headers(_: click.Context, __: click.Parameter, lines: tuple[str, ...])
     "--url",
     metavar="URL",
     help="Where to send it. One without a path gets the trigger's path.  "
-    f"[default: FOLIOT_URL, or {_DEFAULT_SERVER}]",
+    f"[default: FOLIOT_URL, a running foliot dev, or {instance.DEFAULT_URL}]",
 )
 @click.option(
     "-H",
@@ -56,9 +56,10 @@ def _read_headers(_: click.Context, __: click.Parameter, lines: tuple[str, ...])
     help="A header to add or replace. Repeatable.",
 )
 def send(file: Path, payload: BinaryIO, url: str | None, headers: dict[str, str]) -> None:
-    """Sign PAYLOAD (- for standard input) as its real sender would, and send it to FILE's trigger.
+    """Deliver a payload as its real sender would.
 
-    Secrets come from the environment variables that FILE names.
+    Signs PAYLOAD (- for standard input) and sends it to FILE's trigger. Secrets come from the
+    environment variables that FILE names, or from the foliot dev that runs in this folder.
     """
     from foliot.plugin import Headers, Refused
     from foliot.registry import load_plugins
@@ -71,9 +72,13 @@ def send(file: Path, payload: BinaryIO, url: str | None, headers: dict[str, str]
     if trigger is None:
         raise click.ClickException(f"workflow '{workflow.id}' has no trigger: block to send to")
     mode = modes[trigger.auth_mode]
-    secrets = secrets_from_environ(workflow.id, mode, trigger.auth_options, os.environ)
+    folders = (instance.instance_folder(), instance.instance_folder(file.parent))
+    dev = next(filter(None, map(instance.running_dev, folders)), None)
+    address = _address(url, dev.url if dev else instance.DEFAULT_URL, trigger.path)
+    environ = {**(dev.secrets if dev and dev.answers_at(address) else {}), **os.environ}
+    secrets = secrets_from_environ(workflow.id, mode, trigger.auth_options, environ)
 
-    delivery = _unsigned(_address(url, trigger.path), mode, trigger, payload.read(), headers)
+    delivery = _unsigned(address, mode, trigger, payload.read(), headers)
     try:
         proof = Verifier(mode, trigger.auth_options, [secrets]).sign(delivery)
     except Refused as refusal:
@@ -87,13 +92,13 @@ def send(file: Path, payload: BinaryIO, url: str | None, headers: dict[str, str]
         raise click.exceptions.Exit(1)
 
 
-def _address(given: str | None, trigger_path: str) -> str:
+def _address(given: str | None, default: str, trigger_path: str) -> str:
     """The URL exactly as it will be sent, since some modes sign it."""
     from foliot.egress.urls import read_url
     from foliot.plugin import Refused
 
     source = "FOLIOT_URL" if given is None else "--url"
-    url = (os.environ.get(source, "").strip() or _DEFAULT_SERVER) if given is None else given
+    url = (instance.variable(source) or default) if given is None else given
     try:
         parts = read_url(url)
     except Refused as refusal:

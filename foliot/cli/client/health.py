@@ -1,0 +1,64 @@
+"""`foliot status`, and an app's health as a person reads it."""
+
+import click
+from rich.text import Text
+
+from foliot.cli import terminal, times
+from foliot.cli.client.api import Api, api_command
+from foliot.cli.terminal import counted, line
+from foliot.jsontext import Json
+
+
+@click.command()
+@api_command(app_option=False)
+def status(api: Api) -> None:
+    """Check that the server is well and accepts the token."""
+    health = api.get("/health")
+    apps = api.get("/apps")["items"]
+    api.report(
+        {"url": api.url, **health, "apps": [app["id"] for app in apps]},
+        f"{api.url} is up, and {api.token_source} reaches {counted(len(apps), 'app')}.",
+    )
+
+
+def health_lines(health: Json) -> list[Text]:
+    backlog, due, push = health["backlog"], health["oldestDueTask"], health["lastPush"]
+    lines = terminal.facts(
+        {
+            "Running": counted(health["running"], "run"),
+            "Stuck": terminal.text(counted(health["stuck"], "run"), "red" * bool(health["stuck"])),
+            "Backlog": f"{counted(backlog['total'], 'task')}: {backlog['queued']:,} queued, "
+            f"{backlog['worker']:,} for workers, {backlog['paused']:,} paused",
+            "Oldest due": due
+            and f"{due['workflow']}/{due['step']}, {times.relative(due['dueAt'])}, "
+            f"in run {due['runId']}",
+            "Last push": push and _push(push),
+        }
+    )
+    if health["pauses"]:
+        paused = (
+            [f"{p['workflow']}/{p['step']}", p["backlog"], times.relative(p["at"]), p["reason"]]
+            for p in health["pauses"]
+        )
+        lines += [Text(), *terminal.table(["PAUSED", "HELD", "SINCE", "REASON"], paused)]
+    if health["failures"]:
+        failures = (
+            [
+                f"{f['workflow']}/{f['step'] or '-'}",
+                f["class"],
+                f["failed"],
+                f["retrying"],
+                f["message"],
+            ]
+            for f in health["failures"]
+        )
+        headings = ["FAILING", "CLASS", "FAILED", "RETRYING", "FOR EXAMPLE"]
+        lines += [Text(), *terminal.table(headings, failures)]
+    if health["moreFailures"]:
+        lines.append(terminal.text("There are more kinds of failure than these.", "dim"))
+    return lines
+
+
+def _push(push: Json) -> Text:
+    cause = f" ({push['errorClass']})" if push["errorClass"] else ""
+    return line(terminal.status(push["outcome"]), f"{cause}, {times.relative(push['at'])}")

@@ -1,0 +1,87 @@
+"""`foliot tasks`."""
+
+import click
+
+from foliot.cli import terminal, times
+from foliot.cli.client import options
+from foliot.cli.client.api import Api, api_command, given
+from foliot.cli.terminal import Cell, brief
+from foliot.jsontext import Json
+
+_one_attempt = options.together(
+    api_command(),
+    click.argument("task"),
+    click.option("--attempt-token", required=True, help="As the claim or the push gave it."),
+)
+
+
+@click.group()
+def tasks() -> None:
+    """Do a worker's part by hand, or from a script."""
+
+
+@tasks.command()
+@api_command()
+@click.option("--workflow", help="Only of this workflow.")
+@click.option("--step", "steps", multiple=True, help="Only of this step. Repeatable.")
+@click.option("--max", "most", type=int, metavar="N", help="Up to N tasks. [1]")
+@click.option("--wait", type=options.seconds, metavar="TIME", help="Wait for one, up to 30s.")
+def claim(
+    api: Api, workflow: str | None, steps: tuple[str, ...], most: int | None, wait: int | None
+) -> None:
+    """Take tasks of pull steps."""
+    body = given(workflow=workflow, steps=list(steps) or None, max=most, waitSeconds=wait)
+    address, patience = api.in_app("tasks", "claim"), 30 + (wait or 0)
+    claimed = api.client.request("POST", address, json=body, timeout=patience)["items"]
+    if claimed or api.as_json:
+        api.report(claimed, *[line for task in claimed for line in ("", *_lines(task))][1:])
+    else:
+        terminal.note("No task is due.")
+
+
+@tasks.command()
+@_one_attempt
+@options.json_option("--output", "The task's output.")
+@options.json_option("--state", "A JSON Merge Patch for the run's state.")
+def complete(api: Api, task: str, attempt_token: str, output: Json, state: Json) -> None:
+    """Record that a claimed or deferred task is done."""
+    body = given(attemptToken=attempt_token, output=output, state=state)
+    api.report(api.send("POST", api.in_app("tasks", task, "complete"), body), "Recorded.")
+
+
+@tasks.command()
+@_one_attempt
+@click.option("--message", required=True, help="What went wrong.")
+@click.option("--final", is_flag=True, help="Do not try again.")
+@click.option("--retry-after", type=options.seconds, metavar="TIME", help="Not before then.")
+def fail(
+    api: Api, task: str, attempt_token: str, message: str, final: bool, retry_after: int | None
+) -> None:
+    """Record that an attempt failed."""
+    error = given(message=message, retryable=not final, retryAfterSeconds=retry_after)
+    body = {"attemptToken": attempt_token, "error": error}
+    api.report(api.send("POST", api.in_app("tasks", task, "fail"), body), "Recorded.")
+
+
+@tasks.command()
+@_one_attempt
+def heartbeat(api: Api, task: str, attempt_token: str) -> None:
+    """Say that an attempt is still being worked on."""
+    reply = api.send(
+        "POST", api.in_app("tasks", task, "heartbeat"), {"attemptToken": attempt_token}
+    )
+    api.report(reply, f"The attempt lasts until {times.moment(reply['expiresAt'])}.")
+
+
+def _lines(task: Json) -> list[Cell]:
+    facts = {
+        "Task": task["taskId"],
+        "Attempt token": task["attemptToken"],
+        "Step": f"{task['workflow']}/{task['step']}, attempt {task['attempt']}",
+        "Run": task["runId"],
+        "Deadline": times.moment(task["deadline"]),
+        "Params": brief(task["params"]),
+        "Inputs": brief(task["inputs"]),
+        "Item": brief(task["item"]) if "item" in task else None,
+    }
+    return [*terminal.facts(facts)]

@@ -1,0 +1,85 @@
+"""The folder that `foliot dev` runs: its workflows, and whether any file has changed."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from foliot.registry import load_plugins
+from foliot.trigger_auth import secret_names
+from foliot.triggers.mounts import check_addresses, file_verifier
+from foliot.workflow_files import WorkflowFile, read_workflow_files
+
+_WATCHED = (".py", ".yaml", ".yml", ".json")
+_NOT_SOURCE = ("__pycache__", "node_modules")
+
+
+@dataclass(frozen=True)
+class Workflows:
+    files: list[WorkflowFile] = field(default_factory=list)
+    secrets: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def sources(self) -> dict[Path, bytes]:
+        return {file.path: file.source for file in self.files}
+
+    def tasks(self) -> list[tuple[str, str, str]]:
+        """The workflow, name and kind of each step that needs a function."""
+        return [
+            (file.workflow.id, name, step.kind)
+            for file in self.files
+            for name, step in file.workflow.steps.items()
+            if step.kind in ("push", "pull")
+        ]
+
+
+class Project:
+    def __init__(self, folder: Path, instance: Path) -> None:
+        self.folder = folder
+        self._instance = instance.resolve()
+        self._modes = load_plugins().auth_modes
+        self._seen = dict(self._stamps())
+
+    def read_workflows(self, secret_for: Callable[[str], str]) -> Workflows:
+        """Raises `StartupError` for whatever in them would stop the server from starting."""
+        apart = self.folder / "workflows"
+        files = read_workflow_files([apart if apart.is_dir() else self.folder], self._modes)
+        check_addresses((file.workflow for file in files), listen_only=False)
+        secrets: dict[str, str] = {}
+        for workflow in (file.workflow for file in files):
+            if trigger := workflow.trigger:
+                for name in secret_names(trigger.auth_options).values():
+                    secrets[name] = os.environ.get(name) or secret_for(name)
+                file_verifier(workflow.id, trigger, self._modes, secrets)
+        return Workflows(files, secrets)
+
+    def changes(self) -> set[Path]:
+        """The files that were saved, made or removed since the last call."""
+        before, self._seen = self._seen, dict(self._stamps())
+        return {path for path, _ in before.items() ^ self._seen.items()}
+
+    def send_command(self, workflows: Workflows) -> str | None:
+        """For the starter's layout."""
+        workflow, payload = self.folder / "workflow.yaml", self.folder / "payload.json"
+        if workflow in workflows.sources and payload.exists():
+            return shlex.join(["foliot", "send", str(workflow), str(payload)])
+        return None
+
+    def _stamps(self) -> Iterator[tuple[Path, tuple[int, int]]]:
+        for parent, folders, names in os.walk(self.folder):
+            folders[:] = [name for name in folders if self._holds_source(Path(parent, name))]
+            for name in names:
+                if name.lower().endswith(_WATCHED) and not name.startswith("."):
+                    with suppress(OSError):
+                        status = Path(parent, name).stat()
+                        yield Path(parent, name), (status.st_mtime_ns, status.st_size)
+
+    def _holds_source(self, folder: Path) -> bool:
+        return not (
+            folder.name.startswith(".")
+            or folder.name in _NOT_SOURCE
+            or os.path.exists(folder / "pyvenv.cfg")
+            or folder.resolve() == self._instance
+        )

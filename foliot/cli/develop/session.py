@@ -1,0 +1,200 @@
+"""One sitting of `foliot dev`: a server and a handler, kept in step with a folder."""
+
+import json
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+from foliot.cli import terminal
+from foliot.cli.client.api import path
+from foliot.cli.develop import host
+from foliot.cli.develop.children import Child, foreign_environ
+from foliot.cli.develop.feed import Feed, entry
+from foliot.cli.develop.project import Project, Workflows
+from foliot.cli.develop.server import Server
+from foliot.cli.develop.wiring import Wiring
+from foliot.cli.instance import DevServer, generated_token
+from foliot.clock import format_time, system_clock
+from foliot.errors import StartupError
+from foliot.sdk import Client, FoliotError
+from foliot.startup import FILE_ACTOR
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_LOOK_SECONDS = 0.25
+_HANDLER_PATIENCE_SECONDS = 2
+
+
+def develop(
+    folder: Path,
+    instance: Path,
+    *,
+    port: int,
+    app: str,
+    handler: str = "handler:steps",
+    when_ready: Callable[[], None] = lambda: None,
+) -> None:
+    """Until a signal. Raises `StartupError` only if the first start fails."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda *_: sys.exit(0))
+    with ExitStack() as stack:
+        wiring = stack.enter_context(closing(Wiring(instance)))
+        # Held here, so that pushes queue while the handler restarts.
+        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0), backlog=512))
+        session = _Session(folder, instance, wiring, listener, port, app, handler)
+        stack.callback(session.stop)
+        session.start()
+        when_ready()
+        while True:
+            time.sleep(_LOOK_SECONDS)
+            session.look()
+
+
+def say(source: str, words: str, style: str = "") -> None:
+    now = format_time(system_clock())
+    terminal.show(*(entry(now, source, terminal.text(line, style)) for line in words.split("\n")))
+
+
+class _Session:
+    def __init__(
+        self,
+        folder: Path,
+        instance: Path,
+        wiring: Wiring,
+        listener: socket.socket,
+        port: int,
+        app: str,
+        handler: str,
+    ) -> None:
+        self._project = Project(folder, instance)
+        self._instance = instance
+        self._wiring = wiring
+        self._listener = listener
+        self._app = app
+        self._handler = handler
+        handler_url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        self._server = Server(instance, port, app, handler_url, lambda line: say("server", line))
+        self._feed = Feed(app)
+        self._workflows = Workflows()
+        self._is_broken = False
+        self._host: Child | None = None
+        self._host_settings: dict[str, str] = {}
+        self._client: Client | None = None
+
+    def start(self) -> None:
+        self._workflows = self._read_workflows() or Workflows()
+        client = self._start_server()
+        facts = {
+            "Address:": client.url,
+            "Console:": f"{client.url}/console/",
+            "Operator token:": self._host_settings["FOLIOT_TOKEN"],
+            "To start a run:": self._project.send_command(self._workflows),
+        }
+        terminal.show(*(f"{name:17}{value}" for name, value in facts.items() if value), "")
+        self._say_workflows(client)
+        self._start_handler()
+
+    def stop(self) -> None:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        self._stop_handler()
+        self._server.stop()
+
+    def look(self) -> None:
+        if self._client and not self._server.is_running:
+            self._client = None
+            self._stop_handler()
+            say("dev", "The server has stopped. Save a file to start it again.", "red")
+        if self._host and (status := self._host.status) is not None:
+            self._stop_handler()
+            say("dev", f"The handler ended with status {status}. Save it to start it again.", "red")
+        if self._client:
+            with suppress(FoliotError):
+                if news := self._feed.news(self._client):
+                    terminal.show(*news)
+        if changed := self._project.changes():
+            # An editor may save in several writes.
+            time.sleep(0.05)
+            self._reload(changed | self._project.changes())
+
+    def _reload(self, changed: set[Path]) -> None:
+        code_changed, was_broken = any(file.suffix == ".py" for file in changed), self._is_broken
+        workflows = self._read_workflows() or self._workflows
+        if workflows.sources != self._workflows.sources or self._client is None:
+            self._workflows, self._client = workflows, None
+            self._stop_handler()
+            self._server.stop()
+            try:
+                self._say_workflows(self._start_server())
+            except (StartupError, FoliotError) as error:
+                say("dev", f"The server cannot start: {error}\nSave a file to try again.", "red")
+                return
+        elif was_broken and not self._is_broken:
+            self._say_workflows(self._client)
+        if code_changed or self._host is None:
+            self._stop_handler()
+            self._start_handler()
+
+    def _read_workflows(self) -> Workflows | None:
+        try:
+            workflows = self._project.read_workflows(self._wiring.secret_for)
+        except StartupError as error:
+            self._is_broken = True
+            meanwhile = "The last good version goes on." if self._workflows.files else ""
+            say("dev", f"{error}\nWaiting for that to be put right. {meanwhile}".strip(), "red")
+            return None
+        self._is_broken = False
+        return workflows
+
+    def _start_server(self) -> Client:
+        self._server.start(self._workflows)
+        url, token = self._server.url, generated_token(self._instance) or ""
+        client = Client(url, token, self._app, retries=0)
+        if not self._host_settings:
+            reveal = path("apps", self._app, "signing-secret", "reveal")
+            revealed = client.request("POST", reveal, json={"reason": "foliot dev"})
+            self._host_settings = {
+                "FOLIOT_URL": url,
+                "FOLIOT_TOKEN": token,
+                "FOLIOT_APP": self._app,
+                "FOLIOT_SIGNING_SECRET": revealed["signingSecret"],
+            }
+        self._wiring.announce(DevServer(url, self._app, self._workflows.secrets))
+        self._client = client
+        return client
+
+    def _say_workflows(self, client: Client) -> None:
+        ids = {file.workflow.id for file in self._workflows.files}
+        for workflow in list(client.pages(path("apps", self._app, "workflows"))):
+            name, address = workflow["id"], path("apps", self._app, "workflows", workflow["id"])
+            if name in ids:
+                trigger = f", at {workflow['triggerPath']}" if workflow["triggerPath"] else ""
+                say("dev", f"Serving {name}, version {workflow['version']}{trigger}")
+            elif ids and client.request("GET", address)["createdBy"] == FILE_ACTOR:
+                # Or its schedule would go on starting runs.
+                client.request("DELETE", address)
+                say("dev", f"Removed {name}, whose file has gone")
+
+    def _start_handler(self) -> None:
+        tasks = self._workflows.tasks()
+        plan = host.Plan(
+            handler=self._handler,
+            socket=self._listener.fileno(),
+            tasks=[(workflow, step) for workflow, step, _ in tasks],
+            pulls=any(kind == "pull" for *_, kind in tasks),
+        )
+        self._host = Child(
+            [host.__name__, json.dumps(plan)],
+            foreign_environ() | self._host_settings,
+            lambda line: say("handler", line),
+            folder=self._project.folder,
+            sockets=[plan["socket"]],
+        )
+
+    def _stop_handler(self) -> None:
+        if self._host:
+            self._host.stop(signal.SIGTERM, _HANDLER_PATIENCE_SECONDS)
+            self._host = None

@@ -1,0 +1,133 @@
+"""`foliot init` and `foliot dev`, with real processes."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+from foliot.cli.instance import running_dev
+from tests.cli.commands import PATIENCE, Commands
+from tests.support.process import Process, foliot
+
+cli = Commands()
+
+
+@pytest.fixture
+def starter(tmp_path, monkeypatch):
+    cli("init", str(tmp_path / "my shop"))
+    monkeypatch.chdir(tmp_path / "my shop")
+    return Path.cwd()
+
+
+def dev(folder):
+    # It must keep to its own database, whatever the shell has set.
+    elsewhere = {"FOLIOT_DATABASE_URL": "sqlite:////no/such/folder/real.db"}
+    return Process(foliot("dev", "--port", 0), folder, env=elsewhere)
+
+
+def edit(name, old, new):
+    assert old in Path(name).read_text()
+    Path(name).write_text(Path(name).read_text().replace(old, new))
+
+
+@contextmanager
+def logging(process, pattern):
+    since = len(process.log)
+    yield
+    process.wait_for_log(pattern, since)
+
+
+def send():
+    # Or the command would fall back on a server that this test did not start.
+    assert running_dev(Path("instance"))
+    return json.loads(cli("send workflow.yaml payload.json").stdout.partition(" ")[2])["run_id"]
+
+
+def living():
+    """The parent of each process."""
+    parents = {}
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            state, parent = status.read_text().rpartition(")")[2].split()[:2]
+            if state != "Z":
+                parents[int(status.parent.name)] = int(parent)
+    return parents
+
+
+def descendants(pid):
+    parents, found = living(), [pid]
+    for parent in found:
+        found += [child for child, its_parent in parents.items() if its_parent == parent]
+    assert len(found) > 3, "the server's master and worker, and the handler"
+    return set(found[1:])
+
+
+def test_init_overwrites_nothing(starter):
+    schema = Path("workflow.yaml").read_text().partition("$schema=")[2].split()[0]
+    assert Path(schema).read_text() == cli("schema").stdout
+    for name in ("workflow.yaml", "payload.json", "test_workflow.py"):
+        Path(name).unlink()
+    for name in ("handler.py", ".gitignore"):
+        Path(name).write_text("mine")
+    assert "already has handler.py" in cli("init .", status=1).stderr
+    assert (Path("handler.py").read_text(), Path("workflow.yaml").exists()) == ("mine", False)
+    Path("handler.py").unlink()
+    cli("init .")
+    assert Path(".gitignore").read_text() == "mine"
+
+
+def test_a_sitting_with_mistakes_in_it(starter):
+    edit("workflow.yaml", "[create_account]", "[create_acount]")
+    with dev(starter) as process:
+        process.wait_for_log(r"(?s)Did you mean 'create_account'.*The handler is ready")
+        assert (
+            "another foliot dev"
+            in subprocess.run(foliot("dev", "--port", 0), capture_output=True, text=True).stderr
+        )
+
+        with logging(process, r"(?s)Serving welcome, version 1.*The handler is ready"):
+            edit("workflow.yaml", "{ max_attempts: 5 }", "{ backoff: fixed, base_delay_ms: 300 }")
+            edit("workflow.yaml", "[create_acount]", "[create_account]\n    dispatch: pull")
+        with logging(process, r'(?s)delivery +welcome accepted.*"Welcome, customer"'):
+            send()
+        with logging(process, r"delivery +welcome forbidden \(.*signature"):
+            other = cli.using(SIGNUP_WEBHOOK_SECRET="whsec_" + "A" * 32)
+            other("send workflow.yaml payload.json", status=1)
+
+        with logging(process, "The last good version goes on"):
+            Path("second.yaml").write_text("id: [")
+        with logging(process, r'(?s)handler.py", line \d+.*cannot be loaded: SyntaxError'):
+            edit("handler.py", "def send_welcome(", "def send_welcome((")
+        edit("payload.json", "customer@", "second@")
+        with logging(process, "create_account retrying .* cannot be loaded"):
+            run_id = send()
+        with logging(process, '"Hello, second"'):
+            edit("handler.py", "Welcome,", "Hello,")
+            edit("handler.py", "((", "(")
+        assert cli.json("runs watch --timeout 30s", run_id)["status"] == "completed"
+
+        secrets = running_dev(Path("instance")).secrets
+        assert secrets["SIGNUP_WEBHOOK_SECRET"] not in process.log
+        assert Path("instance/dev.json").stat().st_mode & 0o077 == 0
+        children = descendants(process.pid)
+        os.killpg(process.pid, signal.SIGINT)  # As a terminal sends Ctrl-C.
+        assert process.wait_for_exit() == 0
+    assert not children & living().keys()
+    assert not Path("instance/dev.json").exists()
+
+
+def test_even_kill_9_leaves_nothing_behind(starter):
+    with dev(starter) as process:
+        process.wait_for_log("The handler is ready")
+        children = descendants(process.pid)
+        process.signal(signal.SIGKILL)
+        process.wait_for_exit()
+    give_up_at = time.monotonic() + PATIENCE
+    while children & living().keys():
+        assert time.monotonic() < give_up_at
+    assert running_dev(Path("instance")) is None

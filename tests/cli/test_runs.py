@@ -1,0 +1,132 @@
+"""Reading, following and repairing one run."""
+
+import re
+import signal
+
+import pytest
+
+from tests.cli.commands import PULL, TWO_STEPS, failed_run
+
+HOSTILE = "\x1b[2J\x9b[red]:smile:[/]\r\n\u202e"
+HARMLESS = r"\x1b[2J\x9b[red]:smile:[/]\r\n\u202e"
+
+
+def test_show_says_why_each_step_waits(cli, app):
+    retry = {"base_delay_ms": 3_600_000, "max_delay_ms": 3_600_000}
+    app.register(
+        {
+            "flaky": {**PULL, "retry": retry},
+            "held": PULL,
+            "idle": PULL,
+            "nap": {"sleep": {"seconds": 7200}},
+            "forever": {"sleep": {"until": "params.end"}},
+            "approve": {"wait": {"signal": ["yes", "no"], "timeout_seconds": 600}},
+            "last": {**PULL, "depends_on": ["nap", "idle"]},
+        }
+    )
+    app.start({"end": "9999-12-31T23:59:59Z"})
+    app.answer(app.claim(steps=["flaky"])[0], "fail", error={"message": "busy"})
+    cli("steps pause flow held")
+    shown = cli("runs show last").stdout
+    for step, reason in {
+        "flaky": r"attempt 2 is due in .*; handler_error: busy",
+        "held": "waits until the step is resumed",
+        "idle": "waits for a worker",
+        "nap": r"sleeps until .* \(in 1h 59m\)",
+        "approve": "waits for the signal .*; times out in 9m",
+        "last": "after (nap, idle|idle, nap)",
+    }.items():
+        assert re.search(f"^{step} .* {reason}", shown, re.MULTILINE), shown
+
+
+def test_users_text_cannot_act_on_the_terminal_and_numbers_keep_their_digits(cli, app):
+    app.register(TWO_STEPS, key="params.name", description=HOSTILE)
+    params = {"name": HOSTILE, "n": 2**70 + 1}
+    run_id = failed_run(app, HOSTILE, params=params)
+    for command in ("runs show last", "runs list", "runs history last", "apps health"):
+        shown = cli(command).stdout
+        assert HARMLESS in shown
+        assert shown.replace("\n", "").isprintable()
+    assert HARMLESS in cli("workflows list").stdout
+    assert str(params["n"]) in cli("runs show last").stdout
+    assert cli("runs show last --json").stdout.isascii()
+    assert cli.json("runs show", run_id)["params"] == params
+    assert cli.json("runs start flow --params", f'{{"n": {2**70 + 1}}}')["params"]["n"] == 2**70 + 1
+
+
+def test_a_run_is_found_by_the_end_of_its_id_in_any_app(cli, app):
+    app.register(TWO_STEPS)
+    run_id, _ = app.start(), app.start()
+    for typed in (run_id, run_id[-8:], f" {run_id.upper()}"):
+        assert cli.using(FOLIOT_APP="").json("runs show", typed)["id"] == run_id
+    cli("runs show 00000000", status=5)
+    cli("runs show 12", status=2)
+
+
+def test_lists_say_when_there_are_more(cli, app):
+    app.register(TWO_STEPS)
+    newest_first = [app.start() for _ in range(3)][::-1]
+    assert "--all" in cli("runs list --limit 2").stderr
+    assert cli("runs list --limit 3").stderr == ""
+    assert [run["id"] for run in cli.json("runs list --limit 1 --all")] == newest_first
+    assert len(cli.json("runs list --created-after 1h --status failed --status running")) == 3
+    assert cli.json("runs list --created-before 2020-01-01") == []
+
+
+def test_watch_ends_as_the_run_does(cli, app):
+    app.register({"nap": {"sleep": {"seconds": 0.05}}}, "quick")
+    assert "nap completed" in cli("runs start quick --watch").stdout
+    app.register(TWO_STEPS)
+    assert "pack failed" in cli("runs watch", failed_run(app), status=7).stdout
+    assert cli.json("runs start flow --timeout 0", status=8)["status"] == "running"
+
+
+def test_watch_redraws_a_terminal_until_ctrl_c(cli, app):
+    app.register(TWO_STEPS)
+    with cli.at_terminal(f"runs watch {app.start()}") as terminal:
+        terminal.wait_for("pack +waiting")
+        app.answer(app.claim()[0], output="boxed")
+        terminal.wait_for('pack +completed .* "boxed"')
+        terminal.process.send_signal(signal.SIGINT)
+        assert terminal.wait_for_exit() == 130
+    assert "Traceback" not in terminal.text
+
+
+@pytest.mark.parametrize(("answer", "status", "after"), [("y", 0, "running"), ("", 1, "failed")])
+def test_a_repair_is_shown_and_then_asked_for(cli, app, answer, status, after):
+    app.register(TWO_STEPS)
+    run_id = failed_run(app)
+    with cli.at_terminal(f"runs redrive {run_id}") as terminal:
+        terminal.wait_for(r"Will run +pack, ship\s+Redrive this run\?")
+        assert app.run(run_id)["status"] == "failed"
+        terminal.type(answer)
+        assert terminal.wait_for_exit() == status
+    assert app.run(run_id)["status"] == after
+
+
+def test_an_approved_patch_does_not_land_on_another_state(cli, app):
+    app.register(TWO_STEPS)
+    run_id = app.start()
+    with cli.at_terminal("""runs edit-state last --patch '{"n": 1}'""") as terminal:
+        terminal.wait_for(r"\[y/N\]")
+        app.patch(f"/runs/{run_id}/state", {"patch": {"n": 2}}).expect(200)
+        terminal.type("y")
+        assert terminal.wait_for_exit() == 6
+    assert app.run(run_id)["state"] == {"n": 2}
+
+
+def test_nothing_changes_without_a_terminal_or_yes(cli, app):
+    app.register(TWO_STEPS)
+    run_id = failed_run(app)
+    for command in (
+        "runs redrive last",
+        "runs purge last",
+        "bulk purge --status failed",
+        "workflows delete flow",
+        "apps rotate-key --reason test",
+        "apps env --rotate-key",
+    ):
+        assert "--yes" in cli(command, input="y\n", status=2).stderr
+    assert "failed → running" in cli("runs redrive last --dry-run --yes").stdout
+    assert app.using(app.key).run(run_id)["status"] == "failed"
+    assert len(app.items("/workflows")) == 1
