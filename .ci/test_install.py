@@ -3,6 +3,7 @@
 Each test makes an environment of its own, which is too slow for `make test`.
 """
 
+import re
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import zipfile
 
 import pytest
 
+from tests.cli.quick_start import following_the_quick_start
 from tests.end_to_end.example import Example
 from tests.end_to_end.main_job import do_main_job, settings_for
 from tests.support.handler import Handler
@@ -71,6 +73,12 @@ def test_the_wheel_holds_the_source_and_works_elsewhere(clone, tmp_path):
     assert packed == source
     install_and_do_main_job(wheel, tmp_path)
 
+    programs = tmp_path / "venv" / "bin"
+    run(programs / "pip", "install", "--quiet", "--disable-pip-version-check", "pytest")
+    with following_the_quick_start(programs, tmp_path) as dev:
+        dev.signal(signal.SIGTERM)
+        assert dev.wait_for_exit() == 0
+
 
 def test_an_install_from_a_git_url_works_elsewhere(clone, tmp_path):
     install_and_do_main_job(f"git+{clone.as_uri()}", tmp_path)
@@ -81,7 +89,7 @@ def test_make_run_needs_nothing_but_a_clone_and_leaves_it_clean(clone, tmp_path)
     run("make", ".venv/.run", cwd=clone)
     env = {"FOLIOT_PORT": "0", "FOLIOT_INSTANCE_DIR": ""}
     with Process(["make", "run"], tmp_path, cwd=clone, env=env) as make:
-        assert "The run is completed." in Example(make).send_order()
+        assert re.search(r"Status +completed", Example(make).send_order())
         make.signal(signal.SIGTERM)
         make.wait_for_exit()
     assert (clone / "instance" / "foliot.db").exists()

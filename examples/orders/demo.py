@@ -1,11 +1,10 @@
 """`make run`: `foliot dev` on this folder, with a first order sent for you."""
 
 import os
-import shlex
 import sys
 from pathlib import Path
 
-from send_order import WORKFLOW, send_order
+from send_order import WORKFLOW, Example
 
 from foliot.cli.develop.server import PortInUse
 from foliot.cli.develop.session import develop
@@ -15,19 +14,18 @@ from foliot.settings import Settings
 INSTANCE = Path(os.environ.get("FOLIOT_INSTANCE_DIR") or "instance")
 
 
-def send_first_order() -> None:
-    environ = f"FOLIOT_INSTANCE_DIR={shlex.quote(str(INSTANCE.resolve()))}"
-    script = shlex.join([sys.executable, str(WORKFLOW.with_name("send_order.py"))])
+def send_first_order(url: str) -> None:
+    example = Example(url, INSTANCE.resolve())
     print(
         f"""Send another order, from another terminal:
-  {environ} {script}
+  {example.typed(sys.executable, str(WORKFLOW.with_name("send_order.py")))}
 Add --total 250000 for one that waits for approval, or --country AQ for one that is refunded.
 
 Serving until Ctrl-C.
 """,
         flush=True,
     )
-    send_order()
+    example.send_order()
 
 
 def main() -> None:

@@ -4,22 +4,25 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 
+from foliot.cli.client.api import Api
 from foliot.cli.instance import running_dev
 from tests.cli.commands import PATIENCE, Commands
+from tests.cli.quick_start import following_the_quick_start
 from tests.support.process import Process, foliot
 
-cli = Commands()
+offline = Commands()
 
 
 @pytest.fixture
 def starter(tmp_path, monkeypatch):
-    cli("init", str(tmp_path / "my shop"))
+    offline("init", str(tmp_path / "my shop"))
     monkeypatch.chdir(tmp_path / "my shop")
     return Path.cwd()
 
@@ -42,10 +45,17 @@ def logging(process, pattern):
     process.wait_for_log(pattern, since)
 
 
-def send():
-    # Or the command would fall back on a server that this test did not start.
-    assert running_dev(Path("instance"))
+def send(cli):
     return json.loads(cli("send workflow.yaml payload.json").stdout.partition(" ")[2])["run_id"]
+
+
+def addresses_found_unaided(monkeypatch):
+    """Where commands would go with no FOLIOT_URL. Nothing is sent."""
+    posted = []
+    with monkeypatch.context() as patch:
+        patch.setattr("foliot.cli.send._post", lambda sent: posted.append(sent.url) or (202, b""))
+        offline("send workflow.yaml payload.json")
+    return [Api(None, None, as_json=False).url, *posted]
 
 
 def living():
@@ -69,19 +79,19 @@ def descendants(pid):
 
 def test_init_overwrites_nothing(starter):
     schema = Path("workflow.yaml").read_text().partition("$schema=")[2].split()[0]
-    assert Path(schema).read_text() == cli("schema").stdout
+    assert Path(schema).read_text() == offline("schema").stdout
     for name in ("workflow.yaml", "payload.json", "test_workflow.py"):
         Path(name).unlink()
     for name in ("handler.py", ".gitignore"):
         Path(name).write_text("mine")
-    assert "already has handler.py" in cli("init .", status=1).stderr
+    assert "already has handler.py" in offline("init .", status=1).stderr
     assert (Path("handler.py").read_text(), Path("workflow.yaml").exists()) == ("mine", False)
     Path("handler.py").unlink()
-    cli("init .")
+    offline("init .")
     assert Path(".gitignore").read_text() == "mine"
 
 
-def test_a_sitting_with_mistakes_in_it(starter):
+def test_a_sitting_with_mistakes_in_it(starter, server, monkeypatch):
     edit("workflow.yaml", "[create_account]", "[create_acount]")
     with dev(starter) as process:
         process.wait_for_log(r"(?s)Did you mean 'create_account'.*The handler is ready")
@@ -90,11 +100,14 @@ def test_a_sitting_with_mistakes_in_it(starter):
             in subprocess.run(foliot("dev", "--port", 0), capture_output=True, text=True).stderr
         )
 
+        url = process.wait_for_log(r"Address: +(\S+)")[1]
+        cli = Commands(FOLIOT_URL=url)
+
         with logging(process, r"(?s)Serving welcome, version 1.*The handler is ready"):
             edit("workflow.yaml", "{ max_attempts: 5 }", "{ backoff: fixed, base_delay_ms: 300 }")
             edit("workflow.yaml", "[create_acount]", "[create_account]\n    dispatch: pull")
         with logging(process, r'(?s)delivery +welcome accepted.*"Welcome, customer"'):
-            send()
+            send(cli)
         with logging(process, r"delivery +welcome forbidden \(.*signature"):
             other = cli.using(SIGNUP_WEBHOOK_SECRET="whsec_" + "A" * 32)
             other("send workflow.yaml payload.json", status=1)
@@ -105,12 +118,18 @@ def test_a_sitting_with_mistakes_in_it(starter):
             edit("handler.py", "def send_welcome(", "def send_welcome((")
         edit("payload.json", "customer@", "second@")
         with logging(process, "create_account retrying .* cannot be loaded"):
-            run_id = send()
+            run_id = send(cli)
         with logging(process, '"Hello, second"'):
             edit("handler.py", "Welcome,", "Hello,")
             edit("handler.py", "((", "(")
         assert cli.json("runs watch --timeout 30s", run_id)["status"] == "completed"
 
+        assert addresses_found_unaided(monkeypatch) == [url, f"{url}/signups"]
+        # Its secrets are for itself alone.
+        assert (
+            "is not set"
+            in cli(f"send workflow.yaml payload.json --url {server.url}", status=1).stderr
+        )
         secrets = running_dev(Path("instance")).secrets
         assert secrets["SIGNUP_WEBHOOK_SECRET"] not in process.log
         assert Path("instance/dev.json").stat().st_mode & 0o077 == 0
@@ -121,13 +140,12 @@ def test_a_sitting_with_mistakes_in_it(starter):
     assert not Path("instance/dev.json").exists()
 
 
-def test_even_kill_9_leaves_nothing_behind(starter):
-    with dev(starter) as process:
-        process.wait_for_log("The handler is ready")
+def test_the_quick_start_works_as_written_and_even_kill_9_leaves_nothing(tmp_path):
+    with following_the_quick_start(Path(sys.executable).parent, tmp_path) as process:
         children = descendants(process.pid)
         process.signal(signal.SIGKILL)
         process.wait_for_exit()
     give_up_at = time.monotonic() + PATIENCE
     while children & living().keys():
         assert time.monotonic() < give_up_at
-    assert running_dev(Path("instance")) is None
+    assert running_dev(tmp_path / "shop" / "instance") is None

@@ -81,6 +81,7 @@ def repairs(cli, app):
     app.register(TWO_STEPS)
     run_id = failed_run(app)
     assert re.search(r"flow/pack +handler_error +1 +0 +no boxes", cli("apps health").stdout)
+    assert re.search(r":00 +- +[-\d]+ +1 +[-\d]+$", cli("runs counts --every 1d").stdout, re.M)
     assert run_id in cli("runs list --status failed").stdout
     assert run_id in cli.using(FOLIOT_APP="")("runs list").stdout
     assert cli.json("runs redrive --version latest --yes", run_id)["willRun"] == ["pack", "ship"]
@@ -138,4 +139,4 @@ def test_every_route_has_a_command(cli, app, server, monkeypatch):
         for route in sorted(routes - WITHOUT_A_COMMAND)
         if not any(re.fullmatch(re.sub(r"{\w+}", "[^/]+", route), call) for call in called)
     ]
-    assert missed == []
+    assert missed == [], "give each a command, and use it in a tour above"

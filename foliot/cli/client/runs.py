@@ -57,6 +57,22 @@ def list_runs(api: Api, filters: dict[str, Json], limit: int | None) -> None:
 
 @runs.command()
 @api_command()
+@click.option("--every", type=options.seconds, metavar="TIME", help="An interval's length. [1h]")
+@click.option("--intervals", type=int, metavar="N", help="How many, up to now. [24]")
+def counts(api: Api, every: int | None, intervals: int | None) -> None:
+    """Count the runs that began in each recent interval, by status."""
+    found = api.get("/runs/counts", intervalSeconds=every, intervals=intervals, appId=api.named_app)
+    rows = (
+        [times.local(interval["startsAt"]), *(interval[s] or None for s in options.RUN_STATUSES)]
+        for interval in found["intervals"]
+    )
+    api.report(found, *terminal.table(["FROM", *map(str.upper, options.RUN_STATUSES)], rows))
+    if found["cutAt"]:
+        terminal.note(f"There were too many to count before {times.local(found['cutAt'])}.")
+
+
+@runs.command()
+@api_command()
 @click.argument("workflow")
 @options.json_option("--params", "The run's parameters.")
 @click.option("--idempotency-key", help="If a run has this key, show it and start none.")

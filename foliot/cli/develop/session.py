@@ -35,7 +35,7 @@ def develop(
     port: int,
     app: str,
     handler: str = "handler:steps",
-    when_ready: Callable[[], None] = lambda: None,
+    when_ready: Callable[[str], None] = lambda url: None,
 ) -> None:
     """Until a signal. Raises `StartupError` only if the first start fails."""
     for number in _STOP_SIGNALS:
@@ -46,8 +46,7 @@ def develop(
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0), backlog=512))
         session = _Session(folder, instance, wiring, listener, port, app, handler)
         stack.callback(session.stop)
-        session.start()
-        when_ready()
+        when_ready(session.start())
         while True:
             time.sleep(_LOOK_SECONDS)
             session.look()
@@ -84,7 +83,8 @@ class _Session:
         self._host_settings: dict[str, str] = {}
         self._client: Client | None = None
 
-    def start(self) -> None:
+    def start(self) -> str:
+        """Returns the server's address."""
         self._workflows = self._read_workflows() or Workflows()
         client = self._start_server()
         facts = {
@@ -96,6 +96,7 @@ class _Session:
         terminal.show(*(f"{name:17}{value}" for name, value in facts.items() if value), "")
         self._say_workflows(client)
         self._start_handler()
+        return client.url
 
     def stop(self) -> None:
         for number in _STOP_SIGNALS:
