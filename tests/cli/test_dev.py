@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -14,6 +14,7 @@ import pytest
 from foliot.cli.client.api import Api
 from foliot.cli.instance import running_dev
 from tests.cli.commands import PATIENCE, Commands
+from tests.cli.family import descendants, living
 from tests.cli.quick_start import following_the_quick_start
 from tests.support.process import Process, foliot
 
@@ -56,25 +57,6 @@ def addresses_found_unaided(monkeypatch):
         patch.setattr("foliot.cli.send._post", lambda sent: posted.append(sent.url) or (202, b""))
         offline("send workflow.yaml payload.json")
     return [Api(None, None, as_json=False).url, *posted]
-
-
-def living():
-    """The parent of each process."""
-    parents = {}
-    for status in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            state, parent = status.read_text().rpartition(")")[2].split()[:2]
-            if state != "Z":
-                parents[int(status.parent.name)] = int(parent)
-    return parents
-
-
-def descendants(pid):
-    parents, found = living(), [pid]
-    for parent in found:
-        found += [child for child, its_parent in parents.items() if its_parent == parent]
-    assert len(found) > 3, "the server's master and worker, and the handler"
-    return set(found[1:])
 
 
 def test_init_overwrites_nothing(starter):

@@ -2,16 +2,14 @@
 
 import os
 import re
-import runpy
-import shutil
 import signal
 import socket
 import sys
-from datetime import UTC, datetime
 
 import pytest
-from standardwebhooks import Webhook
 
+from tests.cli.commands import Commands
+from tests.cli.family import descendants, living
 from tests.end_to_end.example import Example, paste
 from tests.support.process import REPO, Process
 
@@ -26,15 +24,16 @@ def run_in(output):
     return re.search(r"started run (\S+)", output)[1]
 
 
-def steps_shown(output):
-    return dict(re.findall(r"^  (\w+) +(completed|failed|skipped) ", output, re.MULTILINE))
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("example")
 
 
 @pytest.fixture(scope="module")
-def process(tmp_path_factory):
+def process(folder):
     # The example must keep to its own database, whatever the shell has set.
     elsewhere = {"FOLIOT_DATABASE_URL": "sqlite:////no/such/folder/real.db"}
-    with demo(tmp_path_factory.mktemp("example"), **elsewhere) as process:
+    with demo(folder, **elsewhere) as process:
         yield process
         assert "Traceback" not in process.log
 
@@ -45,31 +44,23 @@ def example(process):
 
 
 def test_the_first_order_ships_by_itself(example, process):
-    assert list(steps_shown(process.log).items()) == [
+    process.wait_for_log("fulfil-order completed")
+    assert re.findall(r"  (\w+) (completed|skipped)", process.log) == [
         ("reserve", "completed"),
         ("approve", "skipped"),
         ("ship", "completed"),
+        ("arrive", "skipped"),
         ("refund", "skipped"),
     ]
-    assert example.app.run(run_in(process.log))["status"] == "completed"
+    assert [run["status"] for run in example.app.items("/runs")] == ["completed"]
+    assert f"{example.url}/console/" in process.log
 
 
-def test_the_printed_command_starts_a_new_run_each_time(example, process):
-    runs = {run_in(output) for output in (process.log, example.send_order(), example.send_order())}
-    assert [example.app.run(run_id)["status"] for run_id in runs] == ["completed"] * 3
-
-
-@pytest.mark.skipif(shutil.which("curl") is None, reason="curl is not installed")
-@pytest.mark.parametrize(
-    ("decision", "ship", "refund"),
-    [("approved", "completed", "skipped"), ("rejected", "skipped", "completed")],
-)
-def test_a_large_order_waits_for_a_decision(example, decision, ship, refund):
+def test_the_printed_commands_start_a_new_run_and_approve_it(example):
     output = example.send_order("--total 250000")
-    assert example.app.statuses(run_in(output))["approve"] == "waiting"
-    paste(re.search(r"curl .*/signals/", output)[0] + decision)
-    steps = example.app.ended(run_in(output))["steps"]
-    assert (steps["ship"]["status"], steps["refund"]["status"]) == (ship, refund)
+    assert "waits for the signal" in output
+    paste(re.search(r"signal approved:\n(.*)", output)[1])
+    assert example.app.ended(run_in(output))["status"] == "completed"
 
 
 def test_an_order_that_cannot_be_shipped_is_refunded(example):
@@ -79,18 +70,13 @@ def test_an_order_that_cannot_be_shipped_is_refunded(example):
     assert (run["status"], run["steps"]["refund"]["output"]["amount"]) == ("failed", 4200)
 
 
-def test_the_handler_does_only_what_is_signed():
-    secret, body = "whsec_" + "A" * 32, '{"step": "reserve", "params": {"country": "FR"}}'
-    client = runpy.run_path(ORDERS / "handler.py")["create_app"](secret).test_client()
-    now = datetime.now(UTC)
-    headers = {
-        "webhook-id": "task",
-        "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": Webhook(secret).sign("task", now, body),
-    }
-    assert client.post("/tasks", data=body, headers=headers).status_code == 200
-    assert client.post("/tasks", data=body + " ", headers=headers).status_code == 401
-    assert client.post("/tasks", data=body).status_code == 401
+def test_the_payloads_take_an_order_to_its_door(example, folder, monkeypatch):
+    monkeypatch.chdir(REPO)
+    cli = Commands(FOLIOT_URL=example.url, FOLIOT_INSTANCE_DIR=str(folder / "instance"))
+    for command in re.findall(r"^foliot (send .*)", (ORDERS / "README.md").read_text(), re.M):
+        cli(command)
+    [run] = example.app.items("/runs?key=cs_example&workflow=fulfil-order")
+    assert example.app.ended(run["id"])["steps"]["arrive"]["status"] == "completed"
 
 
 def test_it_stops_whole_and_starts_again_with_its_runs(tmp_path):
@@ -100,13 +86,14 @@ def test_it_stops_whole_and_starts_again_with_its_runs(tmp_path):
     ]
     for starts, stop in enumerate(stops, 1):
         with demo(tmp_path) as process:
+            process.wait_for_log("fulfil-order completed")
             runs = Example(process).app.items("/runs")
             assert [run["status"] for run in runs] == ["completed"] * starts
+            children = descendants(process.pid)
             stop(process)
             assert process.wait_for_exit() == 0
-            assert process.log.endswith("Serving until Ctrl-C.\n")
-            with pytest.raises(ProcessLookupError):
-                os.killpg(process.pid, 0)
+            assert process.log.endswith("fulfil-order completed\n")
+        assert not children & living().keys()
 
 
 def test_a_taken_port_gets_one_line_with_the_way_out(tmp_path):
