@@ -79,23 +79,6 @@ def test_the_payloads_take_an_order_to_its_door(example, folder, monkeypatch):
     assert example.app.ended(run["id"])["steps"]["arrive"]["status"] == "completed"
 
 
-def test_it_stops_whole_and_starts_again_with_its_runs(tmp_path):
-    stops = [
-        lambda process: os.killpg(process.pid, signal.SIGINT),  # As a terminal sends Ctrl-C.
-        lambda process: process.signal(signal.SIGTERM),
-    ]
-    for starts, stop in enumerate(stops, 1):
-        with demo(tmp_path) as process:
-            process.wait_for_log("fulfil-order completed")
-            runs = Example(process).app.items("/runs")
-            assert [run["status"] for run in runs] == ["completed"] * starts
-            children = descendants(process.pid)
-            stop(process)
-            assert process.wait_for_exit() == 0
-            assert process.log.endswith("fulfil-order completed\n")
-        assert not children & living().keys()
-
-
 def test_a_taken_port_gets_one_line_with_the_way_out(tmp_path):
     with (
         socket.create_server(("127.0.0.1", 0)) as taken,
@@ -105,3 +88,22 @@ def test_a_taken_port_gets_one_line_with_the_way_out(tmp_path):
     assert re.fullmatch(
         r"Error: port \d+ is already in use.*FOLIOT_PORT=\d+ make run\n", process.log
     )
+
+
+def stops_whole(process, stop):
+    children = descendants(process.pid)
+    stop()
+    assert process.wait_for_exit() == 0
+    assert not children & living().keys()
+
+
+# Last, because it ends the process that the others share.
+def test_it_stops_whole_and_starts_again_with_its_runs(example, process, folder):
+    process.wait_for_log("fulfil-order completed")
+    before = example.app.items("/runs")
+    stops_whole(process, lambda: os.killpg(process.pid, signal.SIGINT))  # As Ctrl-C does.
+    with demo(folder) as again:
+        again.wait_for_log("fulfil-order completed")
+        assert Example(again).app.items("/runs")[1:] == before
+        stops_whole(again, lambda: again.signal(signal.SIGTERM))
+    assert again.log.count("started") == 1, "earlier runs are not shown again"

@@ -27,8 +27,7 @@ class Child:
     ) -> None:
         self._process = subprocess.Popen(
             # -P: a user's `secrets.py` must not replace the standard one.
-            # -B: bytecode goes stale unnoticed when a file is saved twice in a second.
-            [sys.executable, "-P", "-B", "-u", "-m", *arguments],
+            [sys.executable, "-P", "-u", "-m", *arguments],
             env=environ,
             cwd=folder,
             stdin=subprocess.DEVNULL,

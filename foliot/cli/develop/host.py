@@ -35,6 +35,8 @@ def load_steps(handler: str) -> Steps:
     module, _, name = handler.partition(":")
     module, name = module.removesuffix(".py").replace("/", "."), name or "steps"
     sys.path.insert(0, os.getcwd())
+    # Bytecode goes stale unnoticed when a file is saved twice in a second.
+    sys.dont_write_bytecode = True
     try:
         steps = getattr(import_module(module), name, None)
     except ModuleNotFoundError as error:
