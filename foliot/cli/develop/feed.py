@@ -1,5 +1,6 @@
-"""A line for each delivery and each step, as they happen."""
+"""A line for each delivery and each step as they happen, among what the processes print."""
 
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice, takewhile
 
@@ -20,7 +21,7 @@ _OVERLAP = 2 * SECOND
 Entry = tuple[str, Text]
 
 
-def entry(at: str, source: str, *words: terminal.Cell) -> Text:
+def _entry(at: str, source: str, *words: terminal.Cell) -> Text:
     return line(text(f"{times.local(at, '%H:%M:%S')}  {source:8}  ", "dim"), *words)
 
 
@@ -31,15 +32,25 @@ class Feed:
         self._began = format_time(self._asked_at)
         self._last_delivery: str | None = None
         self._runs: dict[str, tuple[Json, HistoryTail]] = {}
+        self._unshown: deque[Entry] = deque()
 
-    def news(self, client: Client) -> list[Text]:
+    def add(self, source: str, words: str, style: str = "") -> None:
+        """From any thread."""
+        now = format_time(system_clock())
+        self._unshown.extend((now, _entry(now, source, text(w, style))) for w in words.split("\n"))
+
+    def fetch(self, client: Client) -> None:
         asked_at = system_clock()
-        runs, entries = self._recent_runs(client), self._deliveries(client)
+        runs = self._recent_runs(client)
+        self._unshown.extend(self._deliveries(client))
         for run in runs:
-            entries += self._events(client, run)
+            self._unshown.extend(list(self._events(client, run)))
         self._asked_at = asked_at
-        # A delivery and the start of its run share a time, and keep this order.
-        return [words for at, words in sorted(entries, key=lambda e: e[0]) if at >= self._began]
+
+    def show(self) -> None:
+        if entries := [self._unshown.popleft() for _ in range(len(self._unshown))]:
+            # A delivery and the start of its run share a time, and keep their order.
+            terminal.show(*(words for _, words in sorted(entries, key=lambda entry: entry[0])))
 
     def _recent_runs(self, client: Client) -> list[Json]:
         address, since = path("apps", self._app, "runs"), format_time(self._asked_at - _OVERLAP)
@@ -70,14 +81,14 @@ class Feed:
             return
         self._runs[run["id"]] = run, tail
         for event in events:
-            if event["type"] != "attempt_started":
+            if event["type"] != "attempt_started" and event["at"] >= self._began:
                 yield event["at"], _event_line(latest, event)
 
 
 def _delivery_line(delivery: Json) -> Text:
     why = f" ({delivery['reason']})" if delivery["reason"] else ""
     workflow, outcome = text(delivery["workflow"], "bold"), terminal.status(delivery["outcome"])
-    return entry(delivery["at"], "delivery", workflow, " ", outcome, why)
+    return _entry(delivery["at"], "delivery", workflow, " ", outcome, why)
 
 
 def _event_line(run: Json, event: Json) -> Text:
@@ -88,4 +99,4 @@ def _event_line(run: Json, event: Json) -> Text:
     elif event["type"] == "step_completed" and event.get("index") is None:
         shown = run["steps"].get(event["step"], {}).get("output")
     value = text("" if shown is None else f" {brief(shown, 120)}", "dim")
-    return entry(event["at"], short_id(run["id"]), name, " ", happening(event), value)
+    return _entry(event["at"], short_id(run["id"]), name, " ", happening(event), value)

@@ -7,18 +7,18 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 
 from foliot.cli import terminal
 from foliot.cli.client.api import path
 from foliot.cli.develop import host
 from foliot.cli.develop.children import Child, foreign_environ
-from foliot.cli.develop.feed import Feed, entry
+from foliot.cli.develop.feed import Feed
 from foliot.cli.develop.project import Project, Workflows
 from foliot.cli.develop.server import Server
 from foliot.cli.develop.wiring import Wiring
 from foliot.cli.instance import DevServer, generated_token
-from foliot.clock import format_time, system_clock
 from foliot.errors import StartupError
 from foliot.sdk import Client, FoliotError
 from foliot.startup import FILE_ACTOR
@@ -52,11 +52,6 @@ def develop(
             session.look()
 
 
-def say(source: str, words: str, style: str = "") -> None:
-    now = format_time(system_clock())
-    terminal.show(*(entry(now, source, terminal.text(line, style)) for line in words.split("\n")))
-
-
 class _Session:
     def __init__(
         self,
@@ -74,9 +69,9 @@ class _Session:
         self._listener = listener
         self._app = app
         self._handler = handler
-        handler_url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        self._server = Server(instance, port, app, handler_url, lambda line: say("server", line))
         self._feed = Feed(app)
+        handler_url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        self._server = Server(instance, port, app, handler_url, partial(self._feed.add, "server"))
         self._workflows = Workflows()
         self._is_broken = False
         self._host: Child | None = None
@@ -108,18 +103,22 @@ class _Session:
         if self._client and not self._server.is_running:
             self._client = None
             self._stop_handler()
-            say("dev", "The server has stopped. Save a file to start it again.", "red")
+            self._say("The server has stopped. Save a file to start it again.", "red")
         if self._host and (status := self._host.status) is not None:
             self._stop_handler()
-            say("dev", f"The handler ended with status {status}. Save it to start it again.", "red")
+            self._say(f"The handler ended with status {status}. Save it to start it again.", "red")
         if self._client:
             with suppress(FoliotError):
-                if news := self._feed.news(self._client):
-                    terminal.show(*news)
+                self._feed.fetch(self._client)
+        self._feed.show()
         if changed := self._project.changes():
             # An editor may save in several writes.
             time.sleep(0.05)
             self._reload(changed | self._project.changes())
+
+    def _say(self, words: str, style: str = "") -> None:
+        self._feed.add("dev", words, style)
+        self._feed.show()
 
     def _reload(self, changed: set[Path]) -> None:
         code_changed, was_broken = any(file.suffix == ".py" for file in changed), self._is_broken
@@ -131,7 +130,7 @@ class _Session:
             try:
                 self._say_workflows(self._start_server())
             except (StartupError, FoliotError) as error:
-                say("dev", f"The server cannot start: {error}\nSave a file to try again.", "red")
+                self._say(f"The server cannot start: {error}\nSave a file to try again.", "red")
                 return
         elif was_broken and not self._is_broken:
             self._say_workflows(self._client)
@@ -145,7 +144,7 @@ class _Session:
         except StartupError as error:
             self._is_broken = True
             meanwhile = "The last good version goes on." if self._workflows.files else ""
-            say("dev", f"{error}\nWaiting for that to be put right. {meanwhile}".strip(), "red")
+            self._say(f"{error}\nWaiting for that to be put right. {meanwhile}".strip(), "red")
             return None
         self._is_broken = False
         return workflows
@@ -173,11 +172,11 @@ class _Session:
             name, address = workflow["id"], path("apps", self._app, "workflows", workflow["id"])
             if name in ids:
                 trigger = f", at {workflow['triggerPath']}" if workflow["triggerPath"] else ""
-                say("dev", f"Serving {name}, version {workflow['version']}{trigger}")
+                self._say(f"Serving {name}, version {workflow['version']}{trigger}")
             elif ids and client.request("GET", address)["createdBy"] == FILE_ACTOR:
                 # Or its schedule would go on starting runs.
                 client.request("DELETE", address)
-                say("dev", f"Removed {name}, whose file has gone")
+                self._say(f"Removed {name}, whose file has gone")
 
     def _start_handler(self) -> None:
         tasks = self._workflows.tasks()
@@ -190,7 +189,7 @@ class _Session:
         self._host = Child(
             [host.__name__, json.dumps(plan)],
             foreign_environ() | self._host_settings,
-            lambda line: say("handler", line),
+            partial(self._feed.add, "handler"),
             folder=self._project.folder,
             sockets=[plan["socket"]],
         )
