@@ -16,7 +16,7 @@ from foliot.engine import views
 from foliot.engine.control import Control
 from foliot.engine.repairs import Intervention
 from foliot.jsontext import Json
-from foliot.store.transaction import Transaction
+from foliot.store.writer import ALONE, LockOrder, by_run
 
 routes = Routes("repairs", __name__)
 
@@ -105,6 +105,7 @@ def send_signal(app_id: str, run_id: str, name: str, body: dict[str, Any]) -> Re
     _control(
         body.pop("reason"),
         lambda control: control.signal(engine.lock(control.tx, app_id, run_id), name, **body),
+        by_run(run_id),
     )
     return reply({"status": "accepted"}, 202)
 
@@ -113,31 +114,29 @@ def send_signal(app_id: str, run_id: str, name: str, body: dict[str, Any]) -> Re
 def purge_run(app_id: str, run_id: str) -> Response:
     """Delete an ended run with its history, and free its idempotency key."""
     engine = services().engine
-    _control(None, lambda control: control.purge(engine.lock(control.tx, app_id, run_id)))
+    _control(
+        None, lambda control: control.purge(engine.lock(control.tx, app_id, run_id)), by_run(run_id)
+    )
     return no_content()
 
 
 @routes.declare("POST", f"{STEP}/pause", OPERATE, {200: PauseState}, body=OptionalReason)
 def pause_step(app_id: str, workflow_id: str, step: str, body: dict[str, Any]) -> Response:
     """Start no attempt of a step in any run, present or future."""
-    _control(body["reason"], lambda control: control.pause(app_id, workflow_id, step))
+    _control(body["reason"], lambda control: control.pause(app_id, workflow_id, step), ALONE)
     return reply({"workflow": workflow_id, "step": step, "paused": True})
 
 
 @routes.declare("POST", f"{STEP}/resume", OPERATE, {200: PauseState}, body=OptionalReason)
 def resume_step(app_id: str, workflow_id: str, step: str, body: dict[str, Any]) -> Response:
     """Let a paused step's tasks start again."""
-    _control(body["reason"], lambda control: control.resume(app_id, workflow_id, step))
+    _control(body["reason"], lambda control: control.resume(app_id, workflow_id, step), ALONE)
     return reply({"workflow": workflow_id, "step": step, "paused": False})
 
 
-def _control(reason: str | None, act: Callable[[Control], Json]) -> Json:
+def _control(reason: str | None, act: Callable[[Control], Json], order: LockOrder) -> Json:
     engine, by = services().engine, Intervention(caller().actor, reason)
-
-    def operation(tx: Transaction) -> Json:
-        return act(Control(engine, tx, by))
-
-    return services().store.write(operation)
+    return services().store.write(lambda tx: act(Control(engine, tx, by)), order)
 
 
 def _repair(
@@ -158,4 +157,4 @@ def _repair(
             record = engine.lock(tx, app_id, run_id)
             return {"run": views.run_view(tx, engine.catalog, record), "willRun": will_run}
 
-    return reply(_control(reason, act))
+    return reply(_control(reason, act, by_run(run_id)))

@@ -25,9 +25,10 @@ from foliot.dispatch.duty import CONTENDED_SECONDS
 from foliot.engine import topics, work
 from foliot.engine.attempts import Completed, Failed
 from foliot.engine.payloads import MAX_OUTPUT_BYTES
+from foliot.engine.steps import run_of_task
 from foliot.store.records import Failure
 from foliot.store.wakeups import POLL_SECONDS
-from foliot.store.writer import SKIPS_LOCKED
+from foliot.store.writer import SKIPS_LOCKED, by_run
 
 routes = Routes("tasks", __name__)
 
@@ -138,14 +139,18 @@ def send_heartbeat(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
     """Say that an attempt is still being worked on, and learn whether it is still wanted."""
     engine = services().engine
     expires_at = services().store.write(
-        lambda tx: work.heartbeat(engine, tx, app_id, task_id, body["attempt_token"])
+        lambda tx: work.heartbeat(engine, tx, app_id, task_id, body["attempt_token"]),
+        by_run(run_of_task(task_id)),
     )
     return reply({"status": "ok", "expiresAt": expires_at})
 
 
 def _answer(app_id: str, task_id: str, token: str, result: Completed | Failed) -> Response:
     engine = services().engine
-    store = services().store
-    if refusal := store.write(lambda tx: work.answer(engine, tx, app_id, task_id, token, result)):
+    refusal = services().store.write(
+        lambda tx: work.answer(engine, tx, app_id, task_id, token, result),
+        by_run(run_of_task(task_id)),
+    )
+    if refusal:
         raise refusal
     return reply({"status": "ok"})

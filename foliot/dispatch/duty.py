@@ -67,7 +67,18 @@ class EngineDuty(Duty):
     def work(self, tx: Transaction) -> float: ...
 
     def tick(self) -> float:
-        return self.store.write(self.work, SKIPS_LOCKED)
+        try:
+            return self.store.write(self.work, SKIPS_LOCKED)
+        except Unavailable:
+            raise
+        except Exception:
+            # Postgres may refuse one task's write only while the next is being read.
+            return self.store.write(self._trace_fault, SKIPS_LOCKED)
+
+    def _trace_fault(self, tx: Transaction) -> float:
+        tx.flush()
+        tx.is_tracing_fault = True
+        return self.work(tx)
 
 
 def seconds_until(due_at: int | None, now: int) -> float:

@@ -77,7 +77,7 @@ class Sender:
             while True:
                 try:
                     self._store.write(
-                        lambda tx: self._record(tx, push, result), by_run(push.ref.run_id)
+                        lambda tx: self._record(tx, push, result), by_run(push.run_uuid)
                     )
                     break
                 except Unavailable:
@@ -133,7 +133,8 @@ class Sender:
     def _note_outcome(self, tx: Transaction, app_id: str, failure: Failure | None) -> None:
         """At most once a second while nothing changes: every process writes this one row."""
         outcome = (tx.now // SECOND, failure.error_class if failure else None)
-        if self._noted.get(app_id) != outcome:
+        # Waiting for the row could deadlock, and whoever has it is writing the same news.
+        if self._noted.get(app_id) != outcome and tx.try_lock(f"last push {app_id}"):
             self._noted[app_id] = outcome
             tx.on_rollback(lambda: self._noted.pop(app_id, None))
             processes.note_push(tx, app_id, failure)

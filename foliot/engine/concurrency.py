@@ -54,12 +54,12 @@ def _is_vacated(tx: Transaction, place: Place) -> bool:
     """A cancelled run keeps its place while an attempt of its is still out."""
     busy_until = gates.busy_until(tx, place_lane(place.id))
     if busy_until is not None:
-        places.update(tx, [place.id], due_at=min(busy_until, tx.now + SECOND))
+        places.update(tx, place.id, due_at=min(busy_until, tx.now + SECOND))
     return busy_until is None
 
 
 def _let_through(tx: Transaction, run: Run, place: Place) -> None:
-    places.update(tx, [place.id], state="holding")
+    places.update(tx, place.id, state="holding")
     run.record.place = "holding"
     run.note("run_admitted")
     replan.recount(run)

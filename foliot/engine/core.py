@@ -162,6 +162,7 @@ class Engine:
                 f"run:{parent.record.uuid}", "its parent no longer waits for it"
             )
             with self.editing(tx, record) as child:
+                child.places_left += parent.places_left
                 repairs.cancel(child, by)
 
     def _push(self, tx: Transaction, run: Run, step: StepRecord, text: str) -> Push:

@@ -22,7 +22,7 @@ def begin(run: Run, step: StepRecord, path: Path) -> None:
             steps.fail(run, step, Failure("invalid_input", f"for_each: {path.text} {problem}"))
             return
         assert isinstance(values, list)
-        step.fan = Fan(len(values), [[0, len(values)]] if values else [])
+        step.fan = Fan(len(values))
         for index, value in enumerate(values):
             run.changed_inputs[step.name, index] = jsontext.dump(value)
         _keep_remainder(run, step, path, root)
@@ -34,11 +34,9 @@ def begin(run: Run, step: StepRecord, path: Path) -> None:
 def items_to_open(run: Run, step: StepRecord) -> Iterator[StepRecord]:
     fan = step.fan
     assert fan is not None
-    while fan.unopened and fan.open < run.spec(step).max_parallel:
-        first = fan.unopened[0]
-        index, first[0] = first[0], first[0] + 1
-        if first[0] == first[1]:
-            del fan.unopened[0]
+    while fan.pending and fan.open < run.spec(step).max_parallel:
+        index = fan.first_unopened
+        fan.mark_opened(index)
         fan.open += 1
         run.touch(step)
         yield run.step(step.name, index)
@@ -47,7 +45,7 @@ def items_to_open(run: Run, step: StepRecord) -> Iterator[StepRecord]:
 def end_if_done(run: Run, step: StepRecord) -> None:
     fan = step.fan
     assert fan is not None
-    if fan.open or fan.unopened:
+    if fan.open or fan.pending:
         return
     if fan.failed:
         steps.fail(run, step, sum_up_failures(run, step))
@@ -75,14 +73,9 @@ def recount(run: Run, step: StepRecord) -> None:
     fan.open = sum(status in OPEN_STEP for status in begun.values())
     fan.failed = sum(status == "failed" for status in begun.values())
     fan.output_bytes = sum(len(text.encode()) for text in run.item_outputs(step).values())
-    fan.unopened = []
-    for index in range(fan.total):
-        if index in begun:
-            continue
-        if fan.unopened and fan.unopened[-1][1] == index:
-            fan.unopened[-1][1] += 1
-        else:
-            fan.unopened.append([index, index + 1])
+    fan.first_unopened = fan.opened_beyond = 0
+    for index in begun:
+        fan.mark_opened(index)
     run.touch(step)
 
 

@@ -41,6 +41,8 @@ def redrive(run: Run, by: Intervention, version: Version | None = None) -> list[
     affected = replan.reset_consequences(run, _reset_failed(run))
     if version is not None:
         affected = versions.switch(run, version, affected)
+        # A failure that the old version allowed may be one that this version does not.
+        affected |= replan.reset_consequences(run, _reset_failed(run))
     affected |= _hasten_retries(run)
     by.note(run, "run_redriven", version=version.number if version else None)
     return _go_on(run, affected)

@@ -50,7 +50,9 @@ class Run:
         self.changed_inputs: dict[StepKey, str] = {}
         self.leased: list[tuple[StepRecord, Any]] = []
         """Each with the outlet that will send it."""
-        self.unwanted_children: list[str] = []
+        self.unwanted_children: set[str] = set()
+        self.places_left: list[int] = []
+        """Its own and its cancelled ancestors', which its attempts in flight keep taken."""
         self.queue_joined: str | None = None
         self.was_reopened = False
         self.removed_steps: list[StepRecord] = []

@@ -80,7 +80,7 @@ def abandon(run: Run, step: StepRecord) -> None:
     """Give up whatever is under way for a step or item: its attempt, its child, its open items."""
     step.task = None
     if step.child:
-        run.unwanted_children.append(step.child)
+        run.unwanted_children.add(step.child)
     for item in run.items(step):
         if item.status in ("waiting", "running"):
             run.move(item, "cancel")

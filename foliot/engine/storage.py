@@ -6,6 +6,7 @@ from foliot.clock import SECOND
 from foliot.engine import topics
 from foliot.engine.run import Run, StepKey
 from foliot.store import family, gates, history, items, pauses, places, runs, signals, steps
+from foliot.store.models.flow import Place
 from foliot.store.records import RunRecord, StepRecord, TaskRecord
 from foliot.store.transaction import Transaction
 from foliot.workflows.model import Limit, Workflow
@@ -25,7 +26,7 @@ def release_permits(tx: Transaction, token: str) -> None:
     """The attempt is over, whether or not it was still the current one."""
     for lane in gates.release(tx, token):
         if lane.startswith(_PLACE_LANE):
-            places.update(tx, [int(lane.removeprefix(_PLACE_LANE))], due_at=tx.now)
+            places.update(tx, int(lane.removeprefix(_PLACE_LANE)), due_at=tx.now)
             tx.announce(topics.QUEUES)
         else:
             tx.announce(topics.PUSHES)
@@ -40,6 +41,8 @@ class StoredRun:
         self._record = record
         self._as_loaded = (record.status, record.ended_at, record.state_version, record.place)
         self._loaded_tasks: dict[StepKey, TaskRecord] = {}
+        self._waiting_ancestors: list[Place] = []
+        self._locked_children: set[str] = set()
         self.run = Run(record, workflow, tx.now, self)
 
     def params(self) -> str:
@@ -66,6 +69,7 @@ class StoredRun:
         return items.load_outputs(self._tx, self._record.id, name)
 
     def drop_items(self, name: str) -> None:
+        self._lock_unwanted_children()
         items.delete_all(self._tx, self._record.id, name)
 
     def is_paused(self, name: str) -> bool:
@@ -83,8 +87,14 @@ class StoredRun:
             run_id = runs.find_id(self._tx, self._record.app_id, parent.run_uuid)
             ancestor = runs.get(self._tx, run_id) if run_id else None
             assert ancestor is not None, "a family is purged as one"
-            if ancestor.place and places.queue_held_by(self._tx, ancestor.id) == queue:
-                return True
+            place = places.of_run(self._tx, ancestor.id) if ancestor.place else None
+            if place and place.queue == queue and place.state == "waiting":
+                runs.lock(self._tx, ancestor.id)  # It may be getting its turn right now.
+                place = places.of_run(self._tx, ancestor.id)
+            if place and place.queue == queue:
+                if place.state == "holding":
+                    return True
+                self._waiting_ancestors.append(place)
             parent = ancestor.parent
         return False
 
@@ -103,6 +113,8 @@ class StoredRun:
         """False, with nothing stored, for a new run whose idempotency key is taken."""
         tx, run, record = self._tx, self.run, self._record
         is_new = record.id == 0
+        if run.unwanted_children:
+            self._lock_unwanted_children()
         if is_new and not runs.insert(tx, record):
             return False
         if not is_new and run.events:
@@ -110,6 +122,9 @@ class StoredRun:
         if record.place == "waiting" and run.queue_joined and (rule := run.workflow.concurrency):
             displaces = is_new and rule.queue == "latest"
             places.join(tx, run.queue_joined, record.id, rule.limit, displaces=displaces)
+            # An ancestor that went first would then wait for this run for ever.
+            for place in self._waiting_ancestors:
+                places.send_to_back(tx, place)
             tx.announce(topics.QUEUES)
         for step in run.removed_steps:
             steps.delete(tx, record.id, step)
@@ -120,6 +135,12 @@ class StoredRun:
         for event in run.events:
             history.append(tx, record.id, event)
         return True
+
+    def _lock_unwanted_children(self) -> None:
+        """Before any task row: a child that is ending has its own lock, and wants that row."""
+        for uuid in sorted(self.run.unwanted_children - self._locked_children):
+            self._locked_children.add(uuid)
+            family.lock(self._tx, uuid)
 
     def _update_run(self) -> None:
         tx, record = self._tx, self._record
@@ -137,10 +158,13 @@ class StoredRun:
         if record.parent:
             family.wake_parent(tx, record.parent)
             tx.announce(topics.TIMERS)
-        for left in places.leave(tx, record.id) if place else ():
+        if place and (left := places.of_run(tx, record.id)):
+            places.leave(tx, left)
             tx.announce(topics.QUEUES)
-            for task in self._loaded_tasks.values() if record.status == "cancelled" else ():
-                self._grant(task, place_lane(left.id))
+            self.run.places_left.append(left.id)
+        for place_id in self.run.places_left if record.status == "cancelled" else ():
+            for task in self._loaded_tasks.values():
+                self._grant(task, place_lane(place_id))
 
     def _save_step(self, key: StepKey, step: StepRecord) -> None:
         tx, record = self._tx, self._record

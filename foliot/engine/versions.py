@@ -42,9 +42,13 @@ def switch(run: Run, version: Version, affected: set[str]) -> set[str]:
     affected = {name for name in new.steps if name in affected or name not in old.steps}
     for name in replan.in_order(new):
         step, before, after = run.step(name), old.steps.get(name), new.steps[name]
-        if before is None or step.status not in OPEN_STEP:
+        if before is None:
             continue
         is_other_work = _work(before) != _work(after)
+        if is_other_work and step.status in ("failed", "skipped"):
+            _forget_work(run, step)
+        if step.status not in OPEN_STEP:
+            continue
         if is_other_work or (step.status != "pending" and not _may_go_on(run, step)):
             replan.reset(run, step, as_new_task=is_other_work and bool(step.fan or step.child))
             affected.add(name)
@@ -52,6 +56,14 @@ def switch(run: Run, version: Version, affected: set[str]) -> set[str]:
             if part.status == "waiting" and part.task and part.task.due_at is not None:
                 steps.enqueue(run, part, part.task.due_at)
     return affected
+
+
+def _forget_work(run: Run, step: StepRecord) -> None:
+    """Or a later redrive would take up the old version's items or child."""
+    steps.abandon(run, step)
+    run.drop_items(step)
+    step.child = None
+    run.touch(step)
 
 
 def _may_go_on(run: Run, step: StepRecord) -> bool:

@@ -90,10 +90,7 @@ def item_views(
     if whole.fan is None:
         return
     unopened_status = "pending" if whole.status in OPEN_STEP else "cancelled"
-    unopened = chain.from_iterable(
-        range(max(start, after + 1), stop)
-        for start, stop in (whole.fan.unopened if status in (None, unopened_status) else ())
-    )
+    unopened = whole.fan.unopened(after) if status in (None, unopened_status) else ()
     opened = items.opened_after(tx, record.id, name, status, after, limit)
     for index in islice(heapq.merge(opened, unopened), limit):
         item = run.step(name, index)

@@ -65,6 +65,8 @@ def sweep(
     for task in tasks:
         try:
             visited += _visit(engine, tx, task, act, wait=False)
+            if tx.is_tracing_fault:
+                tx.flush()
         except Exception as error:
             if tx.is_passing(error):
                 raise

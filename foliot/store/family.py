@@ -1,10 +1,11 @@
 """Runs that were started by other runs."""
 
-from foliot.store.models.runs import Run
 from foliot.store.records import Parent
 from foliot.store.transaction import Statement, Transaction
 
 _DESCENDANTS = Statement("SELECT max(ordinal) FROM run WHERE root_id = :root_id")
+_STATUSES = Statement("SELECT status FROM run WHERE root_id = :root_id FOR UPDATE")
+_LOCK = Statement("SELECT id FROM run WHERE uuid = :uuid FOR NO KEY UPDATE")
 # The parent is not locked: a child that waited for it could deadlock with a cancel.
 _WAKE_PARENT = Statement("""
     UPDATE task SET due_at = :now
@@ -19,8 +20,12 @@ def count_descendants(tx: Transaction, root_id: int) -> int:
 
 
 def has_running_descendant(tx: Transaction, root_id: int) -> bool:
-    running = Run.select(Run.id).where(Run.root_id == root_id, Run.status.concat("") == "running")
-    return tx.first(running) is not None
+    """Locks them all, so that none is reopened unseen."""
+    return ("running",) in tx.run(_STATUSES, root_id=root_id)
+
+
+def lock(tx: Transaction, run_uuid: str) -> None:
+    tx.run(_LOCK, uuid=run_uuid)
 
 
 def wake_parent(tx: Transaction, parent: Parent) -> None:

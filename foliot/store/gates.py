@@ -19,8 +19,14 @@ _GRANT = Statement("""
     ON CONFLICT (token, lane) DO UPDATE SET expires_at = excluded.expires_at
 """)
 _RELEASE = Statement("DELETE FROM permit WHERE token = :token RETURNING lane")
-_DROP_EXPIRED = Statement("DELETE FROM permit WHERE lane = :lane AND expires_at <= :now")
-_LAST_EXPIRY = Statement("SELECT max(expires_at) FROM permit WHERE lane = :lane")
+# Whoever has one locked is ending its attempt, and waiting for them could deadlock.
+_EXPIRED = Statement("""
+    SELECT token FROM permit WHERE lane = :lane AND expires_at <= :now FOR UPDATE SKIP LOCKED
+""")
+_DROP = Statement("DELETE FROM permit WHERE token = :token AND lane = :lane")
+_LAST_EXPIRY = Statement(
+    "SELECT max(expires_at) FROM permit WHERE lane = :lane AND expires_at > :now"
+)
 
 # Starts cannot be spaced more finely than commits, so a fast rate may catch up by this much.
 _CATCH_UP_MS = 20
@@ -58,7 +64,7 @@ def pass_through(
     """Whether one attempt may start now. If so, the caller must `grant` it its permit."""
     if not tx.try_lock(f"gate {lane}"):
         return False
-    tx.run(_DROP_EXPIRED, lane=lane, now=tx.now)
+    _drop_expired(tx, lane)
     opens_at, _, in_use = tx.one(_STATE, lane=lane, now=tx.now) or (0, None, 0)
     may_start = opens_at <= tx.now and (concurrency is None or in_use < concurrency)
     if may_start and per_second:
@@ -79,6 +85,11 @@ def release(tx: Transaction, token: str) -> list[str]:
 
 
 def busy_until(tx: Transaction, lane: str) -> int | None:
-    tx.run(_DROP_EXPIRED, lane=lane, now=tx.now)
-    expires_at: int | None = tx.run(_LAST_EXPIRY, lane=lane)[0][0]
+    _drop_expired(tx, lane)
+    expires_at: int | None = tx.run(_LAST_EXPIRY, lane=lane, now=tx.now)[0][0]
     return expires_at
+
+
+def _drop_expired(tx: Transaction, lane: str) -> None:
+    for (token,) in tx.run(_EXPIRED, lane=lane, now=tx.now):
+        tx.run(_DROP, token=token, lane=lane)

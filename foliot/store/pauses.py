@@ -1,6 +1,8 @@
 """Paused steps. Their tasks carry a flag that keeps them out of every queue's index."""
 
-from peewee import SQL
+from typing import Any
+
+from peewee import SQL, Tuple
 
 from foliot.store.models.runs import Task
 from foliot.store.models.workflows import Pause
@@ -29,17 +31,22 @@ def pause(
         row.on_conflict(conflict_target=[Pause.app, Pause.workflow, Pause.step], action="nothing")
     )
     tx.forget((Pause, app_id))
+    key = (Task.run, Task.item, Task.name)
     for queue in ("push", "pull"):
-        _flag(tx, app_id, workflow, step, True, f"queue = '{queue}' AND NOT paused")
+        waiting = Task.select(*key).where(
+            _of_step(app_id, workflow, step), SQL(f"queue = '{queue}' AND NOT paused")
+        )
+        # Waiting for one could deadlock. A task that is missed is flagged when its turn comes.
+        free = tx.locking(waiting, skip_locked=True)
+        tx.change(Task.update(paused=True).where(Tuple(*key).in_(free)))
 
 
 def resume(tx: Transaction, app_id: str, workflow: str, step: str) -> None:
     this_one = (Pause.app == app_id) & (Pause.workflow == workflow) & (Pause.step == step)
     tx.change(Pause.delete().where(this_one))
     tx.forget((Pause, app_id))
-    _flag(tx, app_id, workflow, step, False, "paused")
+    tx.change(Task.update(paused=False).where(_of_step(app_id, workflow, step), SQL("paused")))
 
 
-def _flag(tx: Transaction, app_id: str, workflow: str, step: str, paused: bool, which: str) -> None:
-    of_step = (Task.app_id == app_id) & (Task.workflow == workflow) & (Task.name == step)
-    tx.change(Task.update(paused=paused).where(of_step, SQL(which)))
+def _of_step(app_id: str, workflow: str, step: str) -> Any:
+    return (Task.app_id == app_id) & (Task.workflow == workflow) & (Task.name == step)

@@ -75,8 +75,9 @@ class Pipeline(Runner):
         return self._loader.load_rows(0, result.ntuples, tuple)
 
     def drain(self) -> None:
-        if self._waiting:
-            self._exchange()
+        # After an error that its caller swallowed, Postgres answers COMMIT with a quiet rollback.
+        if self._waiting and self._exchange().command_status == b"ROLLBACK":
+            raise psycopg.InternalError("the transaction had failed, and was not committed")
 
     def discard(self) -> None:
         self._waiting.clear()

@@ -25,17 +25,18 @@ def join(tx: Transaction, queue: str, run_id: int, capacity: int, *, displaces: 
     )
 
 
-def leave(tx: Transaction, run_id: int) -> list[Place]:
-    """Returns the place that the run has left, if it had one."""
-    held = (Place.run_id == run_id) & (Place.state != "leaving")
-    left = tx.select(Place.select().where(held))
-    update(tx, [place.id for place in left], state="leaving", due_at=tx.now)
-    return left
+def of_run(tx: Transaction, run_id: int) -> Place | None:
+    """The place that it holds or is waiting for."""
+    return tx.get(Place, Place.run_id == run_id, Place.state != "leaving")
 
 
-def queue_held_by(tx: Transaction, run_id: int) -> str | None:
-    place = tx.get(Place, Place.run_id == run_id, Place.state == "holding")
-    return place.queue if place else None
+def leave(tx: Transaction, place: Place) -> None:
+    update(tx, place.id, state="leaving", due_at=tx.now)
+
+
+def send_to_back(tx: Transaction, place: Place) -> None:
+    delete(tx, [place.id])
+    join(tx, place.queue, place.run_id, place.capacity, displaces=False)
 
 
 def next_due(tx: Transaction, limit: int) -> list[tuple[str, int]]:
@@ -66,13 +67,16 @@ def state_of(tx: Transaction, place_id: int) -> str | None:
     return place.state if place else None
 
 
-def update(tx: Transaction, place_ids: list[int], *conditions: Any, **values: Any) -> None:
-    if place_ids:
-        tx.change(Place.update(**values).where(Place.id.in_(place_ids), *conditions))
+def update(tx: Transaction, place_id: int, **values: Any) -> None:
+    tx.change(Place.update(**values).where(Place.id == place_id))
 
 
 def mark_seen(tx: Transaction, place_ids: list[int]) -> None:
-    update(tx, place_ids, Place.state != "leaving", due_at=None, displaces=False)
+    if place_ids:
+        # One that is locked is being left, and waiting for that could deadlock.
+        staying = Place.select(Place.id).where(Place.id.in_(place_ids), Place.state != "leaving")
+        free = tx.locking(staying, skip_locked=True)
+        tx.change(Place.update(due_at=None, displaces=False).where(Place.id.in_(free)))
 
 
 def delete(tx: Transaction, place_ids: list[int]) -> None:

@@ -1,5 +1,6 @@
 """Rows as the engine works on them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -77,11 +78,12 @@ class TaskRecord:
 
 @dataclass(slots=True)
 class Fan:
-    """How far a `for_each` step has come. Its size does not grow with the list."""
+    """How far a `for_each` step has come. It is read and written for every item, so it is small."""
 
     total: int
-    unopened: list[list[int]]
-    """Ranges of indexes, each as its first and one past its last."""
+    first_unopened: int = 0
+    opened_beyond: int = 0
+    """A bit for each index from `first_unopened` on. Only a repair leaves such gaps."""
     open: int = 0
     failed: int = 0
     output_bytes: int = 0
@@ -90,7 +92,18 @@ class Fan:
 
     @property
     def pending(self) -> int:
-        return sum(stop - start for start, stop in self.unopened)
+        return self.total - self.first_unopened - self.opened_beyond.bit_count()
+
+    def unopened(self, after: int) -> Iterator[int]:
+        for index in range(max(self.first_unopened, after + 1), self.total):
+            if not self.opened_beyond >> (index - self.first_unopened) & 1:
+                yield index
+
+    def mark_opened(self, index: int) -> None:
+        bits = self.opened_beyond | 1 << (index - self.first_unopened)
+        without_gap = (bits ^ (bits + 1)).bit_length() - 1
+        self.first_unopened += without_gap
+        self.opened_beyond = bits >> without_gap
 
 
 @dataclass(slots=True)

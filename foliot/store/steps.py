@@ -2,7 +2,6 @@
 
 from dataclasses import astuple
 
-from foliot import jsontext
 from foliot.store.dialect import Row
 from foliot.store.models.runs import Step
 from foliot.store.records import WHOLE_STEP, Failure, Fan, RunRecord, StepRecord, TaskRecord
@@ -65,7 +64,7 @@ def _record(row: Row) -> StepRecord:
     if row[12] is not None:
         step.failure = Failure(row[12], unescape(row[13]), row[14], unescape(row[15]))
     step.child = row[16]
-    step.fan = Fan(*jsontext.load(row[17])) if row[17] else None
+    step.fan = Fan(*(int(number, 16) for number in row[17].split())) if row[17] else None
     queue, due_at, paused, holder, token, deadline, signals, lane = row[18:]
     if queue is not None:
         awaited = tuple(signals.split()) if signals else ()
@@ -127,7 +126,7 @@ def save(tx: Transaction, run: RunRecord, step: StepRecord, *, had_task: bool) -
         error_status=failure.status if failure else None,
         error_body=escape(failure.body) if failure else None,
         child=step.child,
-        fan=jsontext.dump(astuple(step.fan)) if step.fan else None,
+        fan=" ".join(f"{number:x}" for number in astuple(step.fan)) if step.fan else None,
     )
     if task is not None:
         tx.run(

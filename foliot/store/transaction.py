@@ -38,10 +38,13 @@ class Transaction:
     def __init__(self, db: Database, dialect: Dialect, now: int) -> None:
         self.now = now
         self.topics: set[str] = set()
+        self.is_tracing_fault = False
+        """Writes must be flushed task by task, so that an error names the task that caused it."""
         self._db = db
         self._dialect = dialect
         self._runner = dialect.runner(db)
         self._writes = 0
+        self._savepoints = 0
         self._appended: list[tuple[Statement, Mapping[str, Any]]] = []
         self._on_commit: list[Callable[[], object]] = []
         self._on_rollback: list[Callable[[], object]] = []
@@ -169,8 +172,11 @@ class Transaction:
     def savepoint(self, *, keep: bool = True) -> Iterator[None]:
         """Undo the block if it raises. With `keep=False`, undo it anyway: a dry run."""
         self._send_appended()
-        self._runner.send("SAVEPOINT part", {})
+        # A name for each depth: an inner RELEASE that is still held back may be discarded.
+        name = f"part_{self._savepoints}"
+        self._runner.send(f"SAVEPOINT {name}", {})
         self._runner.drain()
+        self._savepoints += 1
         mark = self.mark()
         kept = False
         try:
@@ -178,8 +184,9 @@ class Transaction:
             self.flush()
             kept = keep
         finally:
+            self._savepoints -= 1
             if not kept:
                 self.drop_effects_since(mark)
                 self._runner.discard()
-                self._db.execute_sql("ROLLBACK TO SAVEPOINT part")
-            self._runner.send("RELEASE SAVEPOINT part", {})
+                self._db.execute_sql(f"ROLLBACK TO SAVEPOINT {name}")
+            self._runner.send(f"RELEASE SAVEPOINT {name}", {})

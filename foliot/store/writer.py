@@ -22,19 +22,22 @@ log = logging.getLogger(__name__)
 MAX_GROUP = 128
 DEADLOCK_RETRIES = 3
 
-LockOrder = tuple[int, int | str]
+LockOrder = tuple[int, str]
 """Where an operation stands in its group. Processes that lock rows in one order cannot deadlock."""
 
-UNORDERED: LockOrder = (0, 0)
-SKIPS_LOCKED: LockOrder = (3, 0)
+ALONE: LockOrder = (-1, "")
+"""In a transaction of its own, because its locks fit into no order."""
+UNORDERED: LockOrder = (0, "")
+SKIPS_LOCKED: LockOrder = (3, "")
 
 
 def by_key(key: str) -> LockOrder:
     return (1, key)
 
 
-def by_run(run_id: int) -> LockOrder:
-    return (2, run_id)
+def by_run(run_uuid: str) -> LockOrder:
+    """Ids begin with the time, so a parent comes before its children."""
+    return (2, run_uuid)
 
 
 @dataclass(slots=True)
@@ -71,8 +74,9 @@ class Writer:
         try:
             while self._queue:
                 group = [self._queue.popleft() for _ in range(min(len(self._queue), MAX_GROUP))]
+                group.sort(key=lambda request: request.order)
                 try:
-                    self._commit(sorted(group, key=lambda request: request.order))
+                    self._commit(group)
                 except Unavailable as outage:
                     # Those who queued behind the outage have waited through it already.
                     for request in (*group, *self._queue):
@@ -84,6 +88,10 @@ class Writer:
             self._drainer = None
 
     def _commit(self, group: list[_Request], retries: int = DEADLOCK_RETRIES) -> None:
+        if group[0].order is ALONE and len(group) > 1:
+            self._commit(group[:1])
+            self._commit(group[1:])
+            return
         try:
             tx = self._connection.transact(lambda tx: _apply(tx, group))
         except Unavailable:

@@ -71,6 +71,41 @@ def test_a_cancelled_run_keeps_its_place_until_its_push_is_answered(local, app):
     assert local.pushed("a")["runId"] == second
 
 
+def test_a_cancelled_run_keeps_its_place_while_its_childs_attempt_is_out(local, app):
+    app.register(PULL, "child")
+    app.register({"call": {"workflow": {"id": "child"}}}, concurrency={})
+    first, _ = app.start(), app.start()
+    [task] = claimed(local, app).values()
+    repair(app, first, "cancel")
+    assert claimed(local, app) == {}
+    app.answer(task).expect(409)
+    assert len(claimed(local, app)) == 1
+
+
+def test_a_repaired_child_does_not_queue_behind_its_waiting_parent(local, app):
+    inner = {"path": "params.inner", "exists": True}
+    call = {"id": "flow", "params_map": {"inner": "params.outer"}}
+    app.register(
+        {
+            "a": PULL["a"] | {"when": inner},
+            "call": {"workflow": call, "when": inner | {"exists": False}},
+        },
+        concurrency={},
+    )
+    parent = app.start({"outer": True})
+    [(child, task)] = claimed(local, app).items()
+    app.answer(task, "fail", error={"retryable": False}).expect(200)
+    other = app.start({"inner": True})
+    task = claimed(local, app)[other]
+
+    repair(app, parent, "redrive")
+    repair(app, child, "redrive")
+    app.answer(task).expect(200)
+    app.answer(claimed(local, app)[child]).expect(200)
+    local.advance()
+    assert app.run(parent)["status"] == "completed"
+
+
 def test_a_long_queue_of_runs_that_end_at_once_drains(local, app):
     app.register({"a": {"when": {"path": "params.work", "exists": True}}}, concurrency={})
     app.start({"work": True})

@@ -1,10 +1,12 @@
 import pytest
 
 from foliot.engine import steps
+from foliot.store.transaction import Statement
 from tests.engine.repairing import refused, repair
 
 EACH = {"for_each": "params.list", "max_parallel": 2}
 THEN = {"then": {"depends_on": "each"}}
+STORED_FANS = Statement("SELECT fan FROM step WHERE fan IS NOT NULL")
 
 
 def items(app, run_id, query=""):
@@ -177,3 +179,38 @@ def test_a_fan_whose_items_all_wait_says_why(local, app):
         for _ in range(2):
             app.answer(task, output=task["item"]).expect(200)
     assert app.run(run_id)["steps"]["each"]["output"] == [1, 2, 3]
+
+
+def test_a_redrive_of_scattered_items_runs_just_those_and_keeps_the_steps_row_small(local, app):
+    app.register({"each": EACH | {"dispatch": "pull", "max_parallel": 60}})
+    run_id = app.start({"list": [0] * 60})
+    for task in app.claim(max=60):
+        ending = {"verb": "fail", "error": {"retryable": False}} if task["index"] % 2 else {}
+        app.answer(task, **ending).expect(200)
+    app.register({"each": EACH | {"dispatch": "pull"}})
+    repair(app, run_id, "redrive", version="latest")
+
+    [(stored,)] = local.store.read(lambda tx: tx.run(STORED_FANS))
+    assert len(stored) < 40
+    pending = app.items(f"/runs/{run_id}/steps/each/items?status=pending")
+    assert [item["index"] for item in pending] == list(range(5, 60, 2))
+    again = []
+    while tasks := app.claim(max=2):
+        again += [task["index"] for task in tasks if app.answer(task).expect(200)]
+    assert sorted(again) == list(range(1, 60, 2))
+    assert app.run(run_id)["status"] == "completed"
+
+
+def test_an_allowed_failure_leaves_no_items_to_a_version_that_has_none(local, app):
+    allowed = {"continue_on_error": True}
+    app.register({"each": EACH | allowed, "other": None})
+    run_id = app.start({"list": [1]})
+    local.fail("each")
+    app.register({"each": allowed, "other": None})
+    assert repair(app, run_id, "redrive", version="latest") == []
+
+    app.register({"each": None, "other": None})
+    assert repair(app, run_id, "redrive", version="latest") == ["each"]
+    assert "index" not in local.pushed("each")
+    local.complete("each", "other")
+    assert app.run(run_id)["status"] == "completed"

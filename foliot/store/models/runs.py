@@ -99,7 +99,7 @@ class Step(Table):
     error_status = IntegerField(null=True)
     error_body = EscapedTextField(null=True)
     child = TextField(null=True)
-    fan = TextField(null=True)  # JSON
+    fan = TextField(null=True)  # The numbers of a `Fan`, in hexadecimal.
 
     class Meta:
         primary_key = CompositeKey("run", "item", "name")
