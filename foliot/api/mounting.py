@@ -8,6 +8,7 @@ from flask import Flask, Response, current_app, g, request
 
 from foliot.access.permissions import Permission, authorize
 from foliot.api import clerk_webhook
+from foliot.api.console import mount_console
 from foliot.api.context import EXTENSION, services
 from foliot.api.errors import handle_errors
 from foliot.api.openapi import DescribedApi
@@ -17,6 +18,7 @@ from foliot.settings import Settings
 def mount_api(app: Flask) -> None:
     mount_routes(app, app.extensions[EXTENSION].settings)
     handle_errors(app)
+    mount_console(app, app.extensions[EXTENSION])
     app.before_request(_check_caller)
     app.after_request(_forbid_caching)
 

@@ -12,7 +12,7 @@ from foliot.workflows.model import Trigger, Workflow
 HEALTH_PATH = "/health"
 HOOKS = "/hooks/"
 _API_TREES = ("/apps", "/runs", "/workspaces", "/me", "/console")
-_API_PATHS = (HEALTH_PATH, "/metrics", "/openapi.json", "/webhooks/clerk")
+_API_PATHS = ("/", HEALTH_PATH, "/metrics", "/openapi.json", "/webhooks/clerk")
 _API_PREFIXES = tuple(f"{tree}/" for tree in _API_TREES)
 
 

@@ -1,0 +1,1 @@
+"""Foliot Console: static files that are a client of the public API."""

@@ -1,0 +1,93 @@
+// The public API, and nothing else.
+
+import { parse } from "./json.js";
+
+const PATIENCE_MS = 30_000;
+const UNREACHABLE =
+  "Cannot reach the Foliot server. Check that it is running and that you are online.";
+
+export class ApiError extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+
+  /** Asking again later may work. */
+  get isPassing() {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+}
+
+let credential;
+
+/** `token()` is asked before every request. `refused()` is told of a 401. */
+export function useCredential(given) {
+  credential = given;
+}
+
+/** A tag for template strings, which escapes what is put into a path. */
+export function path(parts, ...values) {
+  return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+}
+
+export function withQuery(address, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
+  return given.length ? `${address}?${new URLSearchParams(given)}` : address;
+}
+
+export async function request(method, address, body) {
+  const asking = credential;
+  const { status, text } = await exchange(method, address, body, asking);
+  let reply;
+  try {
+    reply = text ? parse(text) : null;
+  } catch {
+    throw new ApiError(0, `${UNREACHABLE} Something in front of it answered ${status}.`);
+  }
+  if (status < 400) return reply;
+  if (status === 401 && asking === credential) asking.refused?.();
+  throw new ApiError(status, reply?.message ?? `The server answered ${status}.`);
+}
+
+async function exchange(method, address, body, asking) {
+  try {
+    const response = await fetch(address, {
+      method,
+      headers: {
+        Authorization: `Bearer ${await asking.token()}`,
+        "Content-Type": "application/json",
+      },
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    return { status: response.status, text: await response.text() };
+  } catch {
+    const doubt = method === "GET" ? "" : " Look at whether this took effect before you repeat it.";
+    throw new ApiError(0, UNREACHABLE + doubt);
+  }
+}
+
+export const get = (address, query) => request("GET", withQuery(address, query));
+export const post = (address, body) => request("POST", address, body);
+
+export async function getAll(address, query) {
+  const items = [];
+  let cursor;
+  do {
+    const page = await get(address, { ...query, limit: 500, cursor });
+    items.push(...page.items);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return items;
+}
+
+/** For `catch`, where a 404 is an answer. */
+export function nullIfMissing(error) {
+  if (error.status === 404) return null;
+  throw error;
+}
+
+export const appPath = (appId) => path`/apps/${appId}`;
+export const runPath = (run) => path`/apps/${run.appId}/runs/${run.id}`;
+export const workflowPath = (appId, id) => path`/apps/${appId}/workflows/${id}`;
+export const jobPath = (job) => path`/apps/${job.appId}/bulk-jobs/${job.id}`;

@@ -1,0 +1,50 @@
+// What a workflow's file says about its steps.
+
+import { get, workflowPath } from "./api.js";
+
+const KINDS = ["sleep", "wait", "signal", "workflow"];
+const listOf = (value) => [value ?? []].flat();
+
+export const workflowOf = (run) =>
+  get(workflowPath(run.appId, run.workflow), { version: run.version });
+
+/** A Map from each step's name to its outline. */
+export function outline(workflow) {
+  const steps = Object.entries(workflow.definition.steps).map(([name, written]) => {
+    const keys = written ?? {};
+    const step = {
+      name,
+      keys,
+      kind: KINDS.find((kind) => keys[kind]) ?? "task",
+      dependsOn: listOf(keys.depends_on),
+      rejections: listOf(keys.wait?.fail_on),
+      signals: [...new Set([...listOf(keys.wait?.signal), ...listOf(keys.wait?.fail_on)])],
+      dependents: [],
+    };
+    return [name, step];
+  });
+  const byName = new Map(steps);
+  for (const step of byName.values()) {
+    for (const name of step.dependsOn) byName.get(name).dependents.push(step.name);
+  }
+  return byName;
+}
+
+export function downstream(steps, names) {
+  const found = new Set(names.flatMap((name) => steps.get(name).dependents));
+  for (const name of found) {
+    for (const next of steps.get(name).dependents) found.add(next);
+  }
+  return [...found];
+}
+
+export function kindLabel({ kind, keys }) {
+  const task = keys.dispatch === "pull" ? "Pulled task" : "Task";
+  const one = {
+    sleep: "Sleep",
+    wait: "Wait for signal",
+    signal: "Send signal",
+    workflow: "Child run",
+  };
+  return (one[kind] ?? task) + (keys.for_each ? ", for each" : "");
+}

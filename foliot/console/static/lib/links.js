@@ -1,0 +1,20 @@
+// The console's own addresses.
+
+import { appPath, jobPath, path, runPath, withQuery, workflowPath } from "./api.js";
+
+export const HOME = "/console";
+export const publicUrl = document.documentElement.dataset.publicUrl || location.origin;
+
+export const pageLink = (name, query) => withQuery(`${HOME}/${name}`, query);
+export const runLink = (appId, id, query) => withQuery(HOME + runPath({ appId, id }), query);
+export const jobLink = (job) => HOME + jobPath(job);
+export const appLink = (appId) => HOME + appPath(appId);
+export const workspaceLink = (id) => HOME + path`/workspaces/${id}`;
+export const deliveryLink = (appId, id) => HOME + path`/apps/${appId}/deliveries/${id}`;
+export const workflowLink = (appId, id, version) =>
+  withQuery(HOME + workflowPath(appId, id), { version });
+
+export function go(address) {
+  history.pushState(null, "", address);
+  dispatchEvent(new PopStateEvent("popstate"));
+}

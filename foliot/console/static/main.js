@@ -1,0 +1,88 @@
+// Finds out who is here, and shows them the console or the way in.
+
+import { useCredential } from "./lib/api.js";
+import { identify } from "./lib/caller.js";
+import { hasClerk, loadClerk } from "./lib/clerk.js";
+import { h } from "./lib/dom.js";
+import { keepsDigits } from "./lib/json.js";
+import { showSignIn } from "./screens/sign-in.js";
+import { closeShell, openShell } from "./shell.js";
+import { button, problem } from "./ui/parts.js";
+import { applyTheme } from "./ui/theme.js";
+
+const TOKEN_KEY = "foliot.token";
+const root = document.getElementById("app");
+
+const NOT_ACCEPTED =
+  "The server does not know that token. From a name:token pair, give only the token.";
+const EXPIRED = "Your token is no longer valid. It may have been rotated. Sign in again.";
+const SESSION_REFUSED = "Your session has ended, or the server does not accept it. Sign in again.";
+const TOO_OLD = "This browser would round large numbers in your data. Use a newer one.";
+
+function askToSignIn(message) {
+  closeShell();
+  showSignIn(root, { message, withToken, withClerk });
+}
+
+/** Throws if the server refuses. */
+async function enter(token, { getToken = () => token, forget, expired }) {
+  useCredential({ token: getToken });
+  await identify(token);
+  const leave = async (message) => {
+    useCredential({ token: getToken });
+    closeShell();
+    await forget();
+    askToSignIn(message);
+  };
+  useCredential({ token: getToken, refused: () => leave(expired) });
+  openShell(root, () => leave());
+}
+
+async function withToken(token, refusal = NOT_ACCEPTED) {
+  const forget = () => sessionStorage.removeItem(TOKEN_KEY);
+  try {
+    await enter(token, { forget, expired: EXPIRED });
+    sessionStorage.setItem(TOKEN_KEY, token);
+  } catch (error) {
+    if (error.status !== 401) throw error;
+    forget();
+    askToSignIn(refusal);
+  }
+}
+
+async function withClerk(clerk) {
+  // Signing out fails while offline; the way in must show all the same.
+  const forget = () => clerk.signOut(() => {}).catch(() => {});
+  try {
+    await enter(null, {
+      getToken: () => clerk.session?.getToken(),
+      forget,
+      expired: SESSION_REFUSED,
+    });
+  } catch (error) {
+    if (error.status !== 401) return stall(error.message);
+    await forget();
+    askToSignIn(SESSION_REFUSED);
+  }
+}
+
+function stall(message) {
+  root.replaceChildren(
+    h(
+      "main.gate",
+      problem(message),
+      button("Try again", () => location.reload()),
+    ),
+  );
+}
+
+async function start() {
+  if (!keepsDigits) return stall(TOO_OLD);
+  const token = sessionStorage.getItem(TOKEN_KEY);
+  if (token) return withToken(token, EXPIRED);
+  const clerk = hasClerk && (await loadClerk().catch(() => null));
+  return clerk?.isSignedIn ? withClerk(clerk) : askToSignIn();
+}
+
+applyTheme();
+start().catch((error) => stall(error.message));

@@ -1,0 +1,69 @@
+import { appPath, getAll } from "../../lib/api.js";
+import { appName, caller } from "../../lib/caller.js";
+import { h } from "../../lib/dom.js";
+import { workflowLink } from "../../lib/links.js";
+import {
+  appFilter,
+  code,
+  curl,
+  empty,
+  heading,
+  link,
+  muted,
+  noApps,
+  table,
+  time,
+  twoLines,
+} from "../../ui/parts.js";
+import { appsInView, leftOutNote } from "../../ui/scope.js";
+import { badge } from "../../ui/status.js";
+
+function startedBy({ triggerPath, nextRunAt }) {
+  if (!triggerPath && !nextRunAt) return muted("The API, or another run");
+  return [
+    triggerPath && h("div.line", code(triggerPath)),
+    nextRunAt && h("div", "Schedule, next ", time(nextRunAt)),
+  ];
+}
+
+const COLUMNS = [
+  [
+    "Workflow",
+    (each) => twoLines(link(workflowLink(each.appId, each.id), each.id), each.description),
+  ],
+  ["App", (each) => h("div.line", appName(each.appId)), "w-medium"],
+  ["Started by", startedBy, "wide-only"],
+  ["Steps", (each) => each.pausedSteps.length > 0 && badge("paused"), "w-status wide-only"],
+  ["Version", (each) => each.version, "figure w-short wide-only"],
+];
+
+function noWorkflows(appId) {
+  if (!appId) return noApps();
+  const command = curl(
+    `${appPath(appId)}/workflows/ID`,
+    "-X PUT -H 'Content-Type: application/yaml' --data-binary @workflow.yaml",
+  );
+  return empty("No workflows yet", "Give a file to foliot serve, or register one:", command);
+}
+
+export function showWorkflows(view) {
+  const read = async (appId) =>
+    (await getAll(`${appPath(appId)}/workflows`)).map((each) => ({ ...each, appId }));
+  view.keepFresh(
+    async () => {
+      const workflows = (await Promise.all(appsInView(view).map(read))).flat();
+      view.draw(
+        "Workflows",
+        heading("Workflows", { actions: appFilter(view) }),
+        leftOutNote(view),
+        h(
+          "section.card",
+          workflows.length
+            ? table(COLUMNS, workflows)
+            : noWorkflows(view.query.app ?? caller.apps[0]?.id),
+        ),
+      );
+    },
+    () => 10_000,
+  );
+}

@@ -1,0 +1,172 @@
+// The pieces that screens are laid out with.
+
+import { caller } from "../lib/caller.js";
+import { h } from "../lib/dom.js";
+import { publicUrl } from "../lib/links.js";
+import { moment, number, relative } from "../lib/words.js";
+import { icon } from "./icons.js";
+
+export const link = (href, ...children) => h("a", { href }, children);
+export const code = (text) => h("code", text);
+export const muted = (...children) => h("span.muted", children);
+export const note = (...children) => h("p.note", children);
+export const row = (...children) => h("div.row", children);
+export const time = (at) => h("time", { datetime: at, title: moment(at) }, relative(at));
+export const twoLines = (first, second) => [
+  h("div.line", first),
+  h("div.line.muted.small", second),
+];
+
+export function button(text, onclick, look) {
+  return h("button", { type: "button", class: look, onclick }, text);
+}
+
+export function iconButton(name, title, onclick) {
+  return h("button.quiet", { type: "button", title, "aria-label": title, onclick }, icon(name));
+}
+
+/** `trail` is a list of [text, address]. */
+export function heading(title, { trail = [], beside, actions } = {}) {
+  const crumbs = trail.map(([text, href]) => link(href, text));
+  return h(
+    "header.heading",
+    h(
+      "div",
+      crumbs.length > 0 && h("nav.trail", { "aria-label": "Breadcrumb" }, crumbs),
+      row(h("h1", title), beside),
+    ),
+    row(actions),
+  );
+}
+
+export function card(title, body, actions) {
+  return h(
+    "section.card",
+    { "aria-label": title },
+    h("header", h("h2", title), row(actions)),
+    body,
+  );
+}
+
+/** `entries` is a list of [name, value]. Those with no value are left out. */
+export function facts(entries) {
+  const given = entries.filter(([, value]) => value || value === 0);
+  return h(
+    "dl.facts",
+    given.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
+}
+
+/** A column is [heading, item => cell, classes]. */
+export function table(columns, items) {
+  const cells = (item) => columns.map(([, cell, look]) => h("td", { class: look }, cell(item)));
+  return h(
+    "table",
+    h(
+      "thead",
+      h(
+        "tr",
+        columns.map(([name, , look]) => h("th", { class: look, scope: "col" }, name)),
+      ),
+    ),
+    h(
+      "tbody",
+      items.map((item) => h("tr", cells(item))),
+    ),
+  );
+}
+
+export function tabs(names, current, choose) {
+  const tab = (name) =>
+    h(
+      "button",
+      { type: "button", "aria-pressed": name === current, onclick: () => choose(name) },
+      name,
+    );
+  return h("div.tabs", names.map(tab));
+}
+
+/** An option is its value, or [value, text]. */
+export function options(choices) {
+  return choices.map((choice) => {
+    const [value, text = value] = [choice].flat();
+    return h("option", { value }, text);
+  });
+}
+
+export function select(name, choices, value, choose) {
+  const onchange = (event) => choose(event.target.value);
+  return h("select", { "aria-label": name, value: value ?? "", onchange }, options(choices));
+}
+
+export const appChoices = () => caller.apps.map((app) => [app.id, app.name]);
+
+export function appFilter(view) {
+  return select("App", [["", "All apps"], ...appChoices()], view.query.app, (app) =>
+    view.filter({ app }),
+  );
+}
+
+export function moreButton(view, pages, step = 1) {
+  const more = () => {
+    pages.askForMore(step);
+    view.refresh();
+  };
+  return pages.hasMore && h("footer", button("Load more", more));
+}
+
+export function progress(done, total) {
+  const said = `${number(done)} of ${number(total)}`;
+  return h(
+    "div.progress",
+    h("progress", { max: total || 1, value: total ? done : 1, "aria-label": said }),
+    said,
+  );
+}
+
+export function problem(...children) {
+  return h("div.notice.tone-bad", { role: "alert" }, icon("warning"), h("div", children));
+}
+
+export function toast(...children) {
+  const element = h("div.toast", children);
+  document.getElementById("toasts").replaceChildren(element);
+  setTimeout(() => element.remove(), 5000);
+}
+
+export function copyButton(text) {
+  const copy = async () => {
+    try {
+      await navigator.clipboard.writeText(text);
+      toast("Copied.");
+    } catch {
+      toast("The browser would not copy it. Select the text instead.");
+    }
+  };
+  return iconButton("copy", "Copy", copy);
+}
+
+export const copyable = (text) => h("div.code", h("pre", text), copyButton(text));
+
+export function empty(title, advice, command) {
+  return h("div.empty", h("h3", title), h("p.muted", advice), command && copyable(command));
+}
+
+export function curl(address, rest) {
+  return `curl -H "Authorization: Bearer $FOLIOT_TOKEN" \\\n  ${publicUrl}${address} \\\n  ${rest}`;
+}
+
+export function noApps() {
+  if (caller.kind === "person") {
+    return empty(
+      "No apps yet",
+      "Register one under Settings, or ask a workspace's owner to invite you.",
+    );
+  }
+  const command = curl("/apps", `-d '{"name": "orders"}'`);
+  return empty(
+    "No apps yet",
+    "An app is one of your services, with its workflows. Register one:",
+    command,
+  );
+}
