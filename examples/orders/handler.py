@@ -4,10 +4,7 @@ A task can arrive twice, always with the same id. A real shop passes that id on 
 key of whatever it calls; here the made-up references are derived from it.
 """
 
-import os
 from typing import Any
-
-from flask import Flask
 
 from foliot.sdk import Fail, Steps, Task
 
@@ -37,10 +34,3 @@ def ship(task: Task) -> dict[str, Any]:
 @steps.step
 def refund(task: Task) -> dict[str, Any]:
     return {"amount": task.params["total"], "refund": f"refund-{task.id[-8:]}"}
-
-
-def create_app(signing_secret: str) -> Flask:
-    os.environ["FOLIOT_SIGNING_SECRET"] = signing_secret
-    shop = Flask(__name__)
-    shop.register_blueprint(steps.blueprint(), url_prefix="/tasks")
-    return shop
