@@ -11,9 +11,10 @@ import gevent
 from urllib3 import Retry, exceptions
 
 from foliot import __version__
-from foliot.egress.dialer import Connector, Dialer, Resolver, open_socket, resolve_name
+from foliot.egress.dialer import Connector, Dialer, Resolver, open_socket
 from foliot.egress.failures import Blocked, PushError, TimedOut, Unreachable
 from foliot.egress.guard import Guard
+from foliot.egress.lookups import resolve_name
 from foliot.egress.pools import PinnedConnection, Pools
 from foliot.egress.urls import HandlerUrl, read_url
 from foliot.egress.wire import TooMuchData

@@ -2,7 +2,6 @@
 
 import socket
 from collections.abc import Callable, Sequence
-from ipaddress import ip_address
 
 from foliot.egress.addresses import Address
 from foliot.egress.failures import Blocked, Unreachable
@@ -15,11 +14,6 @@ Connector = Callable[[Address, int, float], socket.socket]
 
 # One address that drops packets must not use up the time of those after it.
 _SECONDS_BEFORE_NEXT_ADDRESS = 3.0
-
-
-def resolve_name(host: str, port: int) -> list[Address]:
-    found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-    return list(dict.fromkeys(ip_address(entry[4][0]) for entry in found))
 
 
 def open_socket(address: Address, port: int, timeout: float) -> socket.socket:

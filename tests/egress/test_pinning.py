@@ -21,6 +21,7 @@ def no_network(monkeypatch):
         pytest.fail("the client went round its resolver or socket factory")
 
     monkeypatch.setattr(socket, "getaddrinfo", fail)
+    monkeypatch.setattr("foliot.egress.lookups._getaddrinfo", fail)
     monkeypatch.setattr(socket.socket, "connect", fail)
 
 
