@@ -1,5 +1,6 @@
 """A workflow's `params_schema`, and what it has to say about a run's parameters."""
 
+from contextlib import suppress
 from functools import cached_property
 
 import jsonschema_rs
@@ -7,11 +8,18 @@ import jsonschema_rs
 from foliot import jsontext
 from foliot.jsontext import Json
 from foliot.workflows.display import one_line
-from foliot.workflows.schema_size import MAX_SUBSCHEMAS, UnusableSchema, measure
+from foliot.workflows.params_process import problem_elsewhere
+from foliot.workflows.schema_size import MAX_SUBSCHEMAS, SchemaSize, UnusableSchema, measure
 
 # To report a failed `anyOf`, the validator lists every fault under every alternative, which takes
 # seconds on a large value. Past this many alternatives times values, the place is not looked for.
 _MAX_EXPLAINED = 50_000
+
+# Work is a character of the schema, or a byte of a compiled pattern, times a character of the
+# parameters. At its slowest a unit takes about a nanosecond.
+_MAX_WORK_HERE = 20_000_000
+_MULTIPLE_OF_WEIGHT = 10_000
+_PATTERN_WEIGHTS = (2_000, 20_000, 200_000)
 
 _WORDING = {
     "additionalItems": "must NOT have more than {limit} items",
@@ -53,9 +61,16 @@ class ParamsSchema:
 
     def problem(self, params: Json) -> str | None:
         """The first thing wrong, as in `/ticket_id must be number`. It never quotes a value."""
+        text = jsontext.dump(params)
+        if self._most_work(len(text)) > _MAX_WORK_HERE:
+            return problem_elsewhere(self._text, text)
+        return self.problem_here(params)
+
+    def problem_here(self, params: Json) -> str | None:
+        """Nothing else in this process runs until it returns, however long that takes."""
         if self._validator.is_valid(params):
             return None
-        if self._alternatives * _count_values(params) <= _MAX_EXPLAINED:
+        if self._size.alternatives * _count_values(params) <= _MAX_EXPLAINED:
             try:
                 self._validator.validate(params)
             except jsonschema_rs.ValidationError as error:
@@ -66,12 +81,40 @@ class ParamsSchema:
     def _validator(self) -> jsonschema_rs.Validator:
         return compile_schema(self.schema)
 
+    def _most_work(self, characters: int) -> int:
+        # Large numbers that are close together are compared each with every other.
+        comparisons = self._size.keywords["uniqueItems"] * characters
+        return (self._weight + comparisons) * self._size.most_repeats * characters
+
     @cached_property
-    def _alternatives(self) -> int:
+    def _weight(self) -> int:
+        size = self._size
+        weight = len(self._text) + size.referenced_characters
+        weight += size.keywords["multipleOf"] * _MULTIPLE_OF_WEIGHT
+        for pattern, uses in size.patterns.items():
+            if weight < _MAX_WORK_HERE:
+                weight += uses * _pattern_weight(pattern)
+        return weight
+
+    @cached_property
+    def _text(self) -> str:
+        return jsontext.dump(self.schema)
+
+    @cached_property
+    def _size(self) -> SchemaSize:
         try:
-            return measure(self.schema).alternatives
+            return measure(self.schema)
         except UnusableSchema:  # A version that was stored under looser limits.
-            return MAX_SUBSCHEMAS
+            return SchemaSize(alternatives=MAX_SUBSCHEMAS, referenced_characters=_MAX_WORK_HERE)
+
+
+def _pattern_weight(pattern: str) -> int:
+    """The validator tells a pattern's size only by refusing it."""
+    for size in _PATTERN_WEIGHTS:
+        with suppress(ValueError):
+            compile_schema({"pattern": pattern}, size)
+            return size
+    return _MAX_WORK_HERE
 
 
 def compile_schema(schema: Json, pattern_bytes: int | None = None) -> jsonschema_rs.Validator:

@@ -1,5 +1,6 @@
 """How large a JSON Schema is once its references are followed, which is what it costs to use."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NoReturn
@@ -37,7 +38,10 @@ class SchemaSize:
     alternatives: int = 0
     """The subschemas that lie under an `anyOf` or `oneOf`."""
     referenced_characters: int = 0
-    patterns: set[str] = field(default_factory=set)
+    patterns: Counter[str] = field(default_factory=Counter)
+    keywords: Counter[str] = field(default_factory=Counter)
+    most_repeats: int = 1
+    """Of one subschema, for the sake of `unevaluatedProperties` and `unevaluatedItems`."""
 
 
 def measure(schema: Json) -> SchemaSize:
@@ -90,6 +94,7 @@ class _Walk:
         if not entered and isinstance(own_id, str) and not own_id.startswith("#"):
             resolver = self._look_up(resolver, own_id).resolver
         self._note_patterns(schema)
+        self._size.keywords.update(schema.keys())
         # To learn what is left unevaluated, the validator applies these subschemas a second time.
         again = times * 2 if schema.keys() & _UNEVALUATED else times
         for keyword, child in _subschemas(schema):
@@ -120,6 +125,7 @@ class _Walk:
 
     def _count(self, depth: int, times: int, alternative: bool) -> None:
         self._size.subschemas += times
+        self._size.most_repeats = max(self._size.most_repeats, times)
         self._size.alternatives += times if alternative else 0
         if self._size.subschemas > MAX_SUBSCHEMAS:
             _too_large(f"{MAX_SUBSCHEMAS} subschemas")
@@ -135,9 +141,9 @@ class _Walk:
 
     def _note_patterns(self, schema: dict[str, Json]) -> None:
         if isinstance(schema.get("pattern"), str):
-            self._size.patterns.add(schema["pattern"])
+            self._size.patterns[schema["pattern"]] += 1
         if isinstance(schema.get("patternProperties"), dict):
-            self._size.patterns.update(schema["patternProperties"])
+            self._size.patterns.update(schema["patternProperties"].keys())
 
 
 def _too_large(limit: str) -> NoReturn:

@@ -1,0 +1,90 @@
+"""Checking parameters in a process of their own, where a check that takes too long can be ended.
+
+The validator holds the interpreter's lock and cannot be interrupted, so a thread would not do.
+"""
+
+import os
+import sys
+from contextlib import suppress
+from weakref import WeakValueDictionary
+
+from gevent import monkey, socket
+from gevent.lock import Semaphore
+
+from foliot import jsontext
+from foliot.errors import Unavailable
+
+MAX_SECONDS = 1.0
+"""Of processor time, so that a busy machine refuses no more than an idle one."""
+
+# gevent's own can watch a child only from the main thread.
+_posix_spawn = monkey.get_original("os", "posix_spawn")
+_waitpid = monkey.get_original("os", "waitpid")
+_this_thread = monkey.get_original("_thread", "_local")()
+
+
+def problem_elsewhere(schema_text: str, params_text: str) -> str | None:
+    """Other greenlets run meanwhile. Raises `Unavailable` if there is no process to ask."""
+    if not hasattr(_this_thread, "checker"):
+        _this_thread.checker = _Checker()
+    checker: _Checker = _this_thread.checker
+    return checker.problem(schema_text, params_text)
+
+
+class _Checker:
+    """Serves the greenlets of one thread. Its process starts when first needed."""
+
+    def __init__(self) -> None:
+        self._process: _Process | None = None
+        self._busy = Semaphore()
+        self._turns: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
+
+    def problem(self, schema_text: str, params_text: str) -> str | None:
+        # Each schema has one check in the queue, so that schemas take turns.
+        with self._turns.setdefault(schema_text, Semaphore()), self._busy:
+            process, self._process = self._process, None
+            answer = None
+            try:
+                process = process or _Process()
+                answer = process.ask(f"{MAX_SECONDS}\n{schema_text}\n{params_text}\n")
+            except OSError as error:
+                raise Unavailable("The parameters could not be checked. Try again.") from error
+            finally:
+                if answer:
+                    self._process = process
+                elif process:
+                    process.close()
+        if not answer:
+            return f"must take at most {MAX_SECONDS:g} s to check against params_schema"
+        problem: str | None = jsontext.load(answer.decode())
+        return problem
+
+
+class _Process:
+    """Runs `params_checker`, which ends when its socket closes."""
+
+    def __init__(self) -> None:
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self._pid = _posix_spawn(
+                sys.executable,
+                [sys.executable, "-P", "-m", "foliot.workflows.params_checker"],
+                os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), fd) for fd in (0, 1)],
+                setpgroup=0,  # Ctrl-C is for the server, which may have checks to finish.
+            )
+        self._answers = self._socket.makefile("rb")
+
+    def ask(self, question: str) -> bytes:
+        """Nothing, if the process began the check and ran out of time."""
+        self._socket.sendall(question.encode())
+        if not self._answers.readline():
+            raise ConnectionAbortedError
+        return self._answers.readline()
+
+    def close(self) -> None:
+        self._answers.close()
+        os.close(self._socket.detach())  # At once, where gevent would close it a turn later.
+        # gevent's loop may have collected it first.
+        with suppress(ChildProcessError):
+            _waitpid(self._pid, 0)

@@ -1,0 +1,63 @@
+import os
+import signal
+
+import gevent
+import pytest
+from gevent.threadpool import ThreadPool
+
+from foliot.errors import Unavailable
+from foliot.workflows import params, params_process
+from foliot.workflows.params import ParamsSchema
+
+UNIQUE = ParamsSchema({"uniqueItems": True})
+MANY = list(range(5000))
+CLOSE_TOGETHER = [2**70 + n for n in range(40_000)]
+
+
+@pytest.mark.parametrize(
+    ("schema", "value"),
+    [
+        (UNIQUE.schema, CLOSE_TOGETHER[:1000]),
+        ({"pattern": "[ab]*a[ab]{2000}c"}, "ab" * 2000),
+        ({"allOf": [{"items": {"minimum": 0}}] * 1000}, MANY),
+        ({"items": {"enum": [[n] for n in MANY]}}, [[4999]] * 500),
+        ({"items": {"multipleOf": 1e-300}}, [1e300] * 1000),
+    ],
+    ids=["uniqueItems", "pattern", "allOf", "enum", "multipleOf"],
+)
+def test_a_check_that_could_be_slow_is_made_elsewhere(monkeypatch, schema, value):
+    monkeypatch.setattr(params, "problem_elsewhere", lambda *_: "asked")
+    assert ParamsSchema(schema).problem(value) == "asked"
+
+
+def test_an_ordinary_check_is_made_here(monkeypatch):
+    monkeypatch.setattr(params, "problem_elsewhere", lambda *_: "asked")
+    schema = {"properties": {"id": {"pattern": "^cs_[a-z0-9]+$"}, "tags": {"uniqueItems": True}}}
+    assert ParamsSchema(schema).problem({"id": "cs_1", "tags": [], "note": "x" * 500}) is None
+
+
+def test_a_slow_check_is_ended_and_other_schemas_take_their_turn(monkeypatch):
+    monkeypatch.setattr(params_process, "MAX_SECONDS", 0.1)
+    other = ParamsSchema({"uniqueItems": True, "items": {"type": "integer"}})
+    checks = [(UNIQUE, CLOSE_TOGETHER), (UNIQUE, MANY), (other, [*MANY, "é\n\0"])]
+    answers = []
+    gevent.joinall(
+        [gevent.spawn(lambda s, v: answers.append(s.problem(v)), *check) for check in checks],
+        raise_error=True,
+    )
+    too_slow = "must take at most 0.1 s to check against params_schema"
+    assert answers == [too_slow, "/5000 must be integer", None]
+
+
+def test_a_helper_that_was_killed_is_no_fault_of_the_parameters():
+    assert UNIQUE.problem(MANY) is None
+    os.kill(params_process._this_thread.checker._process._pid, signal.SIGKILL)
+    with pytest.raises(Unavailable):
+        UNIQUE.problem(MANY)
+    assert UNIQUE.problem(MANY) is None
+
+
+def test_a_check_from_another_thread():
+    threads = ThreadPool(1)
+    assert threads.apply(UNIQUE.problem, ([*MANY, 1],)) == "must NOT have duplicate items"
+    threads.kill()
