@@ -9,8 +9,8 @@ from foliot.jsontext import Json
 from foliot.logs import quoted
 from foliot.plugin import AuthMode, Delivery, Refused, Reply
 from foliot.plugin_calls import report_failure, run_check
+from foliot.workflows.model import CREDENTIAL_HEADERS
 
-_CREDENTIAL_HEADERS = frozenset({"authorization", "proxy-authorization", "cookie"})
 # A shorter secret turns up inside ordinary words, so it only counts where it stands alone.
 _DISTINCTIVE_LENGTH = 8
 
@@ -82,7 +82,7 @@ class Verifier:
             names = [proof] if isinstance(proof, str) else [*proof]
             if isinstance(header := self._config.get("header"), str):
                 names.append(header)
-            self._dropped = _CREDENTIAL_HEADERS | {name.lower() for name in names}
+            self._dropped = CREDENTIAL_HEADERS | {name.lower() for name in names}
         except Exception as error:
             failure = report_failure(self._label, error)
             raise StartupError(f"{failure} while reading the trigger's auth block") from None

@@ -15,6 +15,8 @@ StepKind = Literal["push", "pull", "sleep", "wait", "signal", "workflow"]
 KINDS_BESIDES_TASK: tuple[StepKind, ...] = ("sleep", "wait", "signal", "workflow")
 """Each is also the key that makes a step of that kind."""
 TriggerRule = Literal["all_success", "none_failed", "one_failed", "all_done"]
+CREDENTIAL_HEADERS = frozenset({"authorization", "proxy-authorization", "cookie"})
+"""Dropped from every delivery once it is verified, so no trigger can read them."""
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ from foliot.plugin import AuthMode
 from foliot.workflows.display import one_line
 from foliot.workflows.faults import Fault, Location
 from foliot.workflows.fields import check_header_name
+from foliot.workflows.model import CREDENTIAL_HEADERS
 from foliot.workflows.tree import Node
 from foliot.workflows.wording import as_written, not_one_of, schema_faults
 from foliot.workflows.written import as_map, items_at, segments_of
 
 _AUTH = ("trigger", "auth")
-_ALWAYS_DROPPED = {"authorization", "cookie"}
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
 # Many secrets are valid variable names too: Stripe's, or a long run of letters and digits.
 _LIKE_A_SECRET = re.compile(r"whsec_[A-Za-z0-9]{16}|(?=[A-Za-z]{0,23}[0-9])[A-Za-z0-9]{24}")
@@ -28,7 +28,7 @@ def trigger_faults(root: Node, auth_modes: Mapping[str, AuthMode]) -> list[Fault
     trigger = as_map(root.value.get("trigger"))
     faults, proof_headers = _check_auth(as_map(trigger.get("auth")), auth_modes)
     for at, header in _headers_read(trigger):
-        if header in _ALWAYS_DROPPED or header in proof_headers:
+        if header in CREDENTIAL_HEADERS or header in proof_headers:
             problem = f"cannot read the header {quoted(header)}"
             faults.append(Fault(at, problem, "It is dropped once the request has been verified."))
     return [*faults, *_respelled_numbers(trigger, root)]

@@ -111,6 +111,7 @@ def test_a_good_address():
     ("header", "expected"),
     [
         ("Authorization", "cannot read the header 'authorization'"),
+        ("Proxy-Authorization", "cannot read the header 'proxy-authorization'"),
         ("cookie", "cannot read the header 'cookie'"),
         ("x-TOKEN", "cannot read the header 'x-token'"),
         ("x_source", "must not name a header with '_'"),
