@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from foliot.jsontext import MAX_DEPTH
 from foliot.logs import quoted
 from foliot.workflows.display import one_line
 
@@ -60,6 +61,10 @@ class InvalidWorkflow(Exception):
 def unreadable(problem: str, line: int, advice: str = "") -> InvalidWorkflow:
     """For a fault after which nothing more of the file can be judged."""
     return InvalidWorkflow([Fault((), problem, advice, line=line)])
+
+
+def too_deep(line: int) -> InvalidWorkflow:
+    return unreadable(f"the file is nested more than {MAX_DEPTH} levels deep", line)
 
 
 def _nearest(name: str, known: Collection[str]) -> str | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from foliot.jsontext import MAX_DEPTH, Json
 from foliot.logs import quoted
-from foliot.workflows.faults import Fault, Location, unreadable
+from foliot.workflows.faults import Fault, Location, too_deep, unreadable
 
 MAX_FILE_BYTES = 256 * 1024
 
@@ -87,7 +87,7 @@ class TreeBuilder:
         if self._size > MAX_FILE_BYTES:
             raise unreadable("the file is over 256 KiB once its aliases are expanded", node.line)
         if len(self._open) + node.depth > MAX_DEPTH:
-            raise unreadable(f"the file is nested more than {MAX_DEPTH} levels deep", node.line)
+            raise too_deep(node.line)
 
     def _attach(self, node: Node, anchor: str | None) -> None:
         if anchor:

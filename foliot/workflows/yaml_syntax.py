@@ -9,8 +9,9 @@ from ruamel.yaml.events import Event
 from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.scanner import Scanner
 
+from foliot.jsontext import MAX_DEPTH
 from foliot.workflows.display import one_line
-from foliot.workflows.faults import InvalidWorkflow, unreadable
+from foliot.workflows.faults import InvalidWorkflow, too_deep, unreadable
 
 _USUAL_CAUSES = (
     (re.compile(r"^ *```", re.MULTILINE), "Remove the ``` lines."),
@@ -23,9 +24,14 @@ _USUAL_CAUSES = (
 
 
 class _Scanner(Scanner):
-    """YAML forbids a tab only as indentation, where ruamel refuses it between any two tokens."""
+    def fetch_more_tokens(self) -> None:
+        # The scanner runs far ahead of the events, and each open bracket slows every later token.
+        if self.flow_level > MAX_DEPTH:
+            raise too_deep(self.reader.line + 1)
+        super().fetch_more_tokens()
 
     def scan_to_next_token(self) -> None:
+        """YAML forbids a tab only as indentation; ruamel refuses it between any two tokens."""
         super().scan_to_next_token()
         while self.reader.peek() == "\t":
             blanks = 1

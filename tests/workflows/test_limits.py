@@ -57,3 +57,8 @@ def test_only_the_first_faults_are_shown():
     lines = str(refusal(chain(1000).replace("[s", "[t"))).splitlines()
     assert len(lines) == 26
     assert lines[-1] == "Invalid workflow: and 974 more"
+
+
+def test_brackets_past_the_limit_are_refused_before_the_rest_is_scanned():
+    fault = only_fault(f"{ONE_STEP}\nx-deep: {'[' * 200} @ is a fault too")
+    assert "nested more than 100 levels deep" in fault
