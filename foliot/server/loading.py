@@ -65,7 +65,10 @@ def _load(worker: Any) -> "Flask":
         worker.worker_connections = room
 
     from foliot.app import create_app, services_of
+    from foliot.server.params_process import problem_elsewhere
+    from foliot.workflows.params import ParamsSchema
 
+    ParamsSchema.check_elsewhere = problem_elsewhere
     app = create_app(settings, prepared)
     run_worker = worker.run
 

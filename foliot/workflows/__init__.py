@@ -1,1 +1,1 @@
-"""From a workflow file to an immutable Workflow. No files, database or network."""
+"""From a workflow file to an immutable Workflow. No I/O."""

@@ -1,14 +1,15 @@
 """A workflow's `params_schema`, and what it has to say about a run's parameters."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
+from typing import ClassVar
 
 import jsonschema_rs
 
 from foliot import jsontext
 from foliot.jsontext import Json
 from foliot.workflows.display import one_line
-from foliot.workflows.params_process import problem_elsewhere
 from foliot.workflows.schema_size import MAX_SUBSCHEMAS, SchemaSize, UnusableSchema, measure
 
 # To report a failed `anyOf`, the validator lists every fault under every alternative, which takes
@@ -56,18 +57,18 @@ _WORDING = {
 
 
 class ParamsSchema:
+    check_elsewhere: ClassVar[Callable[[str, str], str | None] | None] = None
+    """Set by a server, which a slow check would freeze. Takes a schema and parameters as JSON."""
+
     def __init__(self, schema: Json) -> None:
         self.schema = schema
 
     def problem(self, params: Json) -> str | None:
         """The first thing wrong, as in `/ticket_id must be number`. It never quotes a value."""
-        text = jsontext.dump(params)
-        if self._most_work(len(text)) > _MAX_WORK_HERE:
-            return problem_elsewhere(self._text, text)
-        return self.problem_here(params)
-
-    def problem_here(self, params: Json) -> str | None:
-        """Nothing else in this process runs until it returns, however long that takes."""
+        if elsewhere := ParamsSchema.check_elsewhere:
+            text = jsontext.dump(params)
+            if self._most_work(len(text)) > _MAX_WORK_HERE:
+                return elsewhere(self._text, text)
         if self._validator.is_valid(params):
             return None
         if self._size.alternatives * _count_values(params) <= _MAX_EXPLAINED:

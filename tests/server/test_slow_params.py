@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 
@@ -6,12 +7,19 @@ import pytest
 from gevent.threadpool import ThreadPool
 
 from foliot.errors import Unavailable
-from foliot.workflows import params, params_process
+from foliot.server import params_process
 from foliot.workflows.params import ParamsSchema
+from tests.support.process import Process, foliot
+from tests.support.raw import request
 
 UNIQUE = ParamsSchema({"uniqueItems": True})
 MANY = list(range(5000))
 CLOSE_TOGETHER = [2**70 + n for n in range(40_000)]
+
+
+@pytest.fixture(autouse=True)
+def as_in_a_server(monkeypatch):
+    monkeypatch.setattr(ParamsSchema, "check_elsewhere", params_process.problem_elsewhere)
 
 
 @pytest.mark.parametrize(
@@ -26,12 +34,12 @@ CLOSE_TOGETHER = [2**70 + n for n in range(40_000)]
     ids=["uniqueItems", "pattern", "allOf", "enum", "multipleOf"],
 )
 def test_a_check_that_could_be_slow_is_made_elsewhere(monkeypatch, schema, value):
-    monkeypatch.setattr(params, "problem_elsewhere", lambda *_: "asked")
+    monkeypatch.setattr(ParamsSchema, "check_elsewhere", lambda *_: "asked")
     assert ParamsSchema(schema).problem(value) == "asked"
 
 
 def test_an_ordinary_check_is_made_here(monkeypatch):
-    monkeypatch.setattr(params, "problem_elsewhere", lambda *_: "asked")
+    monkeypatch.setattr(ParamsSchema, "check_elsewhere", lambda *_: "asked")
     schema = {"properties": {"id": {"pattern": "^cs_[a-z0-9]+$"}, "tags": {"uniqueItems": True}}}
     assert ParamsSchema(schema).problem({"id": "cs_1", "tags": [], "note": "x" * 500}) is None
 
@@ -61,3 +69,17 @@ def test_a_check_from_another_thread():
     threads = ThreadPool(1)
     assert threads.apply(UNIQUE.problem, ([*MANY, 1],)) == "must NOT have duplicate items"
     threads.kill()
+
+
+def test_a_server_refuses_a_delivery_that_takes_too_long(tmp_path):
+    workflow = {
+        "id": "open",
+        "params_schema": {"properties": {"ids": UNIQUE.schema}},
+        "trigger": {"type": "webhook", "auth": {"mode": "none"}, "params_map": {"ids": "body"}},
+        "steps": {"work": {"dispatch": "pull"}},
+    }
+    (tmp_path / "open.json").write_text(json.dumps(workflow))
+    with Process(foliot("serve", "--port", 0, "--workers", 1, "open.json"), tmp_path) as server:
+        answer = server.ask(request(body=json.dumps(CLOSE_TOGETHER).encode()))
+    assert (answer.status, answer.json["error"]) == (400, "params_invalid")
+    assert "must take at most 1 s" in answer.json["message"]

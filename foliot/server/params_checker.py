@@ -22,7 +22,7 @@ def main() -> None:
         os.write(sys.stdout.fileno(), b"begun\n")
         # With no handler for its signal, the timer ends this process wherever it is.
         signal.setitimer(signal.ITIMER_PROF, float(seconds))
-        problem = schema.problem_here(params)
+        problem = schema.problem(params)
         signal.setitimer(signal.ITIMER_PROF, 0)
         os.write(sys.stdout.fileno(), f"{jsontext.dump(problem)}\n".encode())
 

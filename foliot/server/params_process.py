@@ -68,7 +68,7 @@ class _Process:
         with theirs:
             self._pid = _posix_spawn(
                 sys.executable,
-                [sys.executable, "-P", "-m", "foliot.workflows.params_checker"],
+                [sys.executable, "-P", "-m", "foliot.server.params_checker"],
                 os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), fd) for fd in (0, 1)],
                 setpgroup=0,  # Ctrl-C is for the server, which may have checks to finish.
