@@ -30,7 +30,8 @@ _NEWEST_WITH_KEY = Statement("""
     SELECT id FROM run WHERE key_digest = :digest AND app_id || '/' || workflow = :workflow
     ORDER BY created_at DESC, id DESC LIMIT 1
 """)
-_ID_BY_UUID = Statement("SELECT id FROM run WHERE uuid = :uuid AND app_id = :app_id")
+# Given the app too, Postgres may plan on an empty table to read through all of that app's runs.
+_ID_BY_UUID = Statement("SELECT id, app_id FROM run WHERE uuid = :uuid")
 _BY_IDEMPOTENCY_KEY = Statement(f"""{_SELECT}
     WHERE r.app_id = :app_id AND r.workflow = :workflow AND r.idempotency_digest = :digest
 """)
@@ -124,8 +125,8 @@ def newest_with_key(tx: Transaction, app_id: str, workflow: str, key: str) -> in
 
 
 def find_id(tx: Transaction, app_id: str, uuid: str) -> int | None:
-    row = tx.one(_ID_BY_UUID, uuid=escape(uuid), app_id=app_id)
-    return row[0] if row else None
+    row = tx.one(_ID_BY_UUID, uuid=escape(uuid))
+    return row[0] if row and row[1] == app_id else None
 
 
 def with_idempotency_key(tx: Transaction, app_id: str, workflow: str, key: str) -> RunRecord | None:

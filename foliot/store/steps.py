@@ -8,24 +8,27 @@ from foliot.store.records import WHOLE_STEP, Failure, Fan, RunRecord, StepRecord
 from foliot.store.text import escape, unescape
 from foliot.store.transaction import Statement, Transaction
 
-_SELECT = """
-    SELECT s.name, s.item, s.status, s.open_dependencies, s.attempts, s.task_id, s.answer,
-           s.skip_cause, s.skip_reason, s.has_output, s.started_at, s.ended_at,
-           s.error_class, s.error_message, s.error_status, s.error_body, s.child, s.fan,
-           t.queue, t.due_at, t.paused, t.holder, t.token, t.deadline, t.signals,
-           nullif(t.lane, t.app_id)
+_STEP_COLUMNS = """
+    s.name, s.item, s.status, s.open_dependencies, s.attempts, s.task_id, s.answer,
+    s.skip_cause, s.skip_reason, s.has_output, s.started_at, s.ended_at,
+    s.error_class, s.error_message, s.error_status, s.error_body, s.child, s.fan
 """
-_SAME_ROW = "ON t.run_id = s.run_id AND t.item = s.item AND t.name = s.name"
-_STEPS = f"{_SELECT} FROM step s LEFT JOIN task t {_SAME_ROW} WHERE s.run_id = :run_id"
-_ALL = Statement(f"{_STEPS} AND s.item = :item")
-_ONE = Statement(f"{_STEPS} AND s.item = :item AND s.name = :name")
-_ITEMS = Statement(f"{_STEPS} AND s.item >= 0 AND s.name = :name")
-_OPEN_ITEMS = Statement(f"""{_SELECT}
-    FROM task t CROSS JOIN step s
-    WHERE t.run_id = :run_id AND t.item >= 0 AND t.name = :name
-      AND s.run_id = t.run_id AND s.item = t.item AND s.name = t.name
-    ORDER BY t.item
-""")
+_TASK_COLUMNS = """
+    t.queue, t.due_at, t.paused, t.holder, t.token, t.deadline, t.signals, nullif(t.lane, t.app_id)
+"""
+_NO_TASK = (None,) * 8
+_STEPS = f"""
+    SELECT {_STEP_COLUMNS}, {_TASK_COLUMNS}
+    FROM step s LEFT JOIN task t ON t.run_id = s.run_id AND t.item = s.item AND t.name = s.name
+    WHERE s.run_id = :run_id AND s.item = :item
+"""
+_ALL = Statement(_STEPS)
+_ONE = Statement(f"{_STEPS} AND s.name = :name")
+# Not joined: a plan that Postgres made on empty tables would compare every item with every task.
+_OF_STEP = "run_id = :run_id AND name = :name AND item >= :first"
+_ITEM_TASKS = Statement(f"SELECT t.item, {_TASK_COLUMNS} FROM task t WHERE {_OF_STEP}")
+_ITEMS = Statement(f"SELECT {_STEP_COLUMNS} FROM step s WHERE {_OF_STEP}")
+_OPEN_ITEMS = Statement(f"{_ITEMS.sql} AND status IN ('waiting', 'running') ORDER BY item")
 _ONE_ROW = "run_id = :run_id AND item = :item AND name = :name"
 
 
@@ -82,8 +85,10 @@ def load(tx: Transaction, run_id: int, name: str, item: int) -> StepRecord | Non
 
 
 def load_items(tx: Transaction, run_id: int, name: str, *, only_open: bool) -> list[StepRecord]:
-    rows = tx.run(_OPEN_ITEMS if only_open else _ITEMS, run_id=run_id, name=name)
-    return [_record(row) for row in rows]
+    tasks = {row[0]: row[1:] for row in tx.run(_ITEM_TASKS, run_id=run_id, name=name, first=0)}
+    statement, first = (_OPEN_ITEMS, min(tasks, default=0)) if only_open else (_ITEMS, 0)
+    rows = tx.run(statement, run_id=run_id, name=name, first=first)
+    return [_record(row + tasks.get(row[1], _NO_TASK)) for row in rows]
 
 
 def with_task_id(tx: Transaction, run_id: int, task_id: str) -> tuple[str, int] | None:

@@ -9,7 +9,8 @@ import pytest
 from foliot.dispatch.timers import Timers
 from foliot.engine import work
 from foliot.errors import Conflict, Unavailable
-from foliot.store import places, processes
+from foliot.store import places, processes, runs
+from foliot.store.models.runs import Run
 from foliot.store.transaction import Statement
 from foliot.store.writer import ALONE
 from tests.support.databases import new_database
@@ -75,6 +76,18 @@ def test_a_parent_that_waits_for_its_child_lets_the_child_wake_it(local, app, ot
     other.execute("SELECT FROM task WHERE queue = 'child' FOR UPDATE NOWAIT")
     other.rollback()
     repairing.get().expect(200)
+
+
+def test_a_run_is_found_through_its_id_by_a_plan_made_while_there_were_none(local):
+    plan = Statement("SELECT name FROM pg_prepared_statements WHERE statement ~ '^SELECT id'")
+
+    def explain(tx):
+        for _ in range(6):  # Postgres then settles on one plan for all values.
+            runs.find_id(tx, "shop", "none")
+        [(name,)] = tx.run(plan)
+        return tx.select(Run.raw(f"EXPLAIN EXECUTE {name}('none')").tuples())
+
+    assert "using run_uuid" in local.store.write(explain)[0][0]
 
 
 def test_an_operation_can_have_a_transaction_to_itself(local):
