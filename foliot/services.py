@@ -17,10 +17,11 @@ from foliot.egress.guard import build_guard
 from foliot.engine import topics
 from foliot.engine.core import Engine
 from foliot.fair_slots import FairSlots
-from foliot.registry import load_plugins
+from foliot.registry import Plugins, load_plugins
 from foliot.settings import Settings
 from foliot.startup import Prepared
 from foliot.store.database import Store, dialect_for
+from foliot.store.dialect import Dialect
 from foliot.store.transaction import Transaction
 from foliot.triggers.mounts import Mount, file_verifier
 from foliot.triggers.receiver import Receiver
@@ -29,11 +30,19 @@ MAX_LONG_POLLS = 2000
 
 
 class Services:
-    def __init__(self, settings: Settings, prepared: Prepared, clock: Clock | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        prepared: Prepared,
+        clock: Clock | None = None,
+        *,
+        dialect: Dialect | None = None,
+        plugins: Plugins | None = None,
+    ) -> None:
         self.settings = settings
-        self.plugins = load_plugins()
+        self.plugins = plugins or load_plugins()
         self.guard = build_guard(settings, self.plugins, production_signs=())
-        self.store = store = Store(dialect_for(settings), clock)
+        self.store = store = Store(dialect or dialect_for(settings), clock)
         self.vault = instance.open_vault(settings, store)
         self.callers = Callers(store, settings)
         self.engine = engine = Engine()

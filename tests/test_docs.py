@@ -27,7 +27,7 @@ def test_every_setting():
 
 def test_every_command():
     commands = main.list_commands(click.Context(main))
-    assert undocumented([f"foliot {command}" for command in commands]) == []
+    assert undocumented([f"foliot {command}" for command in commands], "commands.md") == []
 
 
 def test_every_flag_of_serve():

@@ -8,7 +8,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
-from unittest import mock
 
 import gevent
 from flask import Flask
@@ -50,13 +49,16 @@ IsWanted = Callable[[str, str], bool]
 """Whether anything would claim this workflow's step."""
 
 
-@cache
-def _api() -> Flask:
+_app = Flask("foliot", static_folder=None)
+
+
+def _api(services: Services) -> Flask:
     """Mounting the routes takes longer than a test, so all servers take turns with one app."""
-    app = Flask("foliot", static_folder=None)
-    app.extensions[EXTENSION] = mock.Mock(settings=_SETTINGS)
-    mount_api(app)
-    return app
+    is_mounted = EXTENSION in _app.extensions
+    _app.extensions[EXTENSION] = services
+    if not is_mounted:
+        mount_api(_app)
+    return _app
 
 
 class _Outlet:
@@ -77,13 +79,14 @@ class Server:
         self.now = now
         self.mounts: dict[str, Mount] = {}
         """By workflow."""
-        with (
-            self._turn(),
-            mock.patch.multiple(
-                "foliot.services", dialect_for=lambda _: empty_database(), load_plugins=_plugins
-            ),
-        ):
-            self.services = services = Services(_SETTINGS, {"file_versions": []}, lambda: self.now)
+        with self._turn():
+            self.services = services = Services(
+                _SETTINGS,
+                {"file_versions": []},
+                lambda: self.now,
+                dialect=empty_database(),
+                plugins=_plugins(),
+            )
         services.is_stopping = True  # A long poll would wait in real time, for nothing.
         self.engine = services.engine
         self.engine.outlet = outlet = _Outlet()
@@ -106,8 +109,9 @@ class Server:
     ) -> Response:
         is_api = belongs_to_api(target.partition("?")[0], listen_only=False)
         with self._turn():
-            _api().extensions[EXTENSION] = self.services
-            client = WsgiClient(_api() if is_api else self._triggers, use_cookies=False)
+            client = WsgiClient(
+                _api(self.services) if is_api else self._triggers, use_cookies=False
+            )
             reply = client.open(target, ORIGIN, method=method, headers=dict(headers), data=body)
             return Response(reply.status_code, "", reply.data)
 
