@@ -71,7 +71,7 @@ def listen(files: tuple[Path, ...], **flags: str | None) -> None:
 
 
 def _run(files: tuple[Path, ...], flags: dict[str, str | None], *, listen_only: bool) -> None:
-    chosen: dict[str, Any] = {"listen_only": listen_only}
+    chosen: dict[str, Any] = {"listen_only": True} if listen_only else {}
     if files:
         chosen["workflows"] = files
     for setting, text in flags.items():

@@ -1,5 +1,6 @@
 """Loading the application inside a gunicorn worker, with or without Foliot's configuration."""
 
+import gc
 import logging
 import sys
 import time
@@ -7,6 +8,7 @@ import traceback
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
+import gevent
 from gunicorn.arbiter import Arbiter
 from gunicorn.config import WorkerConnections
 from gunicorn.workers.base import Worker
@@ -70,6 +72,8 @@ def _load(worker: Any) -> "Flask":
 
     ParamsSchema.check_elsewhere = problem_elsewhere
     app = create_app(settings, prepared)
+    gevent.config.track_greenlet_tree = False  # Or each push would record where it was spawned.
+    gc.freeze()  # What is loaded by now stays, so the collector need not keep visiting it.
     run_worker = worker.run
 
     def serve() -> None:

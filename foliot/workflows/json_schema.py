@@ -39,7 +39,7 @@ def workflow_schema(auth_modes: Mapping[str, AuthMode]) -> JsonSchema:
 
 def _keys_of(kind: str) -> JsonSchema:
     others: list[str] = [other for other in KINDS_BESIDES_TASK if other != kind]
-    others += [key for key, also in rules._TASK_KEYS.items() if also != kind]
+    others += [key for key, also in rules.TASK_KEYS.items() if also != kind]
     return {"if": {"required": [kind]}, "then": {"properties": dict.fromkeys(others, False)}}
 
 

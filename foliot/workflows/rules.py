@@ -30,7 +30,7 @@ MAX_STEPS = 1000
 _MAX_AT_ONCE = 10_000
 
 # The keys of a task, each with the one other kind of step that takes it, if any does.
-_TASK_KEYS = {
+TASK_KEYS = {
     "dispatch": None,
     "timeout_seconds": None,
     "heartbeat_seconds": None,
@@ -154,7 +154,7 @@ class StepRules(_Block):
         problems = {
             key: [f"applies only to {_takers(also)}, not to a {kind} step"]
             for kind in kinds
-            for key, also in _TASK_KEYS.items()
+            for key, also in TASK_KEYS.items()
             if key in block and kind != also
         }
         if "max_parallel" in block and "for_each" not in block:

@@ -28,7 +28,6 @@ def test_flags_and_files_override_variables_and_gunicorn_is_not_consulted(start,
         "FOLIOT_PORT": "not a port",
         "FOLIOT_MAX_BODY_BYTES": "5000",
         "FOLIOT_WORKFLOWS": "missing.yaml",
-        "FOLIOT_LISTEN_ONLY": "true",
         "GUNICORN_CMD_ARGS": "--preload",
     }
     server = start(foliot("serve", "--port", 0, "--max-body-bytes", 10, file), env=env)
@@ -37,8 +36,9 @@ def test_flags_and_files_override_variables_and_gunicorn_is_not_consulted(start,
     assert server.ask(head("/apps", method="GET")).status == 401
 
 
-def test_listen_answers_only_triggers_and_health(start, workflow):
-    server = start(foliot("listen", "--port", 0, workflow))
+@pytest.mark.parametrize(("command", "only"), [("listen", "false"), ("serve", "true")])
+def test_listen_answers_only_triggers_and_health(start, workflow, command, only):
+    server = start(foliot(command, "--port", 0, workflow), env={"FOLIOT_LISTEN_ONLY": only})
     assert server.ask(request()).status == 202
     assert server.ask(head("/health", method="GET")).status == 200
     assert server.ask(request("/apps")).json == {"error": "forbidden"}
