@@ -60,16 +60,18 @@ def test_people_sign_in_with_clerk_until_the_server_stops(new_console, clerk_ser
     owner = clerk.sign_up("ops", [address("owner@example.com")])
     viewer = clerk.sign_up("Viewer", [address("viewer@example.com")])
     team = server.post("/workspaces", {"name": "Team", "ownerEmail": "owner@example.com"}).json
-    server.post(f"/workspaces/{team['id']}/apps", {"name": "Billing"}).expect(201)
     console = new_console(server)
     console.page.route(f"https://{CLERK_HOST}/**", serve_script)
 
     def hold(token):
         console.page.evaluate("token => { window.sessionToken = token }", token)
 
-    console.open("settings")
+    console.open()
     hold(clerk.token(owner))
     console.button("Continue with Clerk").click()
+    expect(console.main).to_contain_text("No apps yet")
+    server.post(f"/workspaces/{team['id']}/apps", {"name": "Billing"}).expect(201)
+    console.link("Settings").click()
     console.link("Billing").click()
     console.button("Reveal").click()
     console.dialog.get_by_label("Reason").fill("first deployment")

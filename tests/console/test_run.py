@@ -102,6 +102,18 @@ def test_large_numbers_keep_their_digits_through_a_state_edit(console, shop):
     assert shop.app.run(run_id)["state"]["kept"] == BIG
 
 
+def test_a_parent_leads_to_its_child_and_back(console, shop):
+    shop.app.register({"order": {"workflow": {"id": "flow"}}}, "parent")
+    run_id = shop.app.start(workflow="parent")
+    child_id = shop.app.ended(run_id)["steps"]["order"]["childRunId"]
+    console.go(shop.page_of(run_id))
+    console.link(f"Run {child_id[-8:]}").click()
+    expect(console.summary).to_contain_text("Step ship failed")
+    expect(console.button("Purge")).to_have_count(0)
+    console.link("order").click()
+    expect(console.region("Step")).to_contain_text("child_failed")
+
+
 def test_a_run_of_a_thousand_steps(console, shop):
     steps = {f"s{n}": {"depends_on": [f"s{n - 1}"]} for n in range(1, 1000)}
     shop.app.register({"s0": {"dispatch": "pull"}, **steps}, "long")

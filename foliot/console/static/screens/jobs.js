@@ -13,7 +13,6 @@ import {
   button,
   card,
   code,
-  curl,
   empty,
   facts,
   heading,
@@ -62,10 +61,7 @@ const JOB_COLUMNS = [
 
 export function showJobs(view) {
   const read = (app) => get(`${appPath(app)}/bulk-jobs`, { limit: 200 });
-  const example = curl(
-    "/apps/APP/bulk-jobs",
-    `-d '{"action": "redrive", "filter": {"status": "failed"}}'`,
-  );
+  const example = `foliot bulk redrive --status failed --app ${appsInView(view)[0] ?? "APP"}`;
   view.keepFresh(
     async () => {
       const jobs = (await Promise.all(appsInView(view).map(read)))

@@ -6,7 +6,8 @@ import { number } from "../lib/words.js";
 import { copyButton, note } from "./parts.js";
 
 const MOST_SHOWN = 20_000;
-const TOKEN = /("(?:[^"\\\n]|\\.)*":?|-?\d[\d.eE+-]*|true|false|null)/;
+// The last string may have lost its closing quote to the cut.
+const TOKEN = /("(?:[^"\\\n]|\\.)*"?:?|-?\d[\d.eE+-]*|true|false|null)/;
 
 function coloured(json) {
   return json.split(TOKEN).map((part, place) => {

@@ -2,7 +2,6 @@
 
 import { caller } from "../lib/caller.js";
 import { h } from "../lib/dom.js";
-import { publicUrl } from "../lib/links.js";
 import { moment, number, relative } from "../lib/words.js";
 import { icon } from "./icons.js";
 
@@ -152,10 +151,6 @@ export function empty(title, advice, command) {
   return h("div.empty", h("h3", title), h("p.muted", advice), command && copyable(command));
 }
 
-export function curl(address, rest) {
-  return `curl -H "Authorization: Bearer $FOLIOT_TOKEN" \\\n  ${publicUrl}${address} \\\n  ${rest}`;
-}
-
 export function noApps() {
   if (caller.kind === "person") {
     return empty(
@@ -163,7 +158,7 @@ export function noApps() {
       "Register one under Settings, or ask a workspace's owner to invite you.",
     );
   }
-  const command = curl("/apps", `-d '{"name": "orders"}'`);
+  const command = "foliot apps create orders";
   return empty(
     "No apps yet",
     "An app is one of your services, with its workflows. Register one:",

@@ -4,7 +4,7 @@ import { appPath, get } from "../../lib/api.js";
 import { appName, caller, mayOperate } from "../../lib/caller.js";
 import { h } from "../../lib/dom.js";
 import { pageLink, runLink, workflowLink } from "../../lib/links.js";
-import { count, number, sum } from "../../lib/words.js";
+import { clipped, count, number, sum } from "../../lib/words.js";
 import {
   appFilter,
   button,
@@ -66,7 +66,7 @@ const FAILURE_COLUMNS = [
         h(
           "a.plain",
           { href: runLink(group.appId, group.runId), title: group.message },
-          group.message,
+          clipped(group.message, 200),
         ),
         [h("span.narrow-only", `${group.step ?? group.workflow} · `), h("code", group.class)],
       ),

@@ -58,7 +58,9 @@ class RunPage {
   }
 
   async load() {
-    const [run] = await Promise.all([get(this.path), this.history.catchUp()]);
+    const run = await get(this.path);
+    // Read second, so that it is never behind the run.
+    await this.history.catchUp();
     const isNewVersion = run.version !== this.workflow?.version;
     // Its file is large and fixed, but which steps are paused is not.
     if (isNewVersion || this.view.wasAsked) this.workflow = await workflowOf(run);

@@ -4,14 +4,14 @@ import { appPath } from "../../lib/api.js";
 import { caller, mayOperate } from "../../lib/caller.js";
 import { h } from "../../lib/dom.js";
 import { count } from "../../lib/words.js";
-import { button, curl, empty, heading, muted, noApps, row, table } from "../../ui/parts.js";
+import { button, empty, heading, muted, noApps, row, table } from "../../ui/parts.js";
 import { askForBulkJob } from "./bulk.js";
 import { RUN_COLUMNS } from "./columns.js";
 import { filterBar, filterOf } from "./filters.js";
 import { StillList } from "./still-list.js";
 
 export function noRuns(appId = caller.apps[0].id, workflow = "WORKFLOW") {
-  const command = curl(`${appPath(appId)}/runs`, `-d '{"workflow": "${workflow}", "params": {}}'`);
+  const command = `foliot runs start ${workflow} --app ${appId}`;
   return empty("No runs yet", "A webhook or a schedule starts one. So does this:", command);
 }
 

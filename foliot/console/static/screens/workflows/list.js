@@ -5,7 +5,6 @@ import { workflowLink } from "../../lib/links.js";
 import {
   appFilter,
   code,
-  curl,
   empty,
   heading,
   link,
@@ -39,10 +38,7 @@ const COLUMNS = [
 
 function noWorkflows(appId) {
   if (!appId) return noApps();
-  const command = curl(
-    `${appPath(appId)}/workflows/ID`,
-    "-X PUT -H 'Content-Type: application/yaml' --data-binary @workflow.yaml",
-  );
+  const command = `foliot workflows register workflow.yaml --app ${appId}`;
   return empty("No workflows yet", "Give a file to foliot serve, or register one:", command);
 }
 
