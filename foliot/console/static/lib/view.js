@@ -4,6 +4,8 @@ import { withQuery } from "./api.js";
 import { render } from "./dom.js";
 import { go } from "./links.js";
 
+const presentQuery = () => Object.fromEntries(new URLSearchParams(location.search));
+
 export class View {
   #root;
   #report;
@@ -18,7 +20,7 @@ export class View {
   constructor(root, report) {
     this.#root = root;
     this.#report = report;
-    this.query = Object.fromEntries(new URLSearchParams(location.search));
+    this.query = presentQuery();
   }
 
   draw(title, ...children) {
@@ -55,9 +57,9 @@ export class View {
     this.#wake();
   }
 
-  /** Goes to this screen with other parameters. */
+  /** Adds to the address as it is now, since these controls stay until the next visit draws. */
   filter(changes) {
-    go(withQuery(location.pathname, { ...this.query, ...changes }));
+    go(withQuery(location.pathname, { ...presentQuery(), ...changes }));
   }
 
   /** Puts a choice in the address, with no reload and no entry in the history. */
