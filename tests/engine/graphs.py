@@ -7,6 +7,7 @@ LIMIT = {"name": "shared", "concurrency": 2}
 RETRY = {"max_attempts": 2, "base_delay_ms": 5000}
 TIMEOUT_SECONDS = 20
 
+_WAIT = {"wait": {"signal": "go", "fail_on": "stop", "timeout_seconds": 30}}
 _KINDS = [
     {"retry": RETRY},
     {"retry": RETRY, "dispatch": "pull"},
@@ -14,7 +15,7 @@ _KINDS = [
     {"retry": RETRY, "for_each": "params.list", "max_parallel": 2},
     {"retry": RETRY, "for_each": "params.list", "limit": LIMIT},
     {"sleep": {"seconds": 10}},
-    {"wait": {"signal": "go", "fail_on": "stop", "timeout_seconds": 30}},
+    _WAIT,
     {"signal": {"workflow": "flow", "key": "params.key", "name": "go"}, "retry": RETRY},
     {"workflow": {"id": "child"}},
     {"workflow": {"id": "child"}, "for_each": "params.list", "max_parallel": 2},
@@ -43,4 +44,6 @@ def workflows(draw):
         if draw(st.integers(0, 5)) == 5:
             step["continue_on_error"] = True
         steps[name] = step
+        if "signal" in step:  # Or it would nearly always be refused.
+            steps["listen"] = _WAIT
     return steps

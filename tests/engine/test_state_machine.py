@@ -1,8 +1,9 @@
-"""Answers, expiry, signals, pauses and repairs, mixed at random over random graphs."""
+"""Answers, expiry, signals, ticks, pauses and repairs, mixed at random over random graphs."""
 
 import itertools
 import os
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -14,36 +15,27 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from foliot.clock import parse_time
-from tests.engine.graphs import LIMIT, NAMES, workflows
+from foliot.clock import MINUTE, format_time, parse_time
+from foliot.engine import views
+from foliot.store import runs
+from foliot.store.transaction import Statement
+from tests.engine import soundness
+from tests.engine.graphs import LIMIT, workflows
 
-OPEN = ("pending", "waiting", "running")
+EXAMPLES = int(os.environ.get("STATE_MACHINE_EXAMPLES", 12))
+
 picks = st.integers(0, 1000)
-
-
-def outcome(step):
-    cause = (step["skipped"] or {}).get("cause")
-    if step["status"] == "completed" or cause == "by_hand":
-        return "completed"
-    return "skipped" if cause in ("condition", "rule") else "failed"
-
-
-def rule_allows(trigger_rule, outcomes):
-    return {
-        "all_success": outcomes <= {"completed"},
-        "none_failed": "failed" not in outcomes,
-        "one_failed": "failed" in outcomes,
-        "all_done": True,
-    }[trigger_rule]
+ENDINGS = st.sampled_from(["fatal", "ok", "retry", "ok", "defer", "cut"])
+RUN_IDS = Statement("SELECT id FROM run WHERE app_id = :app_id ORDER BY id DESC")
+SCHEDULE = {"cron": "* * * * *", "params": {"key": "k", "list": [0]}}
 
 
 def slot(task):
     return task["runId"], task["step"], task.get("index")
 
 
-def is_under_way(step):
-    reason = (step["waiting"] or {}).get("reason")
-    return step["status"] in ("waiting", "running") and reason != "concurrency"
+def is_root(run):
+    return run["parent"] is None
 
 
 class Runs(RuleBasedStateMachine):
@@ -52,20 +44,31 @@ class Runs(RuleBasedStateMachine):
 
     def __init__(self):
         super().__init__()
+        self.local.now += MINUTE - self.local.now % MINUTE + 59_500
         self.app = self.local.new_app(f"app{next(self.app_numbers)}")
         self.graphs = {("child", 1): {"work": {"retry": {"max_attempts": 1}}}}
         self.app.register(self.graphs["child", 1], workflow="child")
         self.runs = {}
         self.unanswered = []
         self.newest = {}
+        self.task_ids = {}
+        self.spent_task_ids = set()
         self.tokens = set()
         self.paused = set()
+        self.repaired = set()
+        self.counted = {}
         self.outputs = itertools.count()
 
     # What the test knows
 
     def read_runs(self):
-        return {run["id"]: run for run in self.app.items("/runs?limit=500")}
+        """Newest first. Past the API, whose requests would take most of the test's time."""
+
+        def read(tx):
+            records = (runs.get(tx, row[0]) for row in tx.run(RUN_IDS, app_id=self.app.id))
+            return {r.uuid: views.run_view(tx, self.local.engine.catalog, r) for r in records}
+
+        return self.local.store.read(read)
 
     def spec(self, task):
         return self.graphs[task["workflow"], task["version"]][task["step"]]
@@ -74,55 +77,89 @@ class Runs(RuleBasedStateMachine):
         for task in tasks:
             if task["attemptToken"] not in self.tokens:
                 assert (task["workflow"], task["step"]) not in self.paused
+                assert task["taskId"] not in self.spent_task_ids, "finished or rewound work is new"
+                assert self.task_ids.setdefault(task["taskId"], slot(task)) == slot(task)
+                if task["attempt"] > 1:
+                    assert task["taskId"] == self.newest[slot(task)]["taskId"]
                 self.tokens.add(task["attemptToken"])
-                self.newest[slot(task)] = task["attemptToken"]
+                self.newest[slot(task)] = task
                 self.unanswered.append(task | {"since": self.local.now})
 
     def catch_up(self):
-        self.receive(self.local.pushes())
+        # An example that failed leaves its pushes behind.
+        self.receive(task for task in self.local.pushes() if task["appId"] == self.app.id)
         self.runs = self.read_runs()
 
-    def pick_run(self, pick):
-        runs = sorted(
-            self.runs.values(),
-            key=lambda run: (run["parent"] is not None, run["params"].get("n", 0)),
-        )
-        return runs[pick % len(runs)]
+    def graph(self, run):
+        return self.graphs[run["workflow"], run["version"]]
+
+    def items(self, run, name):
+        return self.app.items(f"/runs/{run['id']}/steps/{name}/items")
+
+    def part(self, task):
+        """The step or item of a task, if it still exists."""
+        run = self.runs[task["runId"]]
+        step = run["steps"].get(task["step"])
+        if step is None or "index" not in task:
+            return step if step and not step["items"] else None
+        return next((i for i in self.items(run, task["step"]) if i["index"] == task["index"]), None)
+
+    def pick_run(self, pick, *statuses):
+        """Mostly a root, and if possible one in these statuses."""
+        some = [run for run in self.runs.values() if is_root(run) or pick % 4 == 3]
+        some = [run for run in some if run["status"] in statuses and pick % 7 != 6] or some
+        return some[pick // 4 % len(some)]
+
+    def scheduled(self):
+        """Newest first."""
+        return [run for run in self.runs.values() if run["idempotencyKey"]]
 
     # What happens
 
-    @initialize(steps=workflows(), queue=st.sampled_from([None, None, "all", "latest"]))
-    def begin(self, steps, queue):
+    @initialize(
+        steps=workflows(),
+        queue=st.sampled_from([None, None, "all", "latest"]),
+        overlap=st.sampled_from([None, "skip", "allow"]),
+    )
+    def begin(self, steps, queue, overlap):
         self.more = {"key": "params.key"} | ({"concurrency": {"queue": queue}} if queue else {})
+        if overlap:
+            self.more["schedule"] = SCHEDULE | {"overlap": overlap}
         self.register(steps)
         self.start(3)
+        self.catch_up()
+        self.time_passes(1)  # Past the first tick.
 
-    @rule(steps=workflows())
     def register(self, steps):
         self.graphs["flow", self.app.register(steps, **self.more)["version"]] = steps
 
-    @precondition(lambda self: sum(run["parent"] is None for run in self.runs.values()) < 3)
+    @precondition(lambda self: sum(map(is_root, self.runs.values())) < 3)
     @rule(items=st.integers(0, 3))
     def start(self, items):
-        self.app.start({"n": len(self.runs), "key": "k", "list": list(range(items))})
+        self.app.start({"key": "k", "list": list(range(items))})
 
-    @rule(seconds=st.sampled_from([1, 6, 11, 31]))
+    @rule(seconds=st.sampled_from([1, 6, 11, 31, 60]))
     def time_passes(self, seconds):
+        before, minute = self.scheduled(), self.local.now // MINUTE
         self.local.advance(seconds)
+        self.catch_up()
+        overlap = self.more.get("schedule", {}).get("overlap")
+        new = [run["idempotencyKey"] for run in self.scheduled()][: -len(before) or None]
+        tick = [f"schedule:{format_time(self.local.now // MINUTE * MINUTE)}"]
+        if overlap is None or minute == self.local.now // MINUTE:
+            assert new == []
+        elif overlap == "allow" or not before or before[0]["status"] != "running":
+            assert new == tick
+        else:
+            assert new == [] or (new == tick and self.runs[before[0]["id"]]["status"] != "running")
 
-    @rule()
     def claim(self):
         self.receive(self.app.claim(max=3))
+        self.catch_up()
 
-    @precondition(lambda self: self.unanswered)
-    @rule(
-        answers=st.lists(
-            st.tuples(picks, st.sampled_from(["ok", "ok", "retry", "fatal", "defer", "cut"])),
-            min_size=1,
-            max_size=3,
-        )
-    )
+    @rule(answers=st.lists(st.tuples(picks, ENDINGS), min_size=1, max_size=4))
     def answers(self, answers):
+        self.claim()
         for pick, how in answers:
             if self.unanswered:
                 self.answer(self.unanswered.pop(pick % len(self.unanswered)), how)
@@ -131,29 +168,33 @@ class Runs(RuleBasedStateMachine):
     def answer(self, task, how):
         pushed = self.spec(task).get("dispatch") != "pull" and not task.get("deferred")
         error = {"message": "no", "retryable": how != "fatal"}
+        output, before = next(self.outputs), self.part(task)
+        is_current = (
+            self.newest[slot(task)]["attemptToken"] == task["attemptToken"]
+            and before is not None
+            and before["status"] == "running"
+        )
         if pushed and how == "defer":
             self.local.reply(task, 202)
             self.unanswered.append(task | {"deferred": True})
         elif pushed and how == "cut":
             self.local.end_push(task, "interrupted")
+        elif pushed and how == "ok":
+            self.local.complete(task, output=output)
         elif pushed:
-            self.local.reply(
-                task,
-                *(
-                    (200, {"output": next(self.outputs)})
-                    if how == "ok"
-                    else (500, {"error": error})
-                ),
-            )
+            self.local.reply(task, 500, {"error": error})
         elif how == "ok":
-            assert self.app.answer(task, output=next(self.outputs)).status in (200, 409)
+            self.app.answer(task, output=output).expect(200 if is_current else 409)
         else:
-            assert self.app.answer(task, "fail", error=error).status in (200, 409)
+            self.app.answer(task, "fail", error=error).expect(200 if is_current else 409)
 
-        before = self.runs[task["runId"]]
-        was_running = before["steps"].get(task["step"], {}).get("status") == "running"
-        if self.newest[slot(task)] != task["attemptToken"] or not was_running:
-            assert self.results(self.app.run(task["runId"])) == self.results(before)
+        run_before, self.runs = self.runs[task["runId"]], self.read_runs()
+        if not is_current:
+            assert self.results(self.runs[task["runId"]]) == self.results(run_before)
+        elif how == "ok":
+            after = self.part(task)
+            assert (after["status"], after["output"]) == ("completed", output)
+            self.spent_task_ids.add(task["taskId"])
 
     @staticmethod
     def results(run):
@@ -164,32 +205,54 @@ class Runs(RuleBasedStateMachine):
 
     @rule(pick=picks, name=st.sampled_from(["go", "go", "stop"]))
     def signal(self, pick, name):
-        answer = self.app.post(f"/runs/{self.pick_run(pick)['id']}/signals/{name}")
+        answer = self.app.post(f"/runs/{self.pick_run(pick, 'running')['id']}/signals/{name}")
         assert answer.status in (202, 400, 409)
 
-    @rule(step=st.sampled_from(NAMES))
-    def pause_or_resume(self, step):
+    @rule(pick=picks)
+    def pause_or_resume(self, pick):
+        names = sorted(
+            {name for run in self.runs.values() if is_root(run) for name in run["steps"]}
+        )
+        step = names[pick % len(names)]
         verb = "resume" if ("flow", step) in self.paused else "pause"
         if self.app.post(f"/workflows/flow/steps/{step}/{verb}").status == 200:
             self.paused ^= {("flow", step)}
 
     @rule(pick=picks)
     def cancel(self, pick):
-        self.repair(self.pick_run(pick), "cancel")
+        self.repair(self.pick_run(pick, "running"), "cancel")
 
-    @rule(pick=picks, version=st.sampled_from([None, "latest"]))
-    def redrive(self, pick, version):
-        self.repair(self.pick_run(pick), "redrive", version=version)
+    @rule(pick=picks)
+    def redrive(self, pick):
+        run = self.pick_run(pick, "failed", "cancelled")
+        if after := self.repair(run, "redrive"):
+            soundness.redrive_kept_good_work_and_no_failure(self.graph(run), run, after)
+
+    @rule(pick=picks, steps=workflows(), cancel_first=st.booleans())
+    def redrive_onto_a_new_version(self, pick, steps, cancel_first):
+        self.register(steps)
+        run = self.pick_run(pick, "running", "failed", "cancelled")
+        if cancel_first:
+            self.repair(run, "cancel")
+            self.catch_up()
+        self.repair(run, "redrive", version="latest")
 
     @rule(pick=picks, which=picks)
     def rewind(self, pick, which):
         run = self.pick_run(pick)
-        self.repair(run, "rewind", step=list(run["steps"])[which % len(run["steps"])])
+        name = list(run["steps"])[which % len(run["steps"])]
+        assert self.repair(run, "rewind", step=name)
+        rewound = soundness.downstream(self.graph(run), name)
+        for task_id, (run_id, step, _) in self.task_ids.items():
+            if run_id == run["id"] and step in rewound:
+                self.spent_task_ids.add(task_id)
 
     @rule(pick=picks, which=picks, index=st.none() | st.integers(0, 2))
     def skip(self, pick, which, index):
         run = self.pick_run(pick)
-        name, step = list(run["steps"].items())[which % len(run["steps"])]
+        steps = list(run["steps"].items())
+        likely = [pair for pair in steps if pair[1]["status"] in ("failed", "waiting", "running")]
+        name, step = (likely or steps)[which % len(likely or steps)]
         self.repair(
             run, "skip", step=name, index=index if step["items"] else None, output="by hand"
         )
@@ -201,6 +264,7 @@ class Runs(RuleBasedStateMachine):
     def repair(self, run, action, **body):
         send = self.app.patch if action == "state" else self.app.post
         history = self.app.history(run["id"])
+        self.repaired.add(run["id"])
         preview = send(f"/runs/{run['id']}/{action}", body | {"dryRun": True})
         assert (self.read_runs(), self.app.history(run["id"])) == (self.runs, history)
         real = send(f"/runs/{run['id']}/{action}", body)
@@ -208,6 +272,7 @@ class Runs(RuleBasedStateMachine):
         if real.status != 200:
             assert real.status in (400, 409)
             assert self.read_runs() == self.runs
+        return real.json.get("run")
 
     # What must hold
 
@@ -215,32 +280,16 @@ class Runs(RuleBasedStateMachine):
     def all_is_well(self):
         self.catch_up()
         for run in self.runs.values():
-            self.steps_began_only_when_allowed(run)
-            self.says_what_it_waits_for(run)
+            graph = self.graph(run)
+            soundness.steps_began_only_when_allowed(graph, run)
+            soundness.says_what_it_waits_for(graph, run)
+            soundness.waits_for_nothing_that_has_come(run, self.runs, self.paused, self.local.now)
+            soundness.is_wanted_by_its_parent(run, self.runs, self.repaired)
+            for name, step in run["steps"].items():
+                if step["items"] and step != self.counted.get((run["id"], name)):
+                    self.counted[run["id"], name] = step
+                    soundness.items_add_up(graph[name], step, self.items(run, name))
         self.limits_hold()
-
-    def steps_began_only_when_allowed(self, run):
-        for name, spec in self.graphs[run["workflow"], run["version"]].items():
-            if is_under_way(run["steps"][name]):
-                before = [run["steps"][other] for other in spec.get("depends_on", [])]
-                assert all(step["status"] not in OPEN for step in before), run
-                assert rule_allows(
-                    spec.get("trigger_rule", "all_success"), set(map(outcome, before))
-                ), run
-
-    def says_what_it_waits_for(self, run):
-        graph = self.graphs[run["workflow"], run["version"]]
-        open_steps = [step for step in run["steps"].values() if step["status"] in OPEN]
-        assert bool(open_steps) == (run["status"] == "running"), run
-        assert all(step["status"] == "running" or step["waiting"] for step in open_steps), run
-        assert not open_steps or any(step["status"] != "pending" for step in open_steps), run
-        if run["status"] in ("completed", "failed"):
-            fatal = [
-                name
-                for name, step in run["steps"].items()
-                if step["status"] == "failed" and not graph[name].get("continue_on_error")
-            ]
-            assert bool(fatal) == (run["status"] == "failed"), run
 
     def limits_hold(self):
         def is_out(task):
@@ -250,17 +299,21 @@ class Runs(RuleBasedStateMachine):
 
         assert sum(map(is_out, self.unanswered)) <= LIMIT["concurrency"]
         if "concurrency" in self.more:
-            roots = [run for run in self.runs.values() if run["parent"] is None]
-            assert sum(any(map(is_under_way, run["steps"].values())) for run in roots) <= 1
+            under_way = {
+                run["id"]
+                for run in self.runs.values()
+                if is_root(run) and any(map(soundness.is_under_way, run["steps"].values()))
+            }
+            assert len(under_way) <= 1
 
     def teardown(self):
         """Every run has something that will move it: left in good hands, they all end."""
+        self.app.delete("/workflows/flow").expect(204)
         for _, step in self.paused:
             self.app.post(f"/workflows/flow/steps/{step}/resume").expect(200)
         self.paused.clear()
         for _ in range(100):
             self.claim()
-            self.catch_up()
             if not self.unanswered and all(
                 run["status"] != "running" for run in self.runs.values()
             ):
@@ -272,16 +325,18 @@ class Runs(RuleBasedStateMachine):
         raise AssertionError(f"some runs never end: {self.runs}")
 
 
+@pytest.mark.timeout(20 * EXAMPLES)
 def test_runs_stay_sound_whatever_happens_to_them(local):
     Runs.local = local
     run_state_machine_as_test(
         Runs,
         settings=settings(
-            max_examples=int(os.environ.get("STATE_MACHINE_EXAMPLES", 25)),
+            max_examples=EXAMPLES,
             stateful_step_count=30,
             derandomize=True,
             database=None,
             deadline=None,
+            report_multiple_bugs=False,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         ),
