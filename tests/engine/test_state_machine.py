@@ -2,15 +2,15 @@
 
 import itertools
 import os
+import random
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, note, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
     invariant,
-    precondition,
     rule,
     run_state_machine_as_test,
 )
@@ -22,10 +22,9 @@ from foliot.store.transaction import Statement
 from tests.engine import soundness
 from tests.engine.graphs import LIMIT, workflows
 
-EXAMPLES = int(os.environ.get("STATE_MACHINE_EXAMPLES", 12))
+EXAMPLES = int(os.environ.get("STATE_MACHINE_EXAMPLES", 10))
 
-picks = st.integers(0, 1000)
-ENDINGS = st.sampled_from(["fatal", "ok", "retry", "ok", "defer", "cut"])
+ENDINGS = ["fatal", "ok", "retry", "ok", "defer", "cut"]
 RUN_IDS = Statement("SELECT id FROM run WHERE app_id = :app_id ORDER BY id DESC")
 SCHEDULE = {"cron": "* * * * *", "params": {"key": "k", "list": [0]}}
 
@@ -54,6 +53,7 @@ class Runs(RuleBasedStateMachine):
         self.task_ids = {}
         self.spent_task_ids = set()
         self.tokens = set()
+        self.turns = itertools.count()
         self.paused = set()
         self.repaired = set()
         self.counted = {}
@@ -130,15 +130,37 @@ class Runs(RuleBasedStateMachine):
         self.catch_up()
         self.time_passes(1)  # Past the first tick.
 
+    @rule(seed=st.integers(), data=st.data())
+    def something_happens(self, seed, data):
+        """One rule, because Hypothesis leaves some of several out of each of the few examples."""
+        chance = random.Random(f"{seed} {next(self.turns)}")
+        pick, which = chance.randrange(1000), chance.randrange(1000)
+        answers = [(chance.randrange(1000), chance.choice(ENDINGS)) for _ in range(1 + which % 3)]
+        action, *arguments = chance.choice(
+            [(self.answers, answers)] * 4
+            + [(self.time_passes, chance.choice([1, 6, 11, 31, 60]))] * 2
+            + [
+                (self.start, which % 4),
+                (self.signal, pick, chance.choice(["go", "go", "stop"])),
+                (self.pause_or_resume, pick),
+                (self.cancel, pick),
+                (self.redrive, pick),
+                (self.redrive_onto_a_new_version, pick, data, which % 2),
+                (self.rewind, pick, which),
+                (self.skip, pick, which, chance.choice([None, 0, 1, 2])),
+                (self.edit_state, pick, chance.choice([True, None])),
+            ]
+        )
+        note(f"{action.__name__}{arguments}")
+        action(*arguments)
+
     def register(self, steps):
         self.graphs["flow", self.app.register(steps, **self.more)["version"]] = steps
 
-    @precondition(lambda self: sum(map(is_root, self.runs.values())) < 3)
-    @rule(items=st.integers(0, 3))
     def start(self, items):
-        self.app.start({"key": "k", "list": list(range(items))})
+        if sum(map(is_root, self.runs.values())) < 4:
+            self.app.start({"key": "k", "list": list(range(items))})
 
-    @rule(seconds=st.sampled_from([1, 6, 11, 31, 60]))
     def time_passes(self, seconds):
         before, minute = self.scheduled(), self.local.now // MINUTE
         self.local.advance(seconds)
@@ -157,7 +179,6 @@ class Runs(RuleBasedStateMachine):
         self.receive(self.app.claim(max=3))
         self.catch_up()
 
-    @rule(answers=st.lists(st.tuples(picks, ENDINGS), min_size=1, max_size=4))
     def answers(self, answers):
         self.claim()
         for pick, how in answers:
@@ -203,12 +224,10 @@ class Runs(RuleBasedStateMachine):
             "steps": {name: step | {"waiting": None} for name, step in run["steps"].items()}
         }
 
-    @rule(pick=picks, name=st.sampled_from(["go", "go", "stop"]))
     def signal(self, pick, name):
         answer = self.app.post(f"/runs/{self.pick_run(pick, 'running')['id']}/signals/{name}")
         assert answer.status in (202, 400, 409)
 
-    @rule(pick=picks)
     def pause_or_resume(self, pick):
         names = sorted(
             {name for run in self.runs.values() if is_root(run) for name in run["steps"]}
@@ -218,26 +237,22 @@ class Runs(RuleBasedStateMachine):
         if self.app.post(f"/workflows/flow/steps/{step}/{verb}").status == 200:
             self.paused ^= {("flow", step)}
 
-    @rule(pick=picks)
     def cancel(self, pick):
         self.repair(self.pick_run(pick, "running"), "cancel")
 
-    @rule(pick=picks)
     def redrive(self, pick):
         run = self.pick_run(pick, "failed", "cancelled")
         if after := self.repair(run, "redrive"):
             soundness.redrive_kept_good_work_and_no_failure(self.graph(run), run, after)
 
-    @rule(pick=picks, steps=workflows(), cancel_first=st.booleans())
-    def redrive_onto_a_new_version(self, pick, steps, cancel_first):
-        self.register(steps)
+    def redrive_onto_a_new_version(self, pick, data, cancel_first):
+        self.register(data.draw(workflows()))
         run = self.pick_run(pick, "running", "failed", "cancelled")
         if cancel_first:
             self.repair(run, "cancel")
             self.catch_up()
         self.repair(run, "redrive", version="latest")
 
-    @rule(pick=picks, which=picks)
     def rewind(self, pick, which):
         run = self.pick_run(pick)
         name = list(run["steps"])[which % len(run["steps"])]
@@ -247,7 +262,6 @@ class Runs(RuleBasedStateMachine):
             if run_id == run["id"] and step in rewound:
                 self.spent_task_ids.add(task_id)
 
-    @rule(pick=picks, which=picks, index=st.none() | st.integers(0, 2))
     def skip(self, pick, which, index):
         run = self.pick_run(pick)
         steps = list(run["steps"].items())
@@ -257,7 +271,6 @@ class Runs(RuleBasedStateMachine):
             run, "skip", step=name, index=index if step["items"] else None, output="by hand"
         )
 
-    @rule(pick=picks, off=st.sampled_from([True, None]))
     def edit_state(self, pick, off):
         self.repair(self.pick_run(pick), "state", patch={"off": off})
 
