@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+UNEXPECTED_REPLY = "unexpected_reply"
+
 
 class FoliotError(Exception):
     """Raised as it is for a setting that cannot work."""
@@ -84,8 +86,12 @@ _BY_STATUS = {
     503: Unavailable,
 }
 
-PASSING = (Unreachable, RequestTimeout, TooManyRequests, ServerError)
-"""Those that say nothing against the request itself."""
+
+def is_passing(error: FoliotError) -> bool:
+    """Whether it says nothing against the request. A proxy may answer 404 for an absent server."""
+    if isinstance(error, ApiError) and error.code == UNEXPECTED_REPLY:
+        return True
+    return isinstance(error, Unreachable | RequestTimeout | TooManyRequests | ServerError)
 
 
 def error_class(status: int) -> type[ApiError]:

@@ -5,6 +5,7 @@ import inspect
 import json
 import logging
 import os
+import sysconfig
 import threading
 import traceback
 from collections.abc import Awaitable, Callable
@@ -18,6 +19,12 @@ StepFunction = Callable[[Task], Any]
 
 _MAX_MESSAGE = 1500  # The run keeps 2 KiB, and where it was raised comes last.
 _LONGEST_DELAY_SECONDS = 10**9
+_STEP_ERRORS = (Exception, SystemExit, asyncio.CancelledError)
+_LIBRARIES = (
+    *(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")),
+    os.path.dirname(__file__) + os.sep,
+    "<",
+)
 _starting_loop = threading.Lock()
 
 log = logging.getLogger("foliot.sdk")
@@ -50,7 +57,7 @@ def call(function: StepFunction, task: Task) -> Outcome:
             with _starting_loop:
                 loop = _background_loop(os.getpid())
             return asyncio.run_coroutine_threadsafe(_awaited(output, task), loop).result()
-    except (Exception, SystemExit) as error:
+    except _STEP_ERRORS as error:
         return _raised(error, task)
     return _returned(output, task)
 
@@ -69,7 +76,10 @@ async def call_async(
 async def _awaited(pending: Awaitable[Any], task: Task) -> Outcome:
     try:
         output = await pending
-    except (Exception, SystemExit) as error:
+    except _STEP_ERRORS as error:
+        current = asyncio.current_task()
+        if isinstance(error, asyncio.CancelledError) and current and current.cancelling():
+            raise  # The server gave up on the request, which is no fault of the step.
         return _raised(error, task)
     return _returned(output, task)
 
@@ -95,7 +105,11 @@ def _returned(output: Any, task: Task) -> Outcome:
         return Failed(message, retryable=False)
 
 
-def _raised(error: BaseException, task: Task) -> Outcome:
+def _raised(raised: BaseException, task: Task) -> Outcome:
+    error, frames = raised, list(traceback.walk_tb(raised.__traceback__))
+    while isinstance(error, BaseExceptionGroup):  # A TaskGroup wraps even a single error.
+        error = error.exceptions[0]
+        frames += traceback.walk_tb(error.__traceback__)
     if isinstance(error, Defer):
         return Deferred()
     if isinstance(error, Fail):
@@ -103,8 +117,9 @@ def _raised(error: BaseException, task: Task) -> Outcome:
     if isinstance(error, Retry):
         delay = min(error.after, _LONGEST_DELAY_SECONDS)
         return Failed(_text(error) or "the step asked for a retry", retry_after=delay)
-    log.error("step '%s' of run %s raised", task.step, task.run_id, exc_info=error)
-    frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
+    log.error("step '%s' of run %s raised", task.step, task.run_id, exc_info=raised)
+    own = [at for at in frames if not at[0].f_code.co_filename.startswith(_LIBRARIES)]
+    frame, line = (own or frames)[-1]
     place = f"{os.path.basename(frame.f_code.co_filename)}:{line}, in {frame.f_code.co_name}"
     return Failed(f"{type(error).__name__}: {_text(error)}".removesuffix(": ") + f" ({place})")
 

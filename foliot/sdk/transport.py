@@ -13,7 +13,7 @@ from urllib.parse import quote, urlencode
 import urllib3
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, NewConnectionError, ReadTimeoutError
 
-from foliot.sdk.errors import ApiError, FoliotError, Unreachable, error_class
+from foliot.sdk.errors import UNEXPECTED_REPLY, ApiError, FoliotError, Unreachable, error_class
 
 _DEFAULT_URL = "http://127.0.0.1:8080"
 _URL = re.compile(r"https?://[^/?#@\s]+(/[^?#\s]*)?", re.IGNORECASE)
@@ -113,10 +113,16 @@ class Transport:
         query = dict(query or {})
         while True:
             page = self.request("GET", path, query=query)
-            yield from page["items"]
+            yield from self._items(page)
             query["cursor"] = page.get("nextCursor")
             if query["cursor"] is None:
                 return
+
+    def _items(self, reply: Any) -> list[Any]:
+        items = reply and reply.get("items")
+        if not isinstance(items, list):
+            raise self._unexpected(200)
+        return items
 
     def _exchange(
         self, method: str, target: str, headers: dict[str, str], body: bytes | None, timeout: float
@@ -132,7 +138,7 @@ class Transport:
             value = jsonlib.loads(response.body) if response.body else None
         except (ValueError, RecursionError):
             raise self._unexpected(status) from None
-        if 200 <= status < 300:
+        if 200 <= status < 300 and isinstance(value, dict | None):
             return value
         if not isinstance(value, dict) or not isinstance(code := value.get("error"), str):
             raise self._unexpected(status)
@@ -142,7 +148,7 @@ class Transport:
     def _unexpected(self, status: int) -> ApiError:
         what = "a redirect, which is not followed" if 300 <= status < 400 else "not from Foliot"
         message = f"The reply from {self.url} is {what}. Check the address, and any proxy."
-        return error_class(status)(status, "unexpected_reply", message)
+        return error_class(status)(status, UNEXPECTED_REPLY, message)
 
     def _in_app(self, *segments: str) -> str:
         if self.app is None:

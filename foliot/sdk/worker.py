@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from itertools import count, cycle
 
 from foliot.sdk.client import Client
-from foliot.sdk.errors import PASSING, ApiError, Conflict, FoliotError, Invalid, NotFound, TooLarge
+from foliot.sdk.errors import Conflict, FoliotError, Invalid, NotFound, TooLarge, is_passing
 from foliot.sdk.outcomes import Completed, Failed, Outcome, StepFunction, call, log
 from foliot.sdk.task import Task
 
@@ -96,7 +96,7 @@ class Worker:
             self.stop()
             with self._changed:
                 if self._running:
-                    log.info("stopping, once %d tasks have ended", self._running)
+                    log.info("stopping, once the tasks in hand (%d) have ended", self._running)
                 self._changed.wait_for(lambda: not self._running)
 
     def _claim_until_stopped(self) -> None:
@@ -114,7 +114,9 @@ class Worker:
                 tasks = self._client.claim_tasks(
                     workflow=workflow, steps=steps, max=room, wait_seconds=wait
                 )
-            except PASSING as error:
+            except FoliotError as error:
+                if not is_passing(error):
+                    raise
                 log.warning("cannot claim tasks, and will try again: %s", error)
                 failures += 1
                 with self._changed:
@@ -145,10 +147,10 @@ class Worker:
         while not answered.wait(interval):
             try:
                 self._client.heartbeat_task(task.id, task.attempt_token, timeout=max(interval, 1))
-            except (Conflict, NotFound):
-                task.abandoned.set()
-                return
             except FoliotError as error:
+                if isinstance(error, Conflict | NotFound) and not is_passing(error):
+                    task.abandoned.set()
+                    return
                 log.warning("a heartbeat of task %s failed: %s", task.id, error)
 
     def _deliver(self, task: Task, outcome: Outcome) -> None:
@@ -157,15 +159,15 @@ class Worker:
             try:
                 send_outcome(self._client, task, outcome)
                 return
-            except PASSING as error:
+            except FoliotError as error:
+                if not is_passing(error):
+                    log.warning("the answer to task %s was not recorded: %s", task.id, error)
+                    return
                 is_late = datetime.now(UTC) > task.deadline
                 if is_late or (self._stopping and tries >= _TRIES_WHILE_STOPPING):
                     log.error("gave up answering task %s: %s", task.id, error)
                     return
                 time.sleep(_pause(tries))
-            except ApiError as error:
-                log.warning("the answer to task %s was not recorded: %s", task.id, error)
-                return
 
 
 def send_outcome(client: Client, task: Task, outcome: Outcome) -> None:

@@ -88,7 +88,7 @@ class WorkflowCalls(Transport):
         body = members(workflow=workflow, steps=steps, max=max, wait_seconds=wait_seconds)
         path, timeout = self._in_app("tasks", "claim"), self.timeout + wait_seconds
         reply = self.request("POST", path, json=body, timeout=timeout)
-        return [Task.from_json(task) for task in reply["items"]]
+        return [Task.from_json(task) for task in self._items(reply)]
 
     def complete_task(
         self,

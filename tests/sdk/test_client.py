@@ -111,11 +111,14 @@ def test_only_what_is_safe_is_sent_again(call, sent):
         (Response(status=307, headers={"Location": "/elsewhere"}), "redirect"),
         (Response("<html>", 200), "not from Foliot"),
         (Response("[]", 404), "not from Foliot"),
+        (Response("[]", 200), "not from Foliot"),
+        (Response('{"status": "ok"}', 200), "not from Foliot"),
+        (Response("", 200), "not from Foliot"),
     ],
 )
 def test_a_reply_from_something_else_is_an_error(reply, words):
     with answering(reply) as (client, seen), pytest.raises(sdk.ApiError, match=words):
-        client.get_app()
+        list(client.list_apps())
     assert [request.headers["Authorization"] for request in seen] == [f"Bearer {TOKEN}"]
 
 

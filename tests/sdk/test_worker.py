@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from foliot.sdk import Client, Fail, Retry, Steps, Unauthenticated, Unreachable
+from foliot.sdk import Client, Fail, NotFound, Retry, Steps, Unauthenticated, Unreachable
 from tests.sdk.hosting import ended, start, working
 
 PULL = {"dispatch": "pull", "retry": {"max_attempts": 1}}
@@ -90,12 +90,15 @@ def test_a_stop_finishes_what_is_in_hand_and_takes_no_more(client, steps):
     ]
 
 
-def test_an_outage_loses_no_result(client, steps, monkeypatch):
+@pytest.mark.parametrize(
+    "outage", [Unreachable("down"), NotFound(404, "unexpected_reply", "a proxy's own page")]
+)
+def test_an_outage_loses_no_result(client, steps, monkeypatch, outage):
     done, request, failing = [], client.request, {"claim": 1, "complete": 1}
 
     def flaky(method, path, **options):
         if failing.pop(path.rpartition("/")[2], None):
-            raise Unreachable("down")
+            raise outage
         return request(method, path, **options)
 
     monkeypatch.setattr(client, "request", flaky)
