@@ -1,15 +1,18 @@
 """Tokens, secrets, and how a command fails."""
 
+import signal
 import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from werkzeug import Response
 
 from foliot.cli.instance import is_local
 from foliot.sdk import Client
 from tests.cli.commands import TWO_STEPS
+from tests.sdk.hosting import serving_wsgi
 
 
 @pytest.fixture
@@ -81,6 +84,23 @@ def test_each_kind_of_failure_has_its_code(cli, app, server):
         closed.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{closed.getsockname()[1]}"
         assert url in cli("apps list --url", url, status=3).stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [('{"status": "ok"}', 200), ('{"items": [1]}', 200), ("[]", 200), ("", 200), ("<html>", 404)],
+)
+def test_a_server_that_is_not_foliot_is_named(cli, body, status):
+    with serving_wsgi(Response(body, status)) as url:
+        for command in ("status", "apps list", "apps env", "runs show last", "runs start flow"):
+            assert url in cli(command, "--url", url, status=3).stderr
+
+
+def test_ctrl_c_at_a_question(cli):
+    with cli.at_terminal("apps rotate-key --reason test") as terminal:
+        terminal.wait_for(r"\[y/N\]")
+        terminal.process.send_signal(signal.SIGINT)
+        assert terminal.wait_for_exit() == 130
 
 
 def test_help_loads_nothing_of_the_server():

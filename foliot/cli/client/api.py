@@ -125,7 +125,14 @@ def api_command(*, app_option: bool = True) -> Callable[[Command], Command]:
                 raise Stop(message, code_for(error)) from None
             except UnicodeEncodeError:
                 raise Stop("An argument is not UTF-8 text.", Exit.USAGE) from None
-            except KeyboardInterrupt:
+            except (KeyError, TypeError) as error:
+                # Replies are read without a schema, so this is how a stranger's shows itself.
+                raise Stop(
+                    f"The reply from {api.url} is not what this command expects ({error!r}). "
+                    "Check that the address is Foliot's, and that both are of the same release.",
+                    Exit.UNAVAILABLE,
+                ) from None
+            except (KeyboardInterrupt, click.Abort):  # At a question, click raises the second.
                 raise click.exceptions.Exit(Exit.INTERRUPTED) from None
 
         options = [

@@ -6,6 +6,7 @@ import click
 
 from foliot.cli.terminal import escaped_lines
 from foliot.sdk import ApiError, FoliotError
+from foliot.sdk.errors import is_passing
 
 
 class Exit(IntEnum):
@@ -25,7 +26,6 @@ _BY_STATUS = {
     403: Exit.NOT_ALLOWED,
     404: Exit.NOT_FOUND,
     409: Exit.CONFLICT,
-    429: Exit.UNAVAILABLE,
 }
 
 
@@ -36,7 +36,7 @@ class Stop(click.ClickException):
 
 
 def code_for(error: FoliotError) -> Exit:
-    if not isinstance(error, ApiError) or error.status >= 500:
+    if not isinstance(error, ApiError) or is_passing(error):
         return Exit.UNAVAILABLE
     return _BY_STATUS.get(error.status, Exit.REFUSED)
 
