@@ -119,7 +119,7 @@ class Runs(RuleBasedStateMachine):
     @initialize(
         steps=workflows(),
         queue=st.sampled_from([None, None, "all", "latest"]),
-        overlap=st.sampled_from([None, "skip", "allow"]),
+        overlap=st.sampled_from(["skip", None, "allow"]),
     )
     def begin(self, steps, queue, overlap):
         self.more = {"key": "params.key"} | ({"concurrency": {"queue": queue}} if queue else {})
