@@ -34,7 +34,7 @@ class ItemCounts(TypedDict):
     failed: int
 
 
-class Step(TypedDict):
+class _Work(TypedDict):
     status: str
     attempts: int
     output: Any
@@ -44,19 +44,13 @@ class Step(TypedDict):
     startedAt: str | None
     endedAt: str | None
     childRunId: str | None
+
+
+class Step(_Work):
     items: ItemCounts | None
 
 
-class Item(TypedDict):
-    status: str
-    attempts: int
-    output: Any
-    error: Failure | None
-    waiting: Waiting | None
-    skipped: Skipped | None
-    startedAt: str | None
-    endedAt: str | None
-    childRunId: str | None
+class Item(_Work):
     index: int
     item: Any
 

@@ -20,7 +20,7 @@ METHODS = [name for name in dir(Client) if not hasattr(Transport, name) and name
 class Recorder(Client):
     def request(self, method, path, *, json=None, query=None, **_):
         self.sent = (method.lower(), path, set(json or ()), set(query or ()))
-        return defaultdict(list, nextCursor=None)
+        return defaultdict(list, items=[], nextCursor=None)
 
 
 def request_of(name):
