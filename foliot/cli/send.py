@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 import click
 
 from foliot.cli import instance
+from foliot.errors import StartupError
 from foliot.workflows.display import one_line
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def send(file: Path, payload: BinaryIO, url: str | None, headers: dict[str, str]
     """
     from foliot.plugin import Headers, Refused
     from foliot.registry import load_plugins
-    from foliot.trigger_auth import Verifier, secrets_from_environ
+    from foliot.trigger_auth import Verifier, secret_names, secrets_from_environ
     from foliot.workflow_files import read_workflow_files
 
     modes = load_plugins().auth_modes
@@ -76,7 +77,15 @@ def send(file: Path, payload: BinaryIO, url: str | None, headers: dict[str, str]
     dev = next(filter(None, map(instance.running_dev, folders)), None)
     address = _address(url, dev.url if dev else instance.DEFAULT_URL, trigger.path)
     environ = {**(dev.secrets if dev and dev.answers_at(address) else {}), **os.environ}
-    secrets = secrets_from_environ(workflow.id, mode, trigger.auth_options, environ)
+    try:
+        secrets = secrets_from_environ(workflow.id, mode, trigger.auth_options, environ)
+    except StartupError as error:
+        if all(name in environ for name in secret_names(trigger.auth_options).values()):
+            raise
+        raise click.ClickException(
+            f"{error}. Set it to the server's secret, or send to a foliot dev that is running in "
+            "this folder."
+        ) from None
 
     delivery = _unsigned(address, mode, trigger, payload.read(), headers)
     try:

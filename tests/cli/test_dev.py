@@ -59,6 +59,11 @@ def addresses_found_unaided(monkeypatch):
     return [Api(None, None, as_json=False).url, *posted]
 
 
+def test_a_send_before_dev_is_started_says_so(starter):
+    refused = offline("send workflow.yaml payload.json --url https://foliot.invalid", status=1)
+    assert "SIGNUP_WEBHOOK_SECRET" in refused.stderr and "foliot dev" in refused.stderr
+
+
 def test_init_overwrites_nothing(starter):
     schema = Path("workflow.yaml").read_text().partition("$schema=")[2].split()[0]
     assert Path(schema).read_text() == offline("schema").stdout
