@@ -110,8 +110,9 @@ def send_signal(app_id: str, run_id: str, name: str, body: dict[str, Any]) -> Re
     return reply({"status": "accepted"}, 202)
 
 
-@routes.declare("DELETE", RUN, OPERATE, {204: None}, errors=(409,))
-def purge_run(app_id: str, run_id: str) -> Response:
+# The empty schema refuses a body, so that one which asks for a dry run cannot purge.
+@routes.declare("DELETE", RUN, OPERATE, {204: None}, body=arguments.NoArguments, errors=(409,))
+def purge_run(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
     """Delete an ended run with its history, and free its idempotency key."""
     engine = services().engine
     _control(

@@ -2,10 +2,10 @@
 
 from typing import Any, get_args
 
-from marshmallow import fields, validate
+from marshmallow import fields
 from webargs.fields import DelimitedList
 
-from foliot.api.schemas import ApiSchema, Time, any_json, text
+from foliot.api.schemas import ApiSchema, Time, any_json, choice, text
 from foliot.store.records import RunStatus, SkipCause, StepStatus
 from foliot.store.run_search import RunFilter
 
@@ -23,10 +23,6 @@ WAITING_REASONS = (
 )
 
 
-def _choice(values: Any, **options: Any) -> fields.String:
-    return fields.String(validate=validate.OneOf(values), **options)
-
-
 class Failure(ApiSchema):
     error_class = fields.String(required=True, data_key="class")
     message = fields.String(required=True)
@@ -36,7 +32,7 @@ class Failure(ApiSchema):
 
 
 class Waiting(ApiSchema):
-    reason = _choice(WAITING_REASONS, required=True)
+    reason = choice(WAITING_REASONS, required=True)
     until = Time(required=True, allow_none=True)
     since = Time()
     on = fields.List(fields.String())
@@ -44,12 +40,12 @@ class Waiting(ApiSchema):
 
 
 class Skipped(ApiSchema):
-    cause = _choice(get_args(SkipCause), required=True)
+    cause = choice(get_args(SkipCause), required=True)
     reason = fields.String(required=True)
 
 
 class Work(ApiSchema):
-    status = _choice(get_args(StepStatus), required=True)
+    status = choice(get_args(StepStatus), required=True)
     attempts = fields.Integer(required=True)
     output = any_json(required=True)
     error = fields.Nested(Failure, required=True, allow_none=True)
@@ -83,7 +79,7 @@ class Parent(ApiSchema):
 
 
 class ItemFilter(ApiSchema):
-    status = _choice(get_args(StepStatus), load_default=None)
+    status = choice(get_args(StepStatus), load_default=None)
 
 
 class Run(ApiSchema):
@@ -91,7 +87,7 @@ class Run(ApiSchema):
     app_id = fields.String(required=True)
     workflow = fields.String(required=True)
     version = fields.Integer(required=True)
-    status = _choice(get_args(RunStatus), required=True)
+    status = choice(get_args(RunStatus), required=True)
     stuck = fields.Boolean(required=True)
     key = fields.String(required=True, allow_none=True)
     idempotency_key = fields.String(required=True, allow_none=True)
@@ -120,7 +116,7 @@ class Event(ApiSchema):
 
 
 class Filters(ApiSchema):
-    status = DelimitedList(_choice(get_args(RunStatus)))
+    status = DelimitedList(choice(get_args(RunStatus)))
     workflow = text(64)
     step = text(64)
     key = fields.String()

@@ -196,6 +196,7 @@ def test_purge_takes_only_an_ended_run_and_frees_its_key(local, app):
     app.delete(f"/runs/{run_id}").expect(409)
     late = local.pushed("a")
     repair(app, run_id, "cancel")
+    app.delete(f"/runs/{run_id}", {"dryRun": True}).expect(400)
     app.delete(f"/runs/{run_id}").expect(204)
     app.get(f"/runs/{run_id}").expect(404)
 
