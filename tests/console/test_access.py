@@ -81,6 +81,12 @@ def test_people_sign_in_with_clerk_until_the_server_stops(new_console, clerk_ser
     expect(console.region("Credential history")).to_contain_text(f"useropsuser:{owner['id']}")
 
     console.go(f"workspaces/{team['id']}")
+    stray = {"email": "stray@example.com", "role": "viewer"}
+    server.post(f"/workspaces/{team['id']}/invitations", stray).expect(201)
+    console.refresh()
+    console.button("Withdraw").click()
+    console.confirm()
+    expect(console.main).to_contain_text("No open invitations")
     console.button("Invite someone").click()
     console.dialog.get_by_label("Email").fill("viewer@example.com")
     console.confirm()

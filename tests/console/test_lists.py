@@ -1,5 +1,7 @@
 """Runs, bulk jobs, deliveries and workflows."""
 
+from urllib.parse import unquote
+
 from playwright.sync_api import expect
 
 from tests.console.shop import STEPS, TRIGGER
@@ -30,6 +32,8 @@ def test_a_selection_becomes_a_job_that_can_be_cancelled(console, shop):
     console.page.get_by_label("Select all shown").check()
     console.page.get_by_label("Select A-2").uncheck()
     console.button("Act on 2 selected").click()
+    console.dialog.get_by_label("Action").select_option("rewind")
+    expect(console.dialog).to_contain_text("Fill in “Step” for a preview.")
     console.dialog.get_by_label("Action").select_option("cancel")
     expect(console.dialog).to_contain_text("0 would be changed, and 2 refused")
     console.dialog.get_by_label("Action").select_option("redrive")
@@ -41,6 +45,25 @@ def test_a_selection_becomes_a_job_that_can_be_cancelled(console, shop):
     expect(console.main).to_contain_text("Cancelled byops")
     console.link("Bulk jobs").first.click()
     expect(console.main.get_by_role("row").filter(has_text=f"{shop.id} ·")).to_have_count(1)
+
+
+def test_a_filter_that_ends_in_the_future_spares_runs_after_the_preview(console, shop):
+    previewed = shop.failed_run()
+    end = "2999-01-01T00:00:30.500Z"
+    console.go(f"runs?app={shop.id}&createdBefore={end}")
+    console.page.get_by_label("Key", exact=True).fill("A-1")
+    console.page.keyboard.press("Enter")
+    assert unquote(console.page.url).endswith(f"{end}&key=A-1")
+    console.button("Act on all matching").click()
+    console.dialog.get_by_label("Action").select_option("purge")
+    expect(console.dialog).to_contain_text("No step is started again")
+    expect(console.dialog).to_contain_text(f"In {shop.id}.")
+
+    too_late = shop.failed_run()
+    console.confirm()
+    expect(console.main).to_contain_text("1 of 1")
+    shop.app.get(f"/runs/{previewed}").expect(404)
+    shop.app.get(f"/runs/{too_late}").expect(200)
 
 
 def test_rows_hold_still_and_retrying_stands_out(console, shop):
@@ -108,6 +131,7 @@ def test_a_workflow_is_read_paused_and_started(console, shop):
     console.dialog.get_by_label("Parameters").fill("{}")
     console.confirm()
     expect(console.dialog.get_by_role("alert")).to_contain_text("order")
+    expect(console.dialog.locator("[type=submit]")).to_be_focused()
     console.dialog.get_by_label("Parameters").fill('{"order": 1}')
     console.confirm()
     console.button("Resume only").click()

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.console.shop import APPROVAL
+from tests.console.shop import APPROVAL, STEPS
 
 BIG = 9007199254740993
 
@@ -35,6 +35,20 @@ def test_a_failed_run_is_found_previewed_and_redriven(console, shop):
     expect(console.summary).to_contain_text("Completed in")
     console.button("History").click()
     expect(console.region("Details")).to_contain_text("ops the carrier is back")
+
+
+def test_a_redrive_by_keyboard_onto_a_version_newer_than_the_page(console, shop):
+    console.go(shop.page_of(shop.failed_run()))
+    console.button("Redrive").focus()
+    shop.app.register(STEPS | {"audit": {"depends_on": ["ship"]}})
+    keyboard = console.page.keyboard
+    keyboard.press("Enter")
+    expect(console.dialog.get_by_label("Workflow version")).to_be_focused()
+    keyboard.press("ArrowDown")
+    expect(console.dialog).to_contain_text("audit")
+    keyboard.press("Tab")
+    keyboard.press("Enter")
+    expect(console.link("flow v2")).to_be_visible()
 
 
 def test_skip_rewind_and_purge(console, shop):
@@ -70,6 +84,9 @@ def test_an_approval_a_pause_and_a_cancellation(console, shop):
     console.go(f"?app={shop.id}")
     expect(console.region("Paused steps")).to_contain_text("pay")
     console.button("Send approved").click()
+    console.dialog.get_by_label("Payload").fill("{by")
+    expect(console.dialog.get_by_role("alert")).to_contain_text("is not JSON")
+    console.dialog.get_by_label("Payload").fill("{}")
     expect(console.dialog.get_by_role("listitem")).to_have_text(["pay"])
     console.confirm()
     expect(console.region("Approvals and other signals")).to_have_count(0)

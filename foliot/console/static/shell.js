@@ -119,6 +119,7 @@ export function openShell(root, signOut) {
   function visit() {
     view?.close();
     closeDialogs();
+    render(banner);
     const { section, show } = findScreen();
     const entry = ([name, title, symbol]) =>
       h(

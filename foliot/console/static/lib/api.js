@@ -90,4 +90,5 @@ export function nullIfMissing(error) {
 export const appPath = (appId) => path`/apps/${appId}`;
 export const runPath = (run) => path`/apps/${run.appId}/runs/${run.id}`;
 export const workflowPath = (appId, id) => path`/apps/${appId}/workflows/${id}`;
+export const deliveryPath = (appId, id) => path`/apps/${appId}/deliveries/${id}`;
 export const jobPath = (job) => path`/apps/${job.appId}/bulk-jobs/${job.id}`;

@@ -2,10 +2,9 @@
 
 import { get, getAll } from "./api.js";
 
-const ROLES = ["viewer", "operator", "owner"];
+export const ROLES = ["viewer", "operator", "owner"];
 const TITLES = { operator: "Operator token", readonly: "Read-only token", key: "App key" };
 
-export const ROLE_CHOICES = ROLES;
 export const caller = { kind: null, name: "", apps: [], workspaces: [] };
 
 export async function identify(token) {

@@ -1,6 +1,6 @@
 // The console's own addresses.
 
-import { appPath, jobPath, path, runPath, withQuery, workflowPath } from "./api.js";
+import { appPath, deliveryPath, jobPath, path, runPath, withQuery, workflowPath } from "./api.js";
 
 export const HOME = "/console";
 export const publicUrl = document.documentElement.dataset.publicUrl || location.origin;
@@ -10,7 +10,7 @@ export const runLink = (appId, id, query) => withQuery(HOME + runPath({ appId, i
 export const jobLink = (job) => HOME + jobPath(job);
 export const appLink = (appId) => HOME + appPath(appId);
 export const workspaceLink = (id) => HOME + path`/workspaces/${id}`;
-export const deliveryLink = (appId, id) => HOME + path`/apps/${appId}/deliveries/${id}`;
+export const deliveryLink = (appId, id) => HOME + deliveryPath(appId, id);
 export const workflowLink = (appId, id, version) =>
   withQuery(HOME + workflowPath(appId, id), { version });
 

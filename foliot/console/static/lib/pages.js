@@ -5,13 +5,12 @@ import { get } from "./api.js";
 export class Pages {
   #address;
   #query;
-  #wanted;
+  #wanted = 1;
   #pages = [];
 
-  constructor(address, query = {}, wanted = 1) {
+  constructor(address, query = {}) {
     this.#address = address;
     this.#query = query;
-    this.#wanted = wanted;
   }
 
   get items() {
@@ -22,8 +21,8 @@ export class Pages {
     return Boolean(this.#pages.at(-1)?.nextCursor);
   }
 
-  askForMore(pages = 1) {
-    this.#wanted += pages;
+  askForMore() {
+    this.#wanted += 1;
   }
 
   reload() {

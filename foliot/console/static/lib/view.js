@@ -64,6 +64,7 @@ export class View {
 
   /** Puts a choice in the address, with no reload and no entry in the history. */
   remember(changes) {
+    if (!this.#isOpen) return;
     Object.assign(this.query, changes);
     history.replaceState(null, "", withQuery(location.pathname, this.query));
   }

@@ -1,6 +1,6 @@
 // What came to the triggers, and what became of it.
 
-import { appPath, get, path, post } from "../lib/api.js";
+import { appPath, deliveryPath, get, post } from "../lib/api.js";
 import { appName, caller, mayOperate } from "../lib/caller.js";
 import { h } from "../lib/dom.js";
 import { deliveryLink, go, pageLink, runLink, workflowLink } from "../lib/links.js";
@@ -28,7 +28,6 @@ import { badge } from "../ui/status.js";
 
 const OUTCOMES = ["accepted", "ignored", "deduplicated", "rejected", "forbidden"];
 
-const deliveryPath = (appId, id) => path`/apps/${appId}/deliveries/${id}`;
 const runOf = (appId, delivery) =>
   delivery.runId && link(runLink(appId, delivery.runId), shortId(delivery.runId));
 

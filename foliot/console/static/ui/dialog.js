@@ -22,6 +22,8 @@ function show(title, ...children) {
  * `submit(values)` does it, and may give a message. A field with `when(name => text)` shows only then.
  */
 export function ask({ title, intro, fields = [], preview, submit, verb = title, isDangerous }) {
+  // A second click may come while the first still reads what its dialog needs.
+  if (document.querySelector("dialog[open]")) return;
   const previewArea = h("div.preview", { "aria-live": "polite", hidden: !preview });
   const errorArea = h("div.errors");
   const confirm = h("button", { type: "submit", class: isDangerous ? "danger" : "primary" }, verb);
@@ -30,6 +32,7 @@ export function ask({ title, intro, fields = [], preview, submit, verb = title, 
   const values = () =>
     Object.fromEntries(fields.filter(isShown).map((field) => [field.name, field.read()]));
   let turn = 0;
+  let isSending = false;
 
   async function look(delay) {
     const mine = ++turn;
@@ -38,6 +41,8 @@ export function ask({ title, intro, fields = [], preview, submit, verb = title, 
     render(errorArea);
     if (!preview) return;
     confirm.disabled = true;
+    const blank = fields.find((field) => field.control.validity.valueMissing && isShown(field));
+    if (blank) return render(previewArea, muted(`Fill in “${blank.title}” for a preview.`));
     if (!previewArea.hasChildNodes()) render(previewArea, muted("Working out what would happen…"));
     await new Promise((resolve) => setTimeout(resolve, delay));
     try {
@@ -52,7 +57,10 @@ export function ask({ title, intro, fields = [], preview, submit, verb = title, 
 
   async function onsubmit(event) {
     event.preventDefault();
-    confirm.disabled = true;
+    if (isSending) return;
+    isSending = true;
+    // Not disabled, which would drop the keyboard's focus out of the dialog.
+    confirm.ariaDisabled = true;
     try {
       const message = await submit(values());
       dialog.close();
@@ -60,8 +68,8 @@ export function ask({ title, intro, fields = [], preview, submit, verb = title, 
     } catch (error) {
       if (dialog.open) render(errorArea, problem(error.message));
       else toast(error.message);
-      confirm.disabled = false;
     }
+    isSending = confirm.ariaDisabled = false;
     dispatchEvent(new Event("changed"));
   }
 

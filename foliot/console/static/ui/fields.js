@@ -10,7 +10,7 @@ function field(name, title, control, hint, read) {
     h("label", h("span", title), control),
     hint && h("small.muted", hint),
   );
-  return { name, element, control, read: () => read(control.value) };
+  return { name, title, element, control, read: () => read(control.value) };
 }
 
 export function textField(name, title, { hint, ...props } = {}) {

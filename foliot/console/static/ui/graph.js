@@ -75,7 +75,7 @@ export function graph(layout, describe, selected, choose) {
     const props = {
       type: "button",
       class: tone,
-      title: name,
+      title: `${name}: ${caption}`,
       tabindex: name === selected ? 0 : -1,
       "aria-pressed": name === selected,
       style: { left: `${x}px`, top: `${y}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` },

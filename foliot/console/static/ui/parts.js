@@ -106,9 +106,9 @@ export function appFilter(view) {
   );
 }
 
-export function moreButton(view, pages, step = 1) {
+export function moreButton(view, pages) {
   const more = () => {
-    pages.askForMore(step);
+    pages.askForMore();
     view.refresh();
   };
   return pages.hasMore && h("footer", button("Load more", more));

@@ -7,7 +7,7 @@ import { go, pageLink } from "../../lib/links.js";
 import { count, shortId } from "../../lib/words.js";
 import { chips, jsonBlock, titled } from "../../ui/code.js";
 import { ask } from "../../ui/dialog.js";
-import { choiceField, incidental, jsonField, reasonField } from "../../ui/fields.js";
+import { choiceField, jsonField, reasonField } from "../../ui/fields.js";
 import { note } from "../../ui/parts.js";
 
 function willRun(names) {
@@ -30,7 +30,17 @@ function repair(
   });
 }
 
-export function redrive(run, workflow) {
+/** Null if the person left meanwhile: the dialog would seem to be about another run. */
+async function afresh(reading, shown) {
+  const here = location.pathname;
+  const value = await reading.catch(() => shown);
+  return location.pathname === here ? value : null;
+}
+
+/** A fix may have been registered since the page read the workflow. */
+export async function redrive(run, shown) {
+  const workflow = await afresh(workflowOf(run), shown);
+  if (!workflow) return;
   const latest = [
     ["", `Version ${run.version}, as it is now`],
     ["latest", `Version ${workflow.latestVersion}, the latest`],
@@ -79,7 +89,8 @@ export function skip(run, step, index) {
 
 /** The page may be seconds behind, and an edit of an old state would be refused. */
 export async function editState(shown) {
-  const run = await get(runPath(shown)).catch(() => shown);
+  const run = await afresh(get(runPath(shown)), shown);
+  if (!run) return;
   const patchTo = (state) => {
     if (!isObject(state)) throw new Error("The state must be a JSON object, such as {}.");
     return mergePatch(run.state, state);
@@ -105,8 +116,9 @@ export async function editState(shown) {
 export function signal(run, names) {
   // The same key on a second try, so that a lost reply cannot store the signal twice.
   const idempotencyKey = `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
+  let steps;
   async function preview({ name }) {
-    const steps = outline(await workflowOf(run));
+    steps ??= outline(await workflowOf(run));
     const isOpen = (step) => ["pending", "waiting"].includes(run.steps[step.name].status);
     const takers = [...steps.values()].filter(
       (step) => step.signals.includes(name) && isOpen(step),
@@ -125,7 +137,7 @@ export function signal(run, names) {
     intro: `To the run ${run.key ?? shortId(run.id)} of ${run.workflow}.`,
     fields: [
       choiceField("name", "Signal", names),
-      incidental(jsonField("payload", "Payload (optional)")),
+      jsonField("payload", "Payload (optional)"),
       reasonField(),
     ],
     preview,

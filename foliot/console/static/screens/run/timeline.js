@@ -55,7 +55,8 @@ function name({ event, status, isAttempt }, choose) {
 /** While the history is only partly read, an attempt's end may be in the part that is not. */
 export function timeline(history, { shown, showMore, choose }) {
   const all = spansOf(history.items).filter((span) => span.end || !history.hasMore);
-  if (all.length === 0) return empty("No attempts yet", "Each appears here as it starts.");
+  if (all.length === 0 && !history.hasMore)
+    return empty("No attempts yet", "Each appears here as it starts.");
   const spans = all.slice(0, shown);
   const endOf = (span) => span.end ?? Date.now();
   const first = Math.min(...spans.map((span) => span.due));

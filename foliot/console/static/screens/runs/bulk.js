@@ -1,6 +1,7 @@
 // Turns a selection or a filter into bulk jobs: one for each app, each first tried as a dry run.
 
 import { appPath, get, jobPath, post } from "../../lib/api.js";
+import { appName } from "../../lib/caller.js";
 import { h } from "../../lib/dom.js";
 import { go, jobLink, pageLink } from "../../lib/links.js";
 import { count, number, sum } from "../../lib/words.js";
@@ -46,10 +47,10 @@ function fields(step) {
         ["latest", "The latest"],
       ]),
     ),
-    onlyFor(["rewind", "skip"], textField("step", "Step", { value: step ?? "" })),
+    onlyFor(["rewind", "skip"], textField("step", "Step", { value: step ?? "", required: true })),
     onlyFor(["skip"], jsonField("output", "Output", { placeholder: "null" })),
-    onlyFor(["edit_state"], jsonField("patch", "JSON Merge Patch")),
-    onlyFor(["signal"], textField("name", "Signal")),
+    onlyFor(["edit_state"], jsonField("patch", "JSON Merge Patch", { required: true })),
+    onlyFor(["signal"], textField("name", "Signal", { required: true })),
     onlyFor(["signal"], jsonField("payload", "Payload (optional)")),
     incidental(
       numberField("perSecond", "Runs a second (optional)", {
@@ -97,6 +98,12 @@ async function rehearse(target, values, isCurrent) {
   return { target, job, results: items };
 }
 
+/** The filter's own end may lie ahead, as it does for the plot's last bar. */
+function upTo(createdBefore, filter) {
+  const endsSooner = Date.parse(filter.createdBefore) < Date.parse(createdBefore);
+  return endsSooner ? filter : { ...filter, createdBefore };
+}
+
 function tally(texts) {
   return [...Map.groupBy(texts, (text) => text)].map(([text, all]) => [text, number(all.length)]);
 }
@@ -123,6 +130,12 @@ function outcome(rehearsals) {
   ];
 }
 
+function scopeOf(targets) {
+  const [{ appId, filter }] = targets;
+  const apps = targets.length === 1 ? appName(appId) : count(targets.length, "app");
+  return `In ${apps}. ${describeFilter(filter).join(" · ") || "Every run, with no filter."}`;
+}
+
 /** Each target is `{appId, runIds}` or `{appId, filter}`. */
 export function askForBulkJob(targets) {
   const { filter } = targets[0];
@@ -131,9 +144,7 @@ export function askForBulkJob(targets) {
   ask({
     title: "Bulk job",
     verb: "Start job",
-    intro: filter
-      ? describeFilter(filter).join(" · ") || "Every run, with no filter."
-      : "The selected runs.",
+    intro: filter ? scopeOf(targets) : "The selected runs.",
     fields: fields(filter?.step),
     async preview(values, isCurrent) {
       const rehearsals = await Promise.all(
@@ -147,7 +158,7 @@ export function askForBulkJob(targets) {
       for (const { target, job } of planned.filter(
         (each) => !started.some((done) => done.appId === each.target.appId),
       )) {
-        const asPreviewed = filter && { createdBefore: job.createdAt, ...filter };
+        const asPreviewed = filter && upTo(job.createdAt, filter);
         started.push(await start({ ...target, filter: asPreviewed }, values, false));
       }
       go(started.length === 1 ? jobLink(started[0]) : pageLink("jobs"));

@@ -43,10 +43,11 @@ export function filterBar(view) {
   const { query } = view;
   function onsubmit(event) {
     event.preventDefault();
-    const read = ([name, text]) => [
-      name,
-      text && TIMES.includes(name) ? new Date(text).toISOString() : text.trim(),
-    ];
+    const read = ([name, text]) => {
+      if (!text || !TIMES.includes(name)) return [name, text.trim()];
+      // The field shows whole minutes, so a time that was left alone keeps its seconds.
+      return [name, text === localTime(query[name]) ? query[name] : new Date(text).toISOString()];
+    };
     view.filter(Object.fromEntries([...new FormData(event.currentTarget)].map(read)));
   }
   const preset = ([name, wanted]) => {

@@ -1,7 +1,7 @@
 // One workspace's members and invitations.
 
 import { getAll, path, post, request } from "../../lib/api.js";
-import { ROLE_CHOICES } from "../../lib/caller.js";
+import { ROLES } from "../../lib/caller.js";
 import { pageLink } from "../../lib/links.js";
 import { label } from "../../lib/words.js";
 import { ask } from "../../ui/dialog.js";
@@ -17,7 +17,7 @@ function roleField(value) {
   return choiceField(
     "role",
     "Role",
-    ROLE_CHOICES.map((role) => [role, label(role)]),
+    ROLES.map((role) => [role, label(role)]),
     { value, hint },
   );
 }
