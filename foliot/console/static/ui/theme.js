@@ -8,7 +8,8 @@ export function applyTheme() {
 }
 
 export function switchTheme() {
-  if (localStorage.getItem(KEY)) localStorage.removeItem(KEY);
-  else localStorage.setItem(KEY, systemTheme() === "dark" ? "light" : "dark");
+  const other = (localStorage.getItem(KEY) ?? systemTheme()) === "dark" ? "light" : "dark";
+  if (other === systemTheme()) localStorage.removeItem(KEY);
+  else localStorage.setItem(KEY, other);
   applyTheme();
 }

@@ -178,7 +178,7 @@ export function showApp(view, appId) {
           ]),
         ),
         mayOwn(appId) && credentials(address),
-        secrets && triggerSecrets(address, secrets),
+        secrets && triggerSecrets(appId, secrets),
         mayOwn(appId) && card("Credential history", entries),
       );
     },

@@ -1,4 +1,4 @@
-import { path, request } from "../../lib/api.js";
+import { appPath, path, request } from "../../lib/api.js";
 import { ask } from "../../ui/dialog.js";
 import { numberField, reasonField, textField } from "../../ui/fields.js";
 import { button, card, code, empty, muted, row, table, time, twoLines } from "../../ui/parts.js";
@@ -41,7 +41,8 @@ function remove(address, { name, usedBy }) {
   });
 }
 
-export function triggerSecrets(address, secrets) {
+export function triggerSecrets(appId, secrets) {
+  const address = appPath(appId);
   const changed = (secret) => [
     `Set by ${secret.updatedBy} `,
     time(secret.updatedAt),
@@ -63,6 +64,7 @@ export function triggerSecrets(address, secrets) {
   const nothing = empty(
     "No trigger secrets",
     "A workflow registered through the API names one in secret_from.",
+    `foliot secrets set NAME --app ${appId}`,
   );
   return card(
     "Trigger secrets",

@@ -108,7 +108,11 @@ export function showWorkspace(view, id) {
           "Invitations",
           invitations.length
             ? table(invitationColumns, invitations)
-            : empty("No open invitations", "People join only by invitation."),
+            : empty(
+                "No open invitations",
+                "People join only by invitation.",
+                `foliot workspaces invite ${id} EMAIL --role viewer`,
+              ),
         ),
       );
     },
