@@ -6,6 +6,7 @@ import pty
 import re
 import select
 import shlex
+import signal
 import subprocess
 import termios
 from contextlib import contextmanager
@@ -50,6 +51,8 @@ class Commands:
         termios.tcsetwinsize(theirs, (40, 100))
         environ = os.environ | self.environ | {"TERM": "xterm", "COLUMNS": "100"}
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        # A shell's background job ignores Ctrl-C, and would pass that on to the command.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         process = subprocess.Popen(
             foliot(*shlex.split(command)), env=environ, start_new_session=True, **streams
         )
