@@ -1,38 +1,33 @@
-"""The HTTP client for pushes. It has no redirects, proxies, cookies, netrc or retries."""
+"""The HTTP client for pushes. It has no redirects, proxies, cookies, netrc or retries.
+
+It writes its one kind of request itself: a general client cost more than all the rest of a push.
+"""
 
 import re
 import time
 from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from typing import cast
 
 import gevent
-from urllib3 import Retry, exceptions
 
 from foliot import __version__
 from foliot.egress.dialer import Connector, Dialer, Resolver, open_socket
 from foliot.egress.failures import Blocked, PushError, TimedOut, Unreachable
 from foliot.egress.guard import Guard
 from foliot.egress.lookups import resolve_name
-from foliot.egress.pools import PinnedConnection, Pools
+from foliot.egress.pool import Pool
 from foliot.egress.urls import HandlerUrl, read_url
-from foliot.egress.wire import TooMuchData
+from foliot.egress.wire import Exchange, Unreadable
 from foliot.logs import quoted
 from foliot.plugin import Refused
 
 __all__ = ["Answer", "Blocked", "HandlerClient", "PushError", "TimedOut", "Unreachable"]
 
-MAX_ERROR_BYTES = 64 * 1024
-
-_NO_RETRIES = Retry(total=False)
-_USER_AGENT = f"Foliot/{__version__}"
-# Room for a body that is sent one byte to a chunk.
-_WIRE_BYTES_PER_BODY_BYTE = 6
 _MAX_RETRY_AFTER = 365 * 86400.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Answer:
     status: int
     body: bytes
@@ -53,7 +48,7 @@ class HandlerClient:
         resolve: Resolver = resolve_name,
         connect: Connector = open_socket,
     ) -> None:
-        self._pools = Pools(Dialer(guard, resolve, connect), pool_size)
+        self._pool = Pool(Dialer(guard, resolve, connect), pool_size)
 
     def post(
         self, url: str, body: bytes, headers: dict[str, str], *, timeout: float, max_bytes: int
@@ -65,54 +60,62 @@ class HandlerClient:
             raise Blocked("handler address is not allowed", f"the URL {refusal}") from None
         if timeout <= 0:
             raise _timed_out(handler, timeout)
+        request = _head(handler, headers, len(body)) + body
         deadline = gevent.Timeout(timeout)
         try:
             with deadline:
-                return self._exchange(handler, body, headers, timeout, max_bytes)
+                return self._exchange(handler, request, timeout, max_bytes)
         except gevent.Timeout as expired:
             if expired is not deadline:
                 raise
             raise _timed_out(handler, timeout) from None
-        except (exceptions.HTTPError, OSError, ValueError, TooMuchData) as error:
+        except (OSError, ValueError, Unreadable) as error:
             raise _failure(handler, timeout, error) from None
 
     def close(self) -> None:
-        self._pools.close()
+        self._pool.close()
 
     def _exchange(
-        self,
-        handler: HandlerUrl,
-        body: bytes,
-        headers: dict[str, str],
-        timeout: float,
-        max_bytes: int,
+        self, handler: HandlerUrl, request: bytes, timeout: float, max_bytes: int
     ) -> Answer:
-        if not any(name.lower() == "user-agent" for name in headers):
-            headers = {**headers, "User-Agent": _USER_AGENT}
-        if handler.authorization:
-            headers = {**headers, "Authorization": handler.authorization}
-        response = self._pools.get(handler.endpoint).urlopen(
-            "POST",
-            handler.target,
-            body,
-            headers,
-            retries=_NO_RETRIES,
-            redirect=False,
-            assert_same_host=False,
-            timeout=timeout,
-            preload_content=False,
-        )
-        limit = max_bytes if 200 <= response.status < 300 else min(max_bytes, MAX_ERROR_BYTES)
+        sock = self._pool.take(handler.endpoint, timeout)
+        exchange = Exchange(max_bytes)
         try:
-            meter = cast(PinnedConnection, response.connection).meter
-            meter.allowance += limit * _WIRE_BYTES_PER_BODY_BYTE
-            content = response.read(limit + 1)
-        finally:
-            # A connection whose answer was read to the end is back in the pool by now.
-            response.close()
-            response.release_conn()
-        retry_after = read_retry_after(response.headers.get("retry-after"), time.time())
-        return Answer(response.status, content[:limit], len(content) > limit, retry_after)
+            exchange.run(sock, request)
+        except BaseException:
+            sock.close()
+            raise
+        if exchange.leaves_connection_clean:
+            self._pool.keep(handler.endpoint, sock)
+        else:
+            sock.close()
+        body, limit = exchange.body, exchange.limit
+        retry_after = exchange.headers.get(b"retry-after", b"").decode("latin-1")
+        return Answer(
+            exchange.status,
+            bytes(body[:limit]),
+            len(body) > limit,
+            read_retry_after(retry_after, time.time()),
+        )
+
+
+def _head(handler: HandlerUrl, headers: dict[str, str], length: int) -> bytes:
+    if handler.authorization:
+        headers = headers | {"Authorization": handler.authorization}
+    lines = [f"{name}: {value}" for name, value in headers.items()]
+    if not "".join(lines).isprintable():
+        raise ValueError("a header holds a control character")
+    return "\r\n".join(
+        (
+            f"POST {handler.target} HTTP/1.1",
+            f"Host: {handler.endpoint.authority}",
+            f"User-Agent: Foliot/{__version__}",
+            "Accept-Encoding: identity",
+            f"Content-Length: {length}",
+            *lines,
+            "\r\n",
+        )
+    ).encode()
 
 
 def read_retry_after(value: str | None, now: float) -> float | None:
@@ -134,11 +137,10 @@ def _timed_out(handler: HandlerUrl, timeout: float) -> TimedOut:
 
 
 def _failure(handler: HandlerUrl, timeout: float, error: Exception) -> PushError:
-    cause = next((arg for arg in error.args if isinstance(arg, Exception)), error)
-    if isinstance(cause, exceptions.ReadTimeoutError | TimeoutError):
+    if isinstance(error, TimeoutError):
         return _timed_out(handler, timeout)
     # Quoted, because the text may hold what the handler sent.
-    detail = f"{handler.endpoint}: {type(cause).__name__}: {quoted(str(cause))}"
-    if isinstance(error, exceptions.DecodeError | TooMuchData):
+    detail = f"{handler.endpoint}: {type(error).__name__}: {quoted(str(error))}"
+    if isinstance(error, Unreadable):
         return Unreachable("handler's answer could not be read", detail)
     return Unreachable("handler unreachable", detail)

@@ -3,7 +3,7 @@
 import base64
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from ipaddress import ip_address
 from urllib.parse import unquote_to_bytes
 
@@ -14,6 +14,7 @@ from foliot.plugin import Refused
 
 MAX_URL_LENGTH = 2048
 
+_USUAL_PORTS = {"http": 80, "https": 443}
 _AUTHORITY = re.compile(r"https?://([^/?#]+)", re.IGNORECASE)
 _HOST_NAME = re.compile(r"([a-z0-9_-]+\.)*[a-z0-9_-]+\.?")
 # Resolvers read 2130706433, 0x7f000001 and 127.1 as addresses, though they look like names.
@@ -38,6 +39,12 @@ class Endpoint:
             return ip_address(self.host)
         except ValueError:
             return None
+
+    @cached_property
+    def authority(self) -> str:
+        """As a Host header has it."""
+        host = f"[{self.host.partition('%')[0]}]" if ":" in self.host else self.name
+        return host if self.port == _USUAL_PORTS[self.scheme] else f"{host}:{self.port}"
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
@@ -73,7 +80,7 @@ def read_url(url: str) -> HandlerUrl:
         user, _, password = parts.auth.partition(":")
         authorization = f"Basic {base64.b64encode(unquote_to_bytes(f'{user}:{password}')).decode()}"
     scheme = "https" if parts.scheme == "https" else "http"
-    port = parts.port or (443 if scheme == "https" else 80)
+    port = parts.port or _USUAL_PORTS[scheme]
     return HandlerUrl(Endpoint(scheme, host, port), parts.request_uri, authorization)
 
 

@@ -28,6 +28,8 @@ ANSWERS = {
     "/gzip": whole(gzip.compress(b"done"), headers=b"Content-Encoding: gzip\r\n"),
     "/bomb": whole(gzip.compress(bytes(30_000_000)), headers=b"Content-Encoding: gzip\r\n"),
     "/bad-gzip": whole(b"not gzip", headers=b"Content-Encoding: gzip\r\n"),
+    "/half-gzip": whole(GZIP_START, headers=b"Content-Encoding: gzip\r\n"),
+    "/two-gzips": whole(gzip.compress(b"a") * 2, headers=b"Content-Encoding: gzip\r\n"),
     "/tiny-chunks": OK
     + b"Transfer-Encoding: chunked\r\n\r\n"
     + b"1\r\nx\r\n" * 50_000
@@ -36,8 +38,14 @@ ANSWERS = {
     "/cut-short": OK + b"Content-Length: 10\r\n\r\nabc",
     "/not-http": b"\x1b[2Jhello\r\n",
     "/silent-close": b"",
+    "/cut-chunks": OK + b"Transfer-Encoding: chunked\r\n\r\n1\r\nx\r\n",
+    "/upgrade": b"HTTP/1.1 101 X\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\r\n",
+    "/until-close": b"HTTP/1.0 200 OK\r\n\r\ndone",
+    "/twice": whole(b"done") + whole(b"again", 500),
+    "/then-junk": whole(b"done") + b"junk",
+    "/asks-to-close": whole(b"done", headers=b"Connection: close\r\n"),
 }
-CLOSING = {"/then-close", "/cut-short", "/not-http", "/silent-close"}
+CLOSING = {"/then-close", "/cut-short", "/cut-chunks", "/not-http", "/silent-close", "/until-close"}
 # The start of the answer, what follows it for ever, and the pause between repeats.
 ENDLESS = {
     "/endless": (OK + b"\r\n", b"x" * 8192, 0),
@@ -57,6 +65,10 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def do_POST(self):
+        if self.path == "/early":
+            self.close_connection = True
+            self.wfile.write(whole(b"too large", 413))
+            return
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.requests.append((self.path, self.headers, body, self.client_address))
         path = self.path.partition("?")[0]

@@ -3,7 +3,7 @@ import tracemalloc
 
 import pytest
 
-from foliot.egress import pools
+from foliot.egress import pool
 from foliot.egress.client import Answer, TimedOut, Unreachable, read_retry_after
 
 
@@ -28,6 +28,23 @@ def test_one_push_is_one_request_on_a_connection_that_is_kept(client, server, pa
     assert [post(client, server.url + path, 50_000) for _ in range(2)] == [answer, answer]
     assert [request[0] for request in server.requests] == [path, path]
     assert server.connections() == 1
+
+
+@pytest.mark.parametrize("path", ["/until-close", "/twice", "/then-junk", "/asks-to-close"])
+def test_a_connection_is_not_kept_after_an_untidy_answer(client, server, path):
+    assert [post(client, server.url + path).body for _ in range(2)] == [b"done"] * 2
+    assert server.connections() == 2
+
+
+def test_an_answer_that_comes_before_the_task_was_read_is_heard(client, server):
+    answer = client.post(server.url + "/early", bytes(20_000_000), {}, timeout=10, max_bytes=100)
+    assert (answer.status, answer.body) == (413, b"too large")
+
+
+def test_a_header_cannot_begin_another(client, server):
+    with pytest.raises(ValueError, match="control character"):
+        client.post(server.url, b"", {"a": "b\r\nc: d"}, timeout=10, max_bytes=100)
+    assert server.requests == []
 
 
 def test_the_request_has_nothing_from_cookies_netrc_or_proxies(
@@ -83,19 +100,21 @@ def test_a_long_answer_is_cut_in_bounded_memory_and_spoils_no_later_one(client, 
         ("/reset", "handler unreachable"),
         ("/silent-close", "handler unreachable"),
         ("/cut-short", "handler unreachable"),
+        ("/cut-chunks", "handler unreachable"),
         ("/not-http", "handler unreachable"),
+        ("/upgrade", "handler unreachable"),
         ("/bad-gzip", "handler's answer could not be read"),
+        ("/half-gzip", "handler's answer could not be read"),
+        ("/two-gzips", "handler's answer could not be read"),
         ("/endless-gzip", "handler's answer could not be read"),
-        ("/endless-interim", None),
-        ("/endless-trailer", None),
+        ("/endless-interim", "handler's answer could not be read"),
+        ("/endless-trailer", "handler's answer could not be read"),
     ],
 )
 def test_a_broken_answer_is_fixed_text_and_is_not_retried(client, server, path, text):
     with pytest.raises(Unreachable) as caught:
         post(client, server.url + path, 1000)
-    # Some releases of Python give up on these before the client does.
-    either = ["handler unreachable", "handler's answer could not be read"]
-    assert str(caught.value) in ([text] if text else either)
+    assert str(caught.value) == text
     assert caught.value.detail.isprintable()
     assert len(server.requests) == 1
     assert post(client, server.url).body == b"done"
@@ -122,15 +141,14 @@ def test_a_connection_that_the_handler_closed_is_replaced(client, server):
 
 
 def test_a_connection_that_was_idle_too_long_is_replaced(client, server, monkeypatch):
-    monkeypatch.setattr(pools, "MAX_IDLE_SECONDS", -1)
+    monkeypatch.setattr(pool, "MAX_IDLE_SECONDS", -1)
     post(client, server.url)
     post(client, server.url)
     assert server.connections() == 2
 
 
-@pytest.mark.parametrize(("max_pools", "kept"), [(256, 2), (1, 1)])
-def test_idle_sockets_and_pools_are_bounded(client, server, monkeypatch, max_pools, kept):
-    monkeypatch.setattr(pools, "MAX_POOLS", max_pools)
+def test_idle_sockets_are_bounded(client, server):
+    kept = 2
     for number in (0, 1, 2, 3, 4, 4, 0):
         assert post(client, f"http://host{number}.test:{server.port}").body == b"done"
     assert server.connections() == 6

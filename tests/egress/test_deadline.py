@@ -1,9 +1,10 @@
-import io
+from itertools import chain, repeat
+from types import SimpleNamespace
 
 import gevent
 import pytest
 
-from foliot.egress.wire import Meter
+from foliot.egress.wire import Exchange
 from tests.egress.patched import run_patched
 
 
@@ -22,8 +23,7 @@ def test_more_pushes_at_once_than_the_pool_keeps(server):
 
 
 def test_a_deadline_fires_even_if_data_is_always_ready():
-    meter = Meter(io.BytesIO(bytes(5_000_000)))
-    meter.allowance = 10_000_000
+    pieces = chain([b"HTTP/1.1 200 OK\r\n\r\n"], repeat(b"x", 5_000_000), [b""])
+    sock = SimpleNamespace(sendall=len, recv=lambda _: next(pieces))
     with pytest.raises(gevent.Timeout), gevent.Timeout(0.01):
-        while meter.read(1):
-            pass
+        Exchange(10_000_000).run(sock, b"")

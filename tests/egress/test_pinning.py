@@ -15,8 +15,6 @@ EVERYWHERE = ["0.0.0.0/0", "::/0"]
 
 @pytest.fixture(autouse=True)
 def no_network(monkeypatch):
-    """In case urllib3 stops calling the private method through which the client is pinned."""
-
     def fail(*_, **__):
         pytest.fail("the client went round its resolver or socket factory")
 
