@@ -10,6 +10,7 @@ from foliot import logs
 from foliot.api.context import EXTENSION
 from foliot.api.mounting import mount_api
 from foliot.clock import Clock
+from foliot.request_ids import with_request_ids
 from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import Prepared
@@ -38,7 +39,7 @@ def serve_from(app: Flask, services: Services) -> Flask:
             return api(environ, start_response)
         return triggers(environ, start_response)
 
-    app.wsgi_app = route  # type: ignore[method-assign]
+    app.wsgi_app = with_request_ids(route)  # type: ignore[assignment, method-assign]
     return app
 
 

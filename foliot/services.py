@@ -1,15 +1,19 @@
 """The parts of one server process, wired together."""
 
+import logging
 import os
 from functools import partial
 
+from foliot import counters
 from foliot.access import instance
 from foliot.access.app_credentials import open_signing_secret
 from foliot.access.callers import Callers
 from foliot.clock import Clock
+from foliot.dispatch import alerts
 from foliot.dispatch.bulk import BulkJobs
 from foliot.dispatch.dispatcher import Dispatcher
 from foliot.dispatch.duty import Duty
+from foliot.dispatch.lookout import Lookout
 from foliot.dispatch.retention import Retention
 from foliot.dispatch.sender import Sender
 from foliot.egress.client import HandlerClient
@@ -17,6 +21,7 @@ from foliot.egress.guard import build_guard
 from foliot.engine import topics
 from foliot.engine.core import Engine
 from foliot.fair_slots import FairSlots
+from foliot.metrics import Metrics
 from foliot.registry import Plugins, load_plugins
 from foliot.settings import Settings
 from foliot.startup import Prepared
@@ -27,6 +32,9 @@ from foliot.triggers.mounts import Mount, file_verifier
 from foliot.triggers.receiver import Receiver
 
 MAX_LONG_POLLS = 2000
+COUNTERS_FOLDER = "counters"
+
+log = logging.getLogger(__name__)
 
 
 class Services:
@@ -49,10 +57,12 @@ class Services:
         file_mounts = store.read(partial(self._file_mounts, prepared))
         self.receiver = Receiver(store, engine, self.vault, self.plugins.auth_modes, file_mounts)
         self.long_polls = FairSlots(MAX_LONG_POLLS)
+        self.metrics = Metrics(store)
         self.is_stopping = False
         self._dispatcher: Dispatcher | None = None
 
     def start(self) -> None:
+        self._share_counters()
         self.store.share_wakeups()
         if self.settings.no_dispatch:
             return
@@ -76,11 +86,28 @@ class Services:
         self.receiver.close()
         self.store.close()
 
+    def _share_counters(self) -> None:
+        """A full or read-only disk is no reason not to serve."""
+        folder = self.settings.instance_dir / COUNTERS_FOLDER
+        try:
+            counters.TALLY.share_through(folder)
+        except OSError as error:
+            log.warning(
+                "cannot write in %s (%s), so /metrics will show the counts of only the worker "
+                "that answers. Set FOLIOT_INSTANCE_DIR to a folder that can be written.",
+                folder,
+                error.strerror,
+            )
+
     def _housekeeping(self) -> list[Duty]:
-        return [
+        duties = [
             BulkJobs(self.store, self.engine, self.callers),
             Retention(self.store, self.engine, self.settings),
         ]
+        if url := self.settings.alert_url:
+            client = HandlerClient(alerts.GUARD, 1)
+            duties += [Lookout(self.store), alerts.Alerts(self.store, url, client)]
+        return duties
 
     def _file_mounts(self, prepared: Prepared, tx: Transaction) -> dict[str, Mount]:
         versions = [self.engine.catalog.version(tx, number) for number in prepared["file_versions"]]

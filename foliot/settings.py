@@ -6,11 +6,13 @@ import ipaddress
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, get_args
 from urllib.parse import urlsplit
 
+from foliot import logs
 from foliot.errors import StartupError
 from foliot.logs import quoted
 
@@ -34,6 +36,15 @@ def _switch(text: str) -> bool:
     if text.lower() not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
         raise ValueError(f"must be true or false, not {quoted(text)}")
     return text.lower() in ("1", "true", "yes", "on")
+
+
+def _one_of(choices: tuple[str, ...]) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"must be one of {', '.join(choices)}, not {quoted(text)}")
+        return text.lower()
+
+    return read
 
 
 def comma_separated(text: str) -> tuple[str, ...]:
@@ -96,6 +107,17 @@ def base_url(text: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
         raise ValueError("must be an address such as https://example.com")
     return text.rstrip("/")
+
+
+def _secret_url(text: str) -> str:
+    with suppress(ValueError):  # Its message would quote a part of the URL.
+        parts = urlsplit(text)
+        if re.fullmatch(r"(?i)https?://[!-\[\]-~]+", text) and parts.hostname and parts.port != 0:
+            return text
+    raise ValueError(
+        "must be an http or https URL in ASCII, with no spaces or backslashes, "
+        "such as https://hooks.slack.com/services/…"
+    )
 
 
 def is_loopback(host: str) -> bool:
@@ -177,6 +199,10 @@ class Settings:
 
     retention_days: Annotated[int, _whole_number(0, 36_500)] = 30
     delivery_retention_days: Annotated[int, _whole_number(0, 36_500)] = 7
+
+    log_format: Annotated[str, _one_of(logs.FORMATS)] = "text"
+    log_level: Annotated[str, _one_of(logs.LEVELS)] = "info"
+    alert_url: Annotated[str | None, _secret_url] = None
 
     @classmethod
     def from_environ(cls, environ: Mapping[str, str] = os.environ) -> "Settings":

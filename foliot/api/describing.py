@@ -13,6 +13,9 @@ from foliot.jsontext import Json
 
 SECURITY_SCHEME = "bearer"
 
+Content = type[Schema] | str | None
+"""Of a reply: JSON of this schema, text of this media type, or nothing."""
+
 _ERRORS = {
     400: "The input is not valid.",
     401: "There is no valid credential.",
@@ -66,7 +69,7 @@ def operation(
     name: str,
     rule: str,
     permission: Permission | None,
-    replies: Mapping[int, type[Schema] | None],
+    replies: Mapping[int, Content],
     errors: Iterable[int],
     *,
     has_body: bool,
@@ -101,6 +104,10 @@ def operation(
     return described
 
 
-def _response(description: str, schema: type[Schema] | None) -> dict[str, Any]:
-    content = {"content": {"application/json": {"schema": schema}}} if schema else {}
-    return {"description": description, **content}
+def _response(description: str, content: Content) -> dict[str, Any]:
+    if content is None:
+        return {"description": description}
+    media_type, schema = (
+        (content, {"type": "string"}) if isinstance(content, str) else ("application/json", content)
+    )
+    return {"description": description, "content": {media_type: {"schema": schema}}}

@@ -64,5 +64,7 @@ def _no_route(error: HTTPException) -> Response:
 
 
 def _broken(error: Exception) -> Response:
-    log.error("%s %s failed", request.method, quoted(request.path), exc_info=error)
+    named = request.view_args or {}
+    about = {"app": named.get("appId"), "run_id": named.get("runId"), "step": named.get("step")}
+    log.error("%s %s failed", request.method, quoted(request.path), exc_info=error, extra=about)
     return _error(500, "internal_error", "Foliot failed on this request. Its log says why.")

@@ -1,8 +1,9 @@
-"""Whether this server can do its work."""
+"""Whether this server can do its work, and how that is going."""
 
 from flask import Response
 from marshmallow import fields
 
+from foliot import metrics
 from foliot.api.context import reply, services
 from foliot.api.routes import Routes
 from foliot.api.schemas import ApiSchema
@@ -19,3 +20,9 @@ def get_health() -> Response:
     """Check that the server can reach its database, and holds its master key."""
     services().store.read(services().vault.confirm)
     return reply({"status": "ok"})
+
+
+@routes.declare("GET", "/metrics", None, {200: "text/plain"})
+def get_metrics() -> Response:
+    """Read counters and queue depths, in Prometheus's text format."""
+    return Response(services().metrics.text(), content_type=metrics.CONTENT_TYPE)

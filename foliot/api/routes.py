@@ -83,7 +83,7 @@ class Routes(Blueprint):  # type: ignore[misc]
         method: str,
         rule: str,
         permission: Permission | None,
-        replies: Mapping[int, type[Schema] | None],
+        replies: Mapping[int, describing.Content],
         *,
         body: type[Schema] | None = None,
         query: type[Schema] | None = None,

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -10,18 +11,19 @@ import gevent
 from gevent.pool import Group
 from standardwebhooks import Webhook
 
+from foliot import counters
 from foliot.clock import SECOND, system_clock
 from foliot.dispatch.answers import MAX_ANSWER_BYTES, read_answer, read_push_error
 from foliot.egress.client import HandlerClient, PushError
 from foliot.engine import topics, work
-from foliot.engine.attempts import Failed, Result
+from foliot.engine.attempts import Completed, Failed, Result
 from foliot.engine.core import Engine
 from foliot.engine.tasks import Push
 from foliot.errors import Unavailable
 from foliot.fair_slots import FairSlots
 from foliot.store import processes
 from foliot.store.database import Store
-from foliot.store.records import Failure
+from foliot.store.records import WHOLE_STEP, Failure
 from foliot.store.transaction import Transaction
 from foliot.store.wakeups import POLL_SECONDS
 from foliot.store.writer import by_run
@@ -73,7 +75,9 @@ class Sender:
 
     def _deliver(self, push: Push) -> None:
         try:
+            began = time.monotonic()
             result = self._post(push)
+            _observe(push, result, time.monotonic() - began)
             while True:
                 try:
                     self._store.write(
@@ -83,7 +87,7 @@ class Sender:
                 except Unavailable:
                     gevent.sleep(POLL_SECONDS)
         except Exception:
-            log.exception("push of run %s, step %s broke off", push.run_uuid, push.ref.name)
+            log.exception("push broke off", extra=_about(push))
         finally:
             # If no result was recorded, the rescuer now finds a held task that has no slot.
             self.slots.release(push.token)
@@ -92,7 +96,9 @@ class Sender:
 
     def _post(self, push: Push) -> Result:
         if push.handler.url is None:
-            return Failed(Failure("handler_unreachable", "the app has no handlerBaseUrl"))
+            problem = "the app has no handlerBaseUrl"
+            log.warning("push failed: %s", problem, extra=_about(push))
+            return Failed(Failure("handler_unreachable", problem))
         body = push.body.encode()
         try:
             answer = self._client.post(
@@ -103,7 +109,7 @@ class Sender:
                 max_bytes=MAX_ANSWER_BYTES,
             )
         except PushError as error:
-            log.warning("push of run %s, step %s: %s", push.run_uuid, push.ref.name, error.detail)
+            log.warning("push failed: %s", error.detail, extra=_about(push))
             return read_push_error(error)
         return read_answer(answer)
 
@@ -138,3 +144,22 @@ class Sender:
             self._noted[app_id] = outcome
             tx.on_rollback(lambda: self._noted.pop(app_id, None))
             processes.note_push(tx, app_id, failure)
+
+
+def _observe(push: Push, result: Result, seconds: float) -> None:
+    if isinstance(result, Failed):
+        name, status = result.failure.error_class, result.failure.status
+        # The handler's own words stay out of the log: they are the tenant's, and may be secret.
+        if status is not None:
+            log.warning("push failed: %s, with status %d", name, status, extra=_about(push))
+    else:
+        name = "completed" if isinstance(result, Completed) else result
+        if log.isEnabledFor(logging.DEBUG):
+            log.debug("push %s after %.0f ms", name, seconds * SECOND, extra=_about(push))
+    counters.PUSHES.add(name)
+    counters.PUSH_SECONDS.observe(seconds)
+
+
+def _about(push: Push) -> dict[str, object]:
+    index = None if push.ref.item == WHOLE_STEP else push.ref.item
+    return {"app": push.app_id, "run_id": push.run_uuid, "step": push.ref.name, "index": index}

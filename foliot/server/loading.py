@@ -17,6 +17,7 @@ from foliot import logs
 from foliot.errors import StartupError, Unavailable
 from foliot.server import checks, closing, sockets
 from foliot.server.lifecycle import Lifecycle
+from foliot.server.log_format import apply_log_settings
 from foliot.server.master import launch_of
 from foliot.server.preparation import prepare_here
 from foliot.server.stock import adapt_stock_worker
@@ -60,6 +61,7 @@ def _load(worker: Any) -> "Flask":
         settings, prepared = launch.settings, launch.prepared
     else:
         settings = replace(Settings.from_environ(), workers=worker.cfg.workers)
+        apply_log_settings(settings, worker.log)
         addresses = [listener.getsockname() for listener in worker.sockets]
         prepared = prepare_here(settings, sockets.hosts_of(addresses))
     room = sockets.make_room_for_connections(settings)

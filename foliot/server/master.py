@@ -5,10 +5,10 @@ import sys
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
-from foliot import logs
 from foliot.errors import StartupError
 from foliot.server import sockets
 from foliot.server.checks import check_worker_class
+from foliot.server.log_format import apply_log_settings
 from foliot.server.preparation import die_on_stop_signals, prepare_in_child
 from foliot.settings import Settings
 from foliot.triggers.wire import MAX_HEADER_BYTES
@@ -32,6 +32,10 @@ def launch_of(worker: Any) -> Launch | None:
 def gunicorn_options(settings: Settings, *, from_environ: bool) -> dict[str, Any]:
     """With `from_environ` the settings are read again at the start, once `--env` has applied."""
 
+    def on_starting(arbiter: Any) -> None:
+        apply_log_settings(settings, arbiter.log)
+        _check(arbiter)
+
     def when_ready(arbiter: Any) -> None:
         _prepare(arbiter, None if from_environ else settings)
 
@@ -49,15 +53,15 @@ def gunicorn_options(settings: Settings, *, from_environ: bool) -> dict[str, Any
         # The nearest that gunicorn's own gevent worker comes to Foliot's limit.
         "limit_request_field_size": MAX_HEADER_BYTES,
         "limit_request_line": 8190,
-        "on_starting": _check,
+        "on_starting": on_starting,
         "when_ready": when_ready,
+        "on_reload": _after_reload,
         "post_fork": _after_fork,
         "child_exit": _after_worker_exit,
     }
 
 
 def _check(arbiter: Any) -> None:
-    logs.configure()
     try:
         check_worker_class(arbiter.worker_class, arbiter.cfg)
         sockets.check_bindable(arbiter.cfg)
@@ -70,10 +74,16 @@ def _prepare(arbiter: Any, settings: Settings | None) -> None:
     addresses = [listener.getsockname() for listener in arbiter.LISTENERS] or arbiter.cfg.address
     try:
         settings = replace(settings or Settings.from_environ(), workers=arbiter.cfg.workers)
+        apply_log_settings(settings, arbiter.log)
         prepared = prepare_in_child(arbiter, settings, sockets.hosts_of(addresses))
     except StartupError as error:
         _abandon_start(arbiter, f"Error: {error}")
     arbiter.app.foliot_launch = Launch(settings, prepared)
+
+
+def _after_reload(arbiter: Any) -> None:
+    """On SIGHUP gunicorn sets its log up afresh."""
+    apply_log_settings(arbiter.app.foliot_launch.settings, arbiter.log)
 
 
 def _after_fork(arbiter: Any, worker: Any) -> None:

@@ -8,6 +8,7 @@ from typing import Generic, Protocol, TypeVar
 from urllib.parse import parse_qsl
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+from foliot import counters
 from foliot.errors import Unavailable
 from foliot.logs import quoted
 from foliot.plugin import Delivery, Headers, Reply
@@ -68,12 +69,16 @@ class TriggerEndpoint(Generic[MountT]):
             wire.close_connection(environ)
             refusal.log(environ.get("REMOTE_ADDR"), method, path)
             reply = refusal.reply
+            outcome = "unavailable" if reply.status == 503 else "rejected"
+            counters.DELIVERIES.add("unmounted" if mount is None else outcome)
         except Unavailable as error:
             log.warning("webhook: refused 503 unavailable for %s: %s", quoted(path), error)
             reply = _UNAVAILABLE
+            counters.DELIVERIES.add("unavailable")
         except Exception:
             log.exception("webhook: failed to handle %s %s", method, quoted(path))
             reply = wire.INTERNAL_ERROR
+            counters.DELIVERIES.add("error")
 
         headers = []
         if reply.status == 405:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping
 
-from foliot import jsontext
+from foliot import counters, jsontext
 from foliot.access.vault import Vault
 from foliot.engine.catalog import Version
 from foliot.engine.core import Engine
@@ -61,6 +61,7 @@ class Receiver:
             return self._refuse(version, _forbidden(str(refusal)))
         if handshake:
             self.unverified.note(version, "ignored", "a handshake, which was answered")
+            counters.DELIVERIES.add("ignored")
             return handshake
         if delivery.method != "POST":
             problem = "only a POST can start a run"
@@ -118,6 +119,7 @@ def _forbidden(reason: str) -> Verdict:
 
 
 def _answer(version: Version, verdict: Verdict) -> Reply:
+    counters.DELIVERIES.add(verdict.outcome)
     if verdict.status >= 400:
         log.warning(
             "webhook: refused %d %s for workflow '%s' of app '%s': %s",
@@ -126,8 +128,15 @@ def _answer(version: Version, verdict: Verdict) -> Reply:
             version.workflow.id,
             version.app_id,
             one_line(verdict.reason or "", _MAX_LOGGED_REASON),
+            extra=_about(version, verdict),
         )
+    elif log.isEnabledFor(logging.DEBUG):
+        log.debug("webhook: %s", verdict.outcome, extra=_about(version, verdict))
     return Reply.json(verdict.reply, verdict.status)
+
+
+def _about(version: Version, verdict: Verdict) -> dict[str, object]:
+    return {"app": version.app_id, "workflow": version.workflow.id, "run_id": verdict.run_uuid}
 
 
 def _without_query(headers: dict[str, str], url: str) -> dict[str, str]:

@@ -37,6 +37,7 @@ def _after_its_end(scene):
 
 ROUTES = {
     "GET /health": (EVERYONE, None, 200),
+    "GET /metrics": (EVERYONE, None, 200),
     # No bearer token stands in for the signature, and none is asked for.
     "POST /webhooks/clerk": (EVERYONE, {}, 400),
     "GET /openapi.json": (SIGNED_IN, None, 200),

@@ -74,7 +74,7 @@ def test_the_document_is_valid_and_has_every_route(described, operations):
 
 def test_each_operation_says_what_a_client_needs(described, operations):
     for route, operation in operations.items():
-        is_open = route in ("GET /health", "POST /webhooks/clerk")
+        is_open = route in ("GET /health", "GET /metrics", "POST /webhooks/clerk")
         assert operation["security"] == ([] if is_open else [{"bearer": []}]), route
         assert operation["summary"], route
         parameters = described[0]["paths"][route.split()[1]].get("parameters", [])

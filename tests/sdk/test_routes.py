@@ -49,7 +49,7 @@ def operations(document):
         (method, re.sub(r"\{\w+\}", "X", path)): operation
         for path, item in document["paths"].items()
         for method, operation in item.items()
-        if method != "parameters"
+        if method != "parameters" and path != "/metrics"  # That one is for Prometheus.
     }
 
 

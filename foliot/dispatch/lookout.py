@@ -1,0 +1,68 @@
+"""Looks through what is stored for troubles, and leaves them for `Alerts` to tell."""
+
+from foliot.clock import DAY, MINUTE, SECOND
+from foliot.dispatch.duty import Duty
+from foliot.store import alerts, troubles
+from foliot.store.transaction import Transaction
+
+FOUND = "alerts"
+
+LOOK_SECONDS = 5
+SETTLING = 10 * SECOND
+"""A row bears the time at which its transaction began, and may be committed this much later."""
+STUCK_EVERY = MINUTE
+
+_LONGEST_STRETCH = 5 * MINUTE
+_OLDEST_NEWS = DAY
+"""Alerts may have been off for a long time."""
+
+_READ_UNTIL = "read until"
+_STUCK_LOOK = "looked for stuck runs"
+
+
+class Lookout(Duty):
+    """It searches outside the writer, and keeps what it found only if it can move the mark."""
+
+    def tick(self) -> float:
+        is_behind = self._read_on()
+        self._look_for_stuck_runs()
+        return 0 if is_behind else LOOK_SECONDS
+
+    def _read_on(self) -> bool:
+        seen, now = self._mark(_READ_UNTIL)
+        settled = now - SETTLING
+        if seen is not None and settled - seen < LOOK_SECONDS * SECOND:
+            return False
+        since = settled if seen is None else max(seen, now - _OLDEST_NEWS)
+        until = min(settled, since + _LONGEST_STRETCH)
+        found = self.store.read(
+            lambda tx: [
+                *troubles.failed_runs(tx, since, until),
+                *troubles.refused_deliveries(tx, since, until),
+            ]
+        )
+
+        def keep(tx: Transaction) -> None:
+            if alerts.move_mark(tx, _READ_UNTIL, seen, until) and found:
+                alerts.add(tx, found)
+                tx.announce(FOUND)
+
+        self.store.write(keep)
+        return until < settled
+
+    def _look_for_stuck_runs(self) -> None:
+        seen, now = self._mark(_STUCK_LOOK)
+        if seen is not None and now - seen < STUCK_EVERY:
+            return
+        found = self.store.read(troubles.stuck_runs)
+
+        def keep(tx: Transaction) -> None:
+            if alerts.move_mark(tx, _STUCK_LOOK, seen, now):
+                alerts.forget_settled(tx)
+                alerts.replace(tx, found)
+                tx.announce(FOUND)
+
+        self.store.write(keep)
+
+    def _mark(self, name: str) -> tuple[int | None, int]:
+        return self.store.read(lambda tx: (alerts.mark(tx, name), tx.now))

@@ -1,0 +1,33 @@
+"""What the operator is yet to be told, and how far Foliot has looked."""
+
+from peewee import BigIntegerField, TextField
+
+from foliot.store.models.base import Table, add_index, one_of
+from foliot.store.models.runs import Task
+from foliot.store.text import EscapedTextField
+
+
+class Alert(Table):
+    """Troubles of one kind and cause. Once told, the row stays for as long as it must be quiet."""
+
+    id = TextField(primary_key=True)  # A digest of the next five.
+    kind = TextField(constraints=one_of("kind", "failed_runs", "stuck_runs", "refused_deliveries"))
+    app_id = TextField()
+    workflow = TextField()
+    step = TextField(null=True)
+    cause = TextField(null=True)
+    untold = BigIntegerField()
+    found_at = BigIntegerField()
+    quiet_until = BigIntegerField()
+    example_id = TextField()  # Of a run or a delivery.
+    example_message = EscapedTextField(null=True)
+
+
+class AlertMark(Table):
+    """A time that only one process can move on from: a watermark, or the last turn at a job."""
+
+    name = TextField(primary_key=True)
+    at = BigIntegerField()
+
+
+add_index(Task, "task_failing", "app_id workflow name", "failures >= 3")

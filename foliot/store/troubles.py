@@ -1,0 +1,90 @@
+"""Finding what an operator should hear of, in groups. Each query reads along an index."""
+
+from typing import NamedTuple
+
+from foliot.clock import MINUTE
+from foliot.store import deliveries
+from foliot.store.dialect import Row
+from foliot.store.run_search import STUCK_AFTER_FAILURES, STUCK_AFTER_MINUTES
+from foliot.store.text import unescape
+from foliot.store.transaction import Statement, Transaction
+
+_FAILED = """
+    SELECT id, app_id, workflow, error_step, error_class FROM run
+    WHERE status = 'failed' AND ended_at >= :since AND ended_at < :until
+"""
+_FAILED_RUNS = Statement(f"""
+    SELECT g.app_id, g.workflow, g.error_step, g.error_class, g.runs, r.uuid, r.error_message
+    FROM (
+        SELECT app_id, workflow, error_step, error_class, count(*) AS runs, max(id) AS newest
+        FROM ({_FAILED} AND root_id IS NULL UNION ALL {_FAILED} AND root_id IS NOT NULL) AS failed
+        GROUP BY app_id, workflow, error_step, error_class
+    ) AS g JOIN run r ON r.id = g.newest
+""")
+_REFUSED_DELIVERIES = Statement("""
+    SELECT g.app_id, g.workflow, NULL, g.outcome, g.entries, d.id, d.reason
+    FROM (
+        SELECT app_id, workflow, outcome, count(*) AS entries, max(id) AS newest
+        FROM delivery_entry
+        WHERE id >= :first AND id < :last
+          AND outcome IN ('rejected', 'forbidden') AND replay_of IS NULL
+        GROUP BY app_id, workflow, outcome
+    ) AS g JOIN delivery_entry d ON d.id = g.newest
+""")
+# The rule of `run_search.is_stuck`, said once for each partial index, so that no sleeper is read.
+_STUCK = " UNION ALL ".join(
+    f"SELECT app_id, workflow, name, run_id FROM task WHERE {condition}"
+    for condition in (
+        f"failures >= {STUCK_AFTER_FAILURES}",
+        "queue = 'push' AND NOT paused AND due_at <= :overdue",
+        "queue = 'pull' AND NOT paused AND due_at <= :overdue",
+        "queue IN ('claimed', 'sleep', 'signal', 'relay', 'child') AND due_at <= :overdue",
+        "paused AND due_at <= :overdue",
+        "holder IS NOT NULL AND due_at <= :overdue",
+    )
+)
+_STUCK_RUNS = Statement(f"""
+    SELECT g.app_id, g.workflow, g.name, NULL, g.runs, r.uuid, (
+        SELECT max(error_message) FROM step WHERE run_id = g.oldest AND name = g.name
+    )
+    FROM (
+        SELECT app_id, workflow, name, count(DISTINCT run_id) AS runs, min(run_id) AS oldest
+        FROM ({_STUCK}) AS stuck GROUP BY app_id, workflow, name
+    ) AS g JOIN run r ON r.id = g.oldest
+""")
+
+
+class Trouble(NamedTuple):
+    """As many runs or deliveries as `number`, which have the first five in common."""
+
+    kind: str
+    app_id: str
+    workflow: str
+    step: str | None
+    cause: str | None
+    """The class of a run's error, or a delivery's outcome."""
+    number: int
+    example_id: str
+    example_message: str | None
+
+
+def failed_runs(tx: Transaction, since: int, until: int) -> list[Trouble]:
+    return _troubles("failed_runs", tx.run(_FAILED_RUNS, since=since, until=until))
+
+
+def refused_deliveries(tx: Transaction, since: int, until: int) -> list[Trouble]:
+    first, last = _lowest_delivery_id(since), _lowest_delivery_id(until)
+    return _troubles("refused_deliveries", tx.run(_REFUSED_DELIVERIES, first=first, last=last))
+
+
+def stuck_runs(tx: Transaction) -> list[Trouble]:
+    overdue = tx.now - STUCK_AFTER_MINUTES * MINUTE
+    return _troubles("stuck_runs", tx.run(_STUCK_RUNS, overdue=overdue))
+
+
+def _lowest_delivery_id(at: int) -> str:
+    return deliveries.new_id(at)[:13] + "-0000-0000-000000000000"
+
+
+def _troubles(kind: str, rows: list[Row]) -> list[Trouble]:
+    return [Trouble._make((kind, *row[:-1], unescape(row[-1]))) for row in rows]
