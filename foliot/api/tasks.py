@@ -15,6 +15,7 @@ from foliot.api.schemas import (
     Seconds,
     Time,
     any_json,
+    choice,
     text,
     whole_number,
 )
@@ -26,20 +27,22 @@ from foliot.engine import topics, work
 from foliot.engine.attempts import Completed, Failed
 from foliot.engine.payloads import MAX_OUTPUT_BYTES
 from foliot.engine.steps import run_of_task
+from foliot.errors import RequestError
 from foliot.store.records import Failure
+from foliot.store.transaction import Transaction
 from foliot.store.wakeups import POLL_SECONDS
-from foliot.store.writer import SKIPS_LOCKED, by_run
+from foliot.store.writer import ALONE, SKIPS_LOCKED, by_run
 
 routes = Routes("tasks", __name__)
 
 TASK = f"{APP}/tasks/<taskId>"
-MAX_CLAIM = 100
+MAX_BATCH = 100
 
 
 class Claim(ApiSchema):
     workflow = text(64, load_default=None)
     steps = fields.List(text(64), load_default=None, validate=validate.Length(1, 1000))
-    max = whole_number(1, MAX_CLAIM, load_default=1)
+    max = whole_number(1, MAX_BATCH, load_default=1)
     wait_seconds = Seconds(load_default=0, validate=validate.Range(0, MAX_WAIT_SECONDS))
 
 
@@ -77,6 +80,18 @@ class Completion(Attempt):
     state = fields.Dict(load_default=None)
 
 
+class TaskCompletion(Completion):
+    task_id = text(200, required=True)
+
+
+class Completions(ApiSchema):
+    extra_body_bytes = Completion.extra_body_bytes
+
+    items = fields.List(
+        fields.Nested(TaskCompletion), required=True, validate=validate.Length(1, MAX_BATCH)
+    )
+
+
 class TaskError(ApiSchema):
     message = fields.String(load_default="")
     retryable = Flag(load_default=True)
@@ -89,6 +104,17 @@ class TaskFailure(Attempt):
 
 class Recorded(ApiSchema):
     status = fields.Constant("ok", required=True)
+
+
+class CompletionResult(ApiSchema):
+    task_id = fields.String(required=True)
+    status = choice(("ok", "refused"), required=True)
+    error = fields.String()
+    message = fields.String()
+
+
+class CompletionResults(ApiSchema):
+    items = fields.List(fields.Nested(CompletionResult), required=True)
 
 
 class Extended(Recorded):
@@ -125,6 +151,24 @@ def complete_task(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
     return _answer(app_id, task_id, body["attempt_token"], Completed(body["output"], body["state"]))
 
 
+@routes.declare("POST", f"{APP}/tasks/complete", WORK, {200: CompletionResults}, body=Completions)
+def complete_tasks(app_id: str, body: dict[str, Any]) -> Response:
+    """Complete up to 100 tasks, each with a result of its own."""
+    engine, entries = services().engine, body["items"]
+    in_lock_order = sorted(enumerate(entries), key=lambda pair: run_of_task(pair[1]["task_id"]))
+
+    def record(tx: Transaction, entry: dict[str, Any]) -> RequestError | None:
+        result = Completed(entry["output"], entry["state"])
+        return work.answer(engine, tx, app_id, entry["task_id"], entry["attempt_token"], result)
+
+    # Among other operations of a group, its many runs would be locked out of order.
+    refusals = services().store.write(
+        lambda tx: {place: record(tx, entry) for place, entry in in_lock_order}, ALONE
+    )
+    results = [_result(entry["task_id"], refusals[place]) for place, entry in enumerate(entries)]
+    return reply({"items": results})
+
+
 @routes.declare("POST", f"{TASK}/fail", WORK, {200: Recorded}, body=TaskFailure, errors=(409,))
 def fail_task(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
     """Record a failed attempt. It is retried unless the error says otherwise."""
@@ -154,3 +198,14 @@ def _answer(app_id: str, task_id: str, token: str, result: Completed | Failed) -
     if refusal:
         raise refusal
     return reply({"status": "ok"})
+
+
+def _result(task_id: str, refusal: RequestError | None) -> dict[str, str]:
+    if refusal is None:
+        return {"taskId": task_id, "status": "ok"}
+    return {
+        "taskId": task_id,
+        "status": "refused",
+        "error": refusal.code,
+        "message": refusal.message,
+    }

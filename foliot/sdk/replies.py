@@ -91,6 +91,13 @@ class Repaired(TypedDict):
     willRun: list[str]
 
 
+class CompletionResult(TypedDict):
+    taskId: str
+    status: str
+    error: NotRequired[str]
+    message: NotRequired[str]
+
+
 class PauseState(TypedDict):
     workflow: str
     step: str

@@ -1,6 +1,5 @@
 """A pull worker: claims tasks, keeps them alive while they run, and answers them."""
 
-import json
 import signal
 import threading
 import time
@@ -11,13 +10,13 @@ from datetime import UTC, datetime
 from itertools import count, cycle
 
 from foliot.sdk.client import Client
+from foliot.sdk.completer import MAX_BATCH, Completer
 from foliot.sdk.errors import Conflict, FoliotError, Invalid, NotFound, TooLarge, is_passing
 from foliot.sdk.outcomes import Completed, Failed, Outcome, StepFunction, call, log
 from foliot.sdk.task import Task
 
 # A stop waits for the claim under way: a task given to an abandoned one would sit out its timeout.
 _POLL_SECONDS = 1.0
-_MAX_CLAIM = 100
 _SLOWEST_BEAT_SECONDS = 10.0
 _LONGEST_PAUSE_SECONDS = 5.0
 _TRIES_WHILE_STOPPING = 5
@@ -38,6 +37,7 @@ class Worker:
         self._names = names
         self._function_for = function_for
         self._client = client
+        self._completer = Completer(client)
         self._concurrency = concurrency
         self._running = 0
         self._stopping = False
@@ -108,7 +108,7 @@ class Worker:
                 self._changed.wait_for(lambda: self._stopping or self._running < self._concurrency)
                 if self._stopping:
                     return
-                room = min(self._concurrency - self._running, _MAX_CLAIM)
+                room = min(self._concurrency - self._running, MAX_BATCH)
             wait = _POLL_SECONDS / groups if empty_claims >= groups - 1 else 0
             try:
                 tasks = self._client.claim_tasks(
@@ -157,7 +157,7 @@ class Worker:
         """Also for an abandoned task: the answer frees its place under a limit."""
         for tries in count(1):
             try:
-                send_outcome(self._client, task, outcome)
+                send_outcome(self._client, task, outcome, self._completer)
                 return
             except FoliotError as error:
                 if not is_passing(error):
@@ -170,10 +170,12 @@ class Worker:
                 time.sleep(_pause(tries))
 
 
-def send_outcome(client: Client, task: Task, outcome: Outcome) -> None:
+def send_outcome(
+    client: Client, task: Task, outcome: Outcome, completer: Completer | None = None
+) -> None:
     if isinstance(outcome, Completed):
         try:
-            client.complete_task(task.id, task.attempt_token, **json.loads(outcome.members))
+            (completer or Completer(client)).complete(task, outcome)
         except (Invalid, TooLarge) as error:
             outcome = Failed(f"the step's result was refused: {error.message}", retryable=False)
     if isinstance(outcome, Failed):

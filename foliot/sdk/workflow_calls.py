@@ -1,9 +1,10 @@
 """Workflows, their deliveries, and their tasks."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, cast
+from typing import Any, NotRequired, TypedDict, cast
 
 from foliot.sdk.replies import (
+    CompletionResult,
     Delivery,
     DeliverySummary,
     PauseState,
@@ -14,6 +15,15 @@ from foliot.sdk.replies import (
 )
 from foliot.sdk.task import Task
 from foliot.sdk.transport import Transport, members
+
+
+class Completion(TypedDict):
+    """The arguments of `complete_task`."""
+
+    task_id: str
+    attempt_token: str
+    output: NotRequired[Any]
+    state: NotRequired[Mapping[str, Any] | None]
 
 
 class WorkflowCalls(Transport):
@@ -100,6 +110,11 @@ class WorkflowCalls(Transport):
     ) -> None:
         body = members(attempt_token=attempt_token, output=output, state=state)
         self.request("POST", self._in_app("tasks", task_id, "complete"), json=body, repeatable=True)
+
+    def complete_tasks(self, items: Sequence[Completion]) -> list[CompletionResult]:
+        """Up to 100. One that is refused raises nothing: its result, in the same place, says so."""
+        path, body = self._in_app("tasks", "complete"), {"items": [members(**i) for i in items]}
+        return self._items(self.request("POST", path, json=body, repeatable=True))
 
     def fail_task(
         self,

@@ -1,5 +1,6 @@
 """One tour of the commands, which must call every route that a token or a key may."""
 
+import json
 import re
 from pathlib import Path
 
@@ -71,6 +72,10 @@ def tasks(cli, app):
     cli("tasks complete --output 1 --attempt-token", *first[::-1])
     cli("tasks fail --final --message no --attempt-token", second["attemptToken"], second["taskId"])
     assert re.search(r'1 +failed +"b" +handler_error: no', cli("runs items last each").stdout)
+    given = [{"taskId": first[0], "attemptToken": token} for token in (first[1], "stale")]
+    assert cli.json("tasks complete-many", json.dumps(given[:1]))[0]["status"] == "ok"
+    mixed = cli("tasks complete-many @-", input=json.dumps(given), status=7).stdout
+    assert re.search(r"Recorded\.\n\S+ +This attempt is no longer", mixed)
     cli("runs skip last each --index 1 --output 2 --yes")
     cli("runs signal last go --payload 3")
     steps = app.ended(run_id)["steps"]

@@ -14,6 +14,7 @@ from tests.sdk.hosting import new_app
 from tests.support.process import REPO
 
 PAGING = {"limit", "cursor"}
+NOT_TEXT = {"timeout": 1, "wait_seconds": 1, "filter": {}, "items": []}
 METHODS = [name for name in dir(Client) if not hasattr(Transport, name) and name[0] != "_"]
 
 
@@ -30,9 +31,7 @@ def request_of(name):
         if parameter.kind is parameter.VAR_KEYWORD:
             arguments |= dict.fromkeys(get_type_hints(get_args(parameter.annotation)[0]), "X")
         else:
-            arguments[parameter.name] = {"timeout": 1, "wait_seconds": 1, "filter": {}}.get(
-                parameter.name, "X"
-            )
+            arguments[parameter.name] = NOT_TEXT.get(parameter.name, "X")
     if isinstance(result := getattr(client, name)(**arguments), Iterator):
         list(result)
     return client.sent
@@ -82,7 +81,7 @@ def test_a_method_takes_and_returns_what_its_route_does(name, document, operatio
     returned = get_type_hints(getattr(Client, name))["return"]
     success = operation["responses"][min(operation["responses"])]
     reply = json_members(document, success if "content" in success else None)
-    if get_origin(returned) is Iterator:
+    if get_origin(returned) is Iterator or name == "complete_tasks":
         returned, reply = get_args(returned)[0], properties(document, reply["items"]["items"])
     if is_typeddict(returned):
         assert set(get_type_hints(returned)) == set(reply)

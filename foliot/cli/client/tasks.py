@@ -4,7 +4,8 @@ import click
 
 from foliot.cli import terminal, times
 from foliot.cli.client import options
-from foliot.cli.client.api import Api, api_command, given
+from foliot.cli.client.api import Api, Columns, api_command, given
+from foliot.cli.client.exits import Exit
 from foliot.cli.terminal import Cell, brief
 from foliot.jsontext import Json
 
@@ -13,6 +14,11 @@ _one_attempt = options.together(
     click.argument("task"),
     click.option("--attempt-token", required=True, help="As the claim or the push gave it."),
 )
+
+_RESULT_COLUMNS: Columns = {
+    "TASK": lambda result: result["taskId"],
+    "RESULT": lambda result: result.get("message", "Recorded."),
+}
 
 
 @click.group()
@@ -47,6 +53,21 @@ def complete(api: Api, task: str, attempt_token: str, output: Json, state: Json)
     """Record that a claimed or deferred task is done."""
     body = given(attemptToken=attempt_token, output=output, state=state)
     api.report(api.send("POST", api.in_app("tasks", task, "complete"), body), "Recorded.")
+
+
+@tasks.command("complete-many")
+@api_command()
+@click.argument("items", type=options.json_value, metavar="JSON|@FILE")
+def complete_many(api: Api, items: Json) -> None:
+    """Record that up to 100 tasks are done.
+
+    Give a list of objects, each with taskId and attemptToken, and with output or state if it has
+    them.
+    """
+    results = api.send("POST", api.in_app("tasks", "complete"), {"items": items})["items"]
+    api.report_table(results, _RESULT_COLUMNS, "No task was given.", wrap=True)
+    if any(result["status"] != "ok" for result in results):
+        raise click.exceptions.Exit(Exit.WORK_FAILED)
 
 
 @tasks.command()
