@@ -18,7 +18,7 @@ from tests.support.server import Server
 
 SENDERS = 32
 PATIENCE_SECONDS = 300
-_SECRET = "whsec_bench"
+SECRET = "whsec_bench"
 
 THREE_STEPS = """
 id: three
@@ -37,8 +37,8 @@ _events = itertools.count()
 
 
 @contextmanager
-def running_foliot(cluster=None):
-    """On SQLite, or on a new database of a Postgres cluster. Every setting is at its default."""
+def running_foliot(cluster=None, *flags):
+    """On SQLite, or on a new database of a Postgres cluster. Only `flags` change a default."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="foliot-bench-")))
         environ = stack.enter_context(new_database(folder, cluster))
@@ -46,33 +46,49 @@ def running_foliot(cluster=None):
         stack.enter_context(handler)
         stack.callback(handler.kill)
         url = f"http://127.0.0.1:{int(handler.stdout.readline())}/"
-        (folder / "three.yaml").write_text(THREE_STEPS)
-        environ["BENCH_SECRET"] = _SECRET
-        server = stack.enter_context(Server(folder, environ, "three.yaml", "--handler-url", url))
+        yield stack.enter_context(serving(folder, environ, url, *flags))
+
+
+@contextmanager
+def serving(folder, environ, handler_url, *flags):
+    """One node, with the workflow of three steps."""
+    (folder / "three.yaml").write_text(THREE_STEPS)
+    environ = environ | {"BENCH_SECRET": SECRET}
+    with Server(folder, environ, "three.yaml", "--handler-url", handler_url, *flags) as server:
         server.get("/health").expect(200)
-        server.environ, server.handler_url = environ, url
+        server.environ, server.handler_url = environ, handler_url
         yield server
 
 
+def new_event():
+    """Its id, and its body of 500 bytes."""
+    event_id = f"evt_{next(_events):09}"
+    return event_id, json.dumps({"id": event_id, "order": "x" * 464}).encode()
+
+
+def signature(signed):
+    return hmac.new(SECRET.encode(), signed, hashlib.sha256).hexdigest()
+
+
 async def deliver(connection):
-    """One signed delivery of 500 bytes. Returns its run's id."""
-    number = next(_events)
-    body = json.dumps({"id": f"evt_{number:09}", "order": "x" * 464}).encode()
-    at = str(int(time.time()))
-    signature = hmac.new(_SECRET.encode(), f"{at}.".encode() + body, hashlib.sha256).hexdigest()
-    status, answer = await connection.request(
-        "POST", "/three", body, {"Stripe-Signature": f"t={at},v1={signature}"}
-    )
+    """One signed delivery. Returns its run's id."""
+    (_, body), at = new_event(), int(time.time())
+    headers = {"Stripe-Signature": f"t={at},v1={signature(f'{at}.'.encode() + body)}"}
+    status, answer = await connection.request("POST", "/three", body, headers)
     assert status == 202, answer
     return json.loads(answer)["run_id"]
 
 
 def from_senders(server, count, send):
+    return to_ports([server.process.port], count, send)
+
+
+def to_ports(ports, count, send, senders=SENDERS):
     """Await `send(connection)` this many times, from all the senders at once."""
     remaining = iter(range(count))
 
-    async def sender():
-        connection = await Connection.open(server.process.port)
+    async def sender(port):
+        connection = await Connection.open(port)
         try:
             return [await send(connection) for _ in remaining]
         finally:
@@ -80,7 +96,7 @@ def from_senders(server, count, send):
 
     async def all_senders():
         async with asyncio.timeout(PATIENCE_SECONDS):
-            return await asyncio.gather(*(sender() for _ in range(SENDERS)))
+            return await asyncio.gather(*(sender(ports[n % len(ports)]) for n in range(senders)))
 
     return [result for results in asyncio.run(all_senders()) for result in results]
 

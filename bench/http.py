@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import closing, contextmanager
 
 _LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
 
@@ -50,3 +51,15 @@ class Connection(Messages):
     def connection_lost(self, error):
         if hasattr(self, "_answer") and not self._answer.done():
             self._answer.set_exception(ConnectionError("the server hung up"))
+
+
+@contextmanager
+def one_at_a_time(port, send):
+    """Yields a plain function that awaits `send(connection)`, always on the same connection."""
+    with closing(asyncio.new_event_loop()) as loop:
+        connection = loop.run_until_complete(Connection.open(port))
+        try:
+            yield lambda: loop.run_until_complete(asyncio.wait_for(send(connection), 60))
+        finally:
+            connection.transport.close()
+            loop.run_until_complete(asyncio.sleep(0))

@@ -14,14 +14,33 @@ def interleaved(contenders):
     return results
 
 
+def pick(results, figure):
+    """One figure, from contenders that each return a dictionary of them."""
+    return {
+        name: [figures[figure] for figures in rounds]
+        for name, rounds in results.items()
+        if figure in rounds[0]
+    }
+
+
 def show(results, unit, digits=0):
     for name, values in results.items():
         middle, low, high = (f"{v:,.{digits}f}" for v in (median(values), min(values), max(values)))
         print(f"  {name:<38}{middle:>8} {unit} ({low} to {high})", flush=True)
 
 
+def judge(what, value, *, at_least=None, at_most=None):
+    if at_least is not None:
+        target, met = f"at least {at_least}", value >= at_least
+    else:
+        target, met = f"at most {at_most}", value <= at_most
+    print(f"  {what}: {round(value, 2):g} (target: {target}; {'met' if met else 'MISSED'})")
+
+
 def compare(results, first, second, *, at_least=None, at_most=None):
-    ratio = median(results[first]) / median(results[second])
-    target = f"at least {at_least}" if at_least else f"at most {at_most}"
-    met = ratio >= at_least if at_least else ratio <= at_most
-    print(f"  {first} / {second}: {ratio:.2f} (target: {target}; {'met' if met else 'MISSED'})")
+    what = f"{first} / {second}"
+    if first in results and second in results:
+        ratio = median(results[first]) / median(results[second])
+        judge(what, ratio, at_least=at_least, at_most=at_most)
+    else:
+        print(f"  {what}: not measured")

@@ -1,45 +1,65 @@
-"""Runs a second beside DBOS: three no-op steps, 32 senders, every commit synced."""
+"""Runs a second beside the peers: three no-op steps, 32 senders, every commit synced."""
 
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
+from functools import partial
 
-from bench.foliot_server import running_foliot, runs_per_second
-from bench.report import compare, interleaved, show
-from tests.support import postgres
-from tests.support.databases import new_database
+from bench import dbos_peer, restate_peer, webhook_peer
+from bench.cluster import durable_cluster
+from bench.foliot_server import running_foliot, runs_per_second, to_ports
+from bench.report import compare, interleaved, pick, show
+from bench.timing import per_second
+from bench.usage import cpu_seconds
+
+# A slower contender gets a fraction, so that each takes a few seconds.
+RUNS = 3000
+
+TARGETS = [
+    ("Foliot, SQLite", "DBOS, SQLite", 5),
+    ("Foliot, SQLite", "DBOS, Postgres", 2),
+    ("Foliot, SQLite", "Restate, default", 1),
+    ("Foliot, SQLite", "Restate, one partition", 1),
+    ("Foliot, Postgres", "DBOS, Postgres", 1.5),
+]
 
 
 def foliot(count, cluster=None):
     with running_foliot(cluster) as server:
-        runs_per_second(server, count // 10)
-        return runs_per_second(server, count)
+        runs_per_second(server, count // 5)
+        before = cpu_seconds(server.process.pid)
+        rate = runs_per_second(server, count)
+        return {"rate": rate, "cpu": (cpu_seconds(server.process.pid) - before) * 1000 / count}
 
 
 def dbos(count, cluster=None):
-    with tempfile.TemporaryDirectory() as folder, new_database(Path(folder), cluster) as environ:
-        url = [environ["FOLIOT_DATABASE_URL"]] if cluster else []
-        command = [sys.executable, "-m", "bench.dbos_peer", str(count), *url]
-        return float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.split()[-1])
+    return {"rate": dbos_peer.measure("throughput", count, cluster)}
+
+
+def served(peer, **options):
+    """A peer's `run_one` returns only when its run has ended."""
+    with peer.running(**options) as port:
+        return {"rate": per_second(lambda count: to_ports([port], count, peer.run_one), RUNS)}
+
+
+def contenders(cluster):
+    found = {"Foliot, SQLite": partial(foliot, RUNS)}
+    if cluster:
+        found["Foliot, Postgres"] = partial(foliot, RUNS // 2, cluster)
+    if dbos_peer.is_installed():
+        found["DBOS, SQLite"] = partial(dbos, RUNS // 8)
+        if cluster:
+            found["DBOS, Postgres"] = partial(dbos, RUNS // 4, cluster)
+    if restate_peer.is_installed():
+        found["Restate, default"] = partial(served, restate_peer)
+        found["Restate, one partition"] = partial(served, restate_peer, partitions=1)
+    if webhook_peer.is_installed():
+        found["webhook, which stores nothing"] = partial(served, webhook_peer)
+    return found
 
 
 def main():
-    contenders = {"Foliot, SQLite": lambda: foliot(3000), "DBOS, SQLite": lambda: dbos(500)}
-    binaries = postgres.find_binaries()
-    cluster = postgres.Cluster(binaries, durable=True) if binaries else None
-    try:
-        if cluster:
-            contenders["Foliot, Postgres"] = lambda: foliot(1500, cluster)
-            contenders["DBOS, Postgres"] = lambda: dbos(1000, cluster)
-        results = interleaved(contenders)
-    finally:
-        if cluster:
-            cluster.remove()
-    show(results, "runs/s")
-    compare(results, "Foliot, SQLite", "DBOS, SQLite", at_least=5)
-    if cluster:
-        compare(results, "Foliot, SQLite", "DBOS, Postgres", at_least=2)
-        compare(results, "Foliot, Postgres", "DBOS, Postgres", at_least=1.5)
-    else:
-        print(f"  {postgres.NOT_FOUND}")
+    with durable_cluster() as cluster:
+        results = interleaved(contenders(cluster))
+    rates = pick(results, "rate")
+    show(rates, "runs/s")
+    show(pick(results, "cpu"), "ms of Foliot's CPU a run", digits=2)
+    for ours, theirs, times in TARGETS:
+        compare(rates, ours, theirs, at_least=times)

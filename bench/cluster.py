@@ -1,0 +1,28 @@
+"""A throwaway Postgres that syncs its commits."""
+
+from contextlib import contextmanager
+
+import psutil
+
+from tests.support import postgres
+
+
+@contextmanager
+def durable_cluster():
+    """None if Postgres is not installed."""
+    binaries = postgres.find_binaries()
+    if binaries is None:
+        print("  Postgres is skipped. Install it: apt-get install postgresql")
+        yield None
+        return
+    cluster = postgres.Cluster(binaries, durable=True)
+    try:
+        yield cluster
+    finally:
+        cluster.remove()
+
+
+def postmaster(cluster):
+    """The id of the process that all its others descend from."""
+    [[pid]] = cluster.execute("SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'")
+    return psutil.Process(pid).ppid()
