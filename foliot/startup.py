@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TypedDict
 
@@ -44,10 +44,10 @@ def prepare(settings: Settings, *, bind_hosts: Sequence[str]) -> Prepared:
     dialect = dialect_for(settings)
     with closing(Store(dialect)) as store:
         guard = build_guard(
-            settings, plugins, production_signs=_production_signs(settings, dialect, bind_hosts)
+            settings, plugins, production_signs=production_signs(settings, dialect, bind_hosts)
         )
-        _check_handler_url(settings, guard)
-        files = _read_files(settings, plugins)
+        check_handler_url(settings, guard)
+        files = read_files(settings, plugins)
         instance.require_key_source(settings, single_machine=dialect.single_machine)
 
         migrate_database(settings, dialect)
@@ -59,21 +59,24 @@ def prepare(settings: Settings, *, bind_hosts: Sequence[str]) -> Prepared:
             kept_in = settings.instance_dir / instance.OPERATOR_TOKEN_FILE
             print(f"Operator token (shown once, and kept in {kept_in}): {token}", flush=True)
         Callers(store, settings)
-        _warn_about_clerk(settings)
+        for warning in clerk_warnings(settings):
+            log.warning("%s", warning)
     return {"file_versions": versions}
 
 
-def migrate_database(settings: Settings, dialect: Dialect) -> list[str]:
+def migrate_database(
+    settings: Settings, dialect: Dialect, tell: Callable[[str], None] = log.info
+) -> list[str]:
     if dialect.single_machine:
         instance.make_folder(settings)
-    return migrate(dialect)
+    return migrate(dialect, tell)
 
 
 def _command(settings: Settings) -> str:
     return "listen" if settings.listen_only else "serve"
 
 
-def _production_signs(settings: Settings, dialect: Dialect, bind_hosts: Sequence[str]) -> list[str]:
+def production_signs(settings: Settings, dialect: Dialect, bind_hosts: Sequence[str]) -> list[str]:
     signs = [f"it listens on {host}" for host in bind_hosts if not is_loopback(host)]
     if settings.env in ("production", "prod"):
         signs.append(f"FOLIOT_ENV is {settings.env}")
@@ -85,21 +88,21 @@ def _production_signs(settings: Settings, dialect: Dialect, bind_hosts: Sequence
     return signs
 
 
-def _warn_about_clerk(settings: Settings) -> None:
+def clerk_warnings(settings: Settings) -> Iterator[str]:
     if settings.clerk_issuer is None:
         if settings.clerk_secret_key or settings.clerk_publishable_key:
-            log.warning("FOLIOT_CLERK_ISSUER is not set, so no person can sign in.")
+            yield "FOLIOT_CLERK_ISSUER is not set, so no person can sign in."
         return
     if settings.clerk_secret_key is None:
-        log.warning("FOLIOT_CLERK_SECRET_KEY is not set, so no invitation can be accepted.")
+        yield "FOLIOT_CLERK_SECRET_KEY is not set, so no invitation can be accepted."
     if not settings.clerk_authorized_parties:
-        log.warning(
+        yield (
             "FOLIOT_CLERK_AUTHORIZED_PARTIES is not set, so a session token is accepted "
             "whichever page of this Clerk instance it was made for."
         )
 
 
-def _check_handler_url(settings: Settings, guard: Guard) -> None:
+def check_handler_url(settings: Settings, guard: Guard) -> None:
     try:
         if settings.handler_url:
             guard.check_url(settings.handler_url, trusted=True)
@@ -107,7 +110,7 @@ def _check_handler_url(settings: Settings, guard: Guard) -> None:
         raise StartupError(f"--handler-url (FOLIOT_HANDLER_URL) {refusal}") from None
 
 
-def _read_files(settings: Settings, plugins: Plugins) -> list[WorkflowFile]:
+def read_files(settings: Settings, plugins: Plugins) -> list[WorkflowFile]:
     files = read_workflow_files(settings.workflows, plugins.auth_modes)
     workflows = [file.workflow for file in files]
     if settings.listen_only and not any(workflow.trigger for workflow in workflows):

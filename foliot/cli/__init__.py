@@ -11,15 +11,19 @@ from foliot.errors import StartupError, Unavailable
 # Command name -> the module of this package that defines a function of that name.
 _COMMANDS = {
     "apps": "client.apps",
+    "backup": "backup",
     "bulk": "client.bulk",
+    "copy-db": "copy_db",
     "deliveries": "client.deliveries",
     "dev": "develop.dev",
+    "doctor": "doctor",
     "init": "develop.init",
     "listen": "serve",
     "migrate": "migrate",
     "openapi": "openapi",
     "plugins": "plugins",
     "rekey": "rekey",
+    "restore": "restore",
     "runs": "client.runs",
     "schema": "develop.schema",
     "secrets": "client.trigger_secrets",
@@ -43,7 +47,7 @@ class _Commands(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         module = import_module(f"{__name__}.{_COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -12,6 +12,6 @@ def migrate() -> None:
     from foliot.store.database import dialect_for
 
     settings = Settings.from_environ()
-    for name in migrate_database(settings, dialect_for(settings)):
+    for name in migrate_database(settings, dialect_for(settings), click.echo):
         click.echo(f"Applied {name}")
     click.echo("The database is up to date.")

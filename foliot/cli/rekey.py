@@ -27,7 +27,7 @@ def rekey() -> None:
             "or set FOLIOT_INSTANCE_DIR."
         )
     dialect = dialect_for(settings)
-    migrate_database(settings, dialect)
+    migrate_database(settings, dialect, click.echo)
     with closing(Store(dialect)) as store:
         try:
             count = master_key.rekey(settings, store)
