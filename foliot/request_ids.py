@@ -1,6 +1,6 @@
 """An id for each request, in its reply and on the lines logged while it is handled."""
 
-import os
+import random
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -18,10 +18,11 @@ _UNIFORM_AT = {"/webhooks/clerk": ("400", *_UNIFORM)}
 
 def with_request_ids(app: WSGIApplication) -> WSGIApplication:
     def call(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        given = environ.get("HTTP_X_REQUEST_ID")
-        request_id = given if given and _HARMLESS.fullmatch(given) else os.urandom(8).hex()
+        request_id = environ.get("HTTP_X_REQUEST_ID")
+        if not request_id or not _HARMLESS.fullmatch(request_id):
+            request_id = random.randbytes(8).hex()  # It is no secret, so needs no system call.
 
-        def start(status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
+        def start(status: str, headers: Any, exc_info: Any = None) -> Any:
             if not status.startswith(_UNIFORM_AT.get(environ.get("PATH_INFO", ""), _UNIFORM)):
                 headers.append((HEADER, request_id))
             return start_response(status, headers, exc_info)

@@ -21,9 +21,9 @@ _ZERO_WIDTH_SPACE = "\u200b"
 
 
 def compose(due: Due) -> Json:
-    lines = [line for trouble, _ in due.troubles for line in _lines(trouble)]
+    lines = [line for trouble, found_at in due.troubles for line in _lines(trouble, found_at)]
     if due.left_out:
-        lines.append(f"{due.left_out} more will follow.")
+        lines.append(f"Groups left for the next message: {due.left_out}")
     return {
         "text": "\n".join(lines),
         "alerts": [_facts(trouble, found_at) for trouble, found_at in due.troubles],
@@ -45,7 +45,7 @@ def _facts(trouble: Trouble, found_at: int) -> Json:
     }
 
 
-def _lines(trouble: Trouble) -> list[str]:
+def _lines(trouble: Trouble, found_at: int) -> list[str]:
     one, many = _HEADLINES[trouble.kind]
     named = {"app": trouble.app_id, "workflow": trouble.workflow, "step": trouble.step}
     place = ", ".join(f"{word} {_literal(name)}" for word, name in named.items() if name)
@@ -56,7 +56,8 @@ def _lines(trouble: Trouble) -> list[str]:
     elif trouble.kind == "stuck_runs":
         example += ": the step is due, and is paused or nobody has taken it"
     headline = f"{trouble.number} {one if trouble.number == 1 else many}"
-    return [f"Foliot: {headline} in {place}{cause}", f"    {example}"]
+    found = format_time(found_at)[: len("2027-03-01T09:00")].replace("T", " ")
+    return [f"Foliot: {headline} in {place}{cause}, found {found} UTC", f"    {example}"]
 
 
 def _literal(text: str) -> str:

@@ -100,8 +100,7 @@ class Alerts(Duty):
 
 
 def _due(tx: Transaction) -> Due | None:
-    last_post = alerts.mark(tx, _LAST_POST)
-    if last_post is not None and tx.now - last_post < BETWEEN_MESSAGES:
+    if alerts.is_recent(alerts.mark(tx, _LAST_POST), tx.now, BETWEEN_MESSAGES):
         return None
     due = alerts.due(tx, GROUPS_IN_A_MESSAGE)
     return due if due.troubles else None

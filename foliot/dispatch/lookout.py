@@ -31,7 +31,7 @@ class Lookout(Duty):
     def _read_on(self) -> bool:
         seen, now = self._mark(_READ_UNTIL)
         settled = now - SETTLING
-        if seen is not None and settled - seen < LOOK_SECONDS * SECOND:
+        if alerts.is_recent(seen, settled, LOOK_SECONDS * SECOND):
             return False
         since = settled if seen is None else max(seen, now - _OLDEST_NEWS)
         until = min(settled, since + _LONGEST_STRETCH)
@@ -52,12 +52,15 @@ class Lookout(Duty):
 
     def _look_for_stuck_runs(self) -> None:
         seen, now = self._mark(_STUCK_LOOK)
-        if seen is not None and now - seen < STUCK_EVERY:
+        if alerts.is_recent(seen, now, STUCK_EVERY):
+            return
+        # The turn is taken first: with a long backlog this search is too slow to do twice.
+        if not self.store.write(lambda tx: alerts.move_mark(tx, _STUCK_LOOK, seen, now)):
             return
         found = self.store.read(troubles.stuck_runs)
 
         def keep(tx: Transaction) -> None:
-            if alerts.move_mark(tx, _STUCK_LOOK, seen, now):
+            if alerts.move_mark(tx, _STUCK_LOOK, now, now + 1):
                 alerts.forget_settled(tx)
                 alerts.replace(tx, found)
                 tx.announce(FOUND)

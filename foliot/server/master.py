@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from foliot.errors import StartupError
 from foliot.server import sockets
 from foliot.server.checks import check_worker_class
-from foliot.server.log_format import apply_log_settings
+from foliot.server.log_format import apply_log_settings, logger_class
 from foliot.server.preparation import die_on_stop_signals, prepare_in_child
 from foliot.settings import Settings
 from foliot.triggers.wire import MAX_HEADER_BYTES
@@ -32,10 +32,6 @@ def launch_of(worker: Any) -> Launch | None:
 def gunicorn_options(settings: Settings, *, from_environ: bool) -> dict[str, Any]:
     """With `from_environ` the settings are read again at the start, once `--env` has applied."""
 
-    def on_starting(arbiter: Any) -> None:
-        apply_log_settings(settings, arbiter.log)
-        _check(arbiter)
-
     def when_ready(arbiter: Any) -> None:
         _prepare(arbiter, None if from_environ else settings)
 
@@ -45,6 +41,7 @@ def gunicorn_options(settings: Settings, *, from_environ: bool) -> dict[str, Any
         "worker_class": "foliot.server.worker.FoliotWorker",
         "keepalive": 5,
         "loglevel": "warning",
+        "logger_class": logger_class(settings),
         # By default every gunicorn of one user opens the same control socket.
         "control_socket_disable": True,
         # A SCRIPT_NAME header, passed on by a local proxy, would otherwise change the routing.
@@ -53,9 +50,8 @@ def gunicorn_options(settings: Settings, *, from_environ: bool) -> dict[str, Any
         # The nearest that gunicorn's own gevent worker comes to Foliot's limit.
         "limit_request_field_size": MAX_HEADER_BYTES,
         "limit_request_line": 8190,
-        "on_starting": on_starting,
+        "on_starting": _check,
         "when_ready": when_ready,
-        "on_reload": _after_reload,
         "post_fork": _after_fork,
         "child_exit": _after_worker_exit,
     }
@@ -79,11 +75,6 @@ def _prepare(arbiter: Any, settings: Settings | None) -> None:
     except StartupError as error:
         _abandon_start(arbiter, f"Error: {error}")
     arbiter.app.foliot_launch = Launch(settings, prepared)
-
-
-def _after_reload(arbiter: Any) -> None:
-    """On SIGHUP gunicorn sets its log up afresh."""
-    apply_log_settings(arbiter.app.foliot_launch.settings, arbiter.log)
 
 
 def _after_fork(arbiter: Any, worker: Any) -> None:

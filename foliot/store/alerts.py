@@ -54,6 +54,11 @@ def mark(tx: Transaction, name: str) -> int | None:
     return row[0] if row else None
 
 
+def is_recent(at: int | None, now: int, within: int) -> bool:
+    """A mark far ahead is not: a clock that was set back must not silence the alerts."""
+    return at is not None and abs(now - at) < within
+
+
 def move_mark(tx: Transaction, name: str, seen: int | None, to: int) -> bool:
     """False if another process has moved it since it was `seen`."""
     tx.lock("alerts")  # Whoever changes an alert has moved a mark, so none can deadlock.

@@ -1,4 +1,7 @@
-"""Finding what an operator should hear of, in groups. Each query reads along an index."""
+"""Finding what an operator should hear of, in groups. Each query reads along an index.
+
+A group's example is fetched by subqueries: for a join, Postgres may read through every run.
+"""
 
 from typing import NamedTuple
 
@@ -14,22 +17,25 @@ _FAILED = """
     WHERE status = 'failed' AND ended_at >= :since AND ended_at < :until
 """
 _FAILED_RUNS = Statement(f"""
-    SELECT g.app_id, g.workflow, g.error_step, g.error_class, g.runs, r.uuid, r.error_message
+    SELECT app_id, workflow, error_step, error_class, runs,
+           (SELECT uuid FROM run WHERE id = newest),
+           (SELECT error_message FROM run WHERE id = newest)
     FROM (
         SELECT app_id, workflow, error_step, error_class, count(*) AS runs, max(id) AS newest
         FROM ({_FAILED} AND root_id IS NULL UNION ALL {_FAILED} AND root_id IS NOT NULL) AS failed
         GROUP BY app_id, workflow, error_step, error_class
-    ) AS g JOIN run r ON r.id = g.newest
+    ) AS grouped
 """)
 _REFUSED_DELIVERIES = Statement("""
-    SELECT g.app_id, g.workflow, NULL, g.outcome, g.entries, d.id, d.reason
+    SELECT app_id, workflow, NULL, outcome, entries, newest,
+           (SELECT reason FROM delivery_entry WHERE id = newest)
     FROM (
         SELECT app_id, workflow, outcome, count(*) AS entries, max(id) AS newest
         FROM delivery_entry
         WHERE id >= :first AND id < :last
           AND outcome IN ('rejected', 'forbidden') AND replay_of IS NULL
         GROUP BY app_id, workflow, outcome
-    ) AS g JOIN delivery_entry d ON d.id = g.newest
+    ) AS grouped
 """)
 # The rule of `run_search.is_stuck`, said once for each partial index, so that no sleeper is read.
 _STUCK = " UNION ALL ".join(
@@ -44,13 +50,13 @@ _STUCK = " UNION ALL ".join(
     )
 )
 _STUCK_RUNS = Statement(f"""
-    SELECT g.app_id, g.workflow, g.name, NULL, g.runs, r.uuid, (
-        SELECT max(error_message) FROM step WHERE run_id = g.oldest AND name = g.name
-    )
+    SELECT app_id, workflow, name, NULL, runs,
+           (SELECT uuid FROM run WHERE id = oldest),
+           (SELECT max(error_message) FROM step WHERE run_id = oldest AND name = grouped.name)
     FROM (
         SELECT app_id, workflow, name, count(DISTINCT run_id) AS runs, min(run_id) AS oldest
         FROM ({_STUCK}) AS stuck GROUP BY app_id, workflow, name
-    ) AS g JOIN run r ON r.id = g.oldest
+    ) AS grouped
 """)
 
 

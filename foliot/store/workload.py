@@ -5,7 +5,7 @@ from typing import NamedTuple
 from foliot.store import queues
 from foliot.store.transaction import Statement, Transaction
 
-MOST_COUNTED = 100_000
+MOST_COUNTED = 25_000
 
 _PULL = "queue = 'pull' AND NOT paused"
 
