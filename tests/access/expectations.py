@@ -31,6 +31,10 @@ def _attempt(scene):
     return {"attemptToken": scene.task["attemptToken"]}
 
 
+def _completions(scene):
+    return {"items": [{"taskId": scene.task["taskId"], **_attempt(scene)}]}
+
+
 def _after_its_end(scene):
     scene.client.post(f"/runs/{scene.run_id}/cancel").expect(200)
 
@@ -76,6 +80,7 @@ ROUTES = {
     f"POST {R}/signals/{{name}}": (APP_OPERATORS, None, 202),
     f"DELETE {R}": (APP_OPERATORS, _after_its_end, 204),
     f"POST {A}/tasks/claim": (SERVICES, None, 200),
+    f"POST {A}/tasks/complete": (SERVICES, _completions, 200),
     f"POST {A}/tasks/{{taskId}}/complete": (SERVICES, _attempt, 200),
     f"POST {A}/tasks/{{taskId}}/fail": (SERVICES, _attempt, 200),
     f"POST {A}/tasks/{{taskId}}/heartbeat": (SERVICES, _attempt, 200),
