@@ -13,6 +13,7 @@ class FairSlots:
         self.total = total
         self._owners: dict[object, str] = {}
         self._held: Counter[str] = Counter()
+        self._taken: Counter[str] = Counter()
         self._lock = _native_lock()
 
     def __contains__(self, ticket: object) -> bool:
@@ -31,7 +32,14 @@ class FairSlots:
                 return False
             self._owners[ticket] = app_id
             self._held[app_id] += 1
+            self._taken[app_id] += 1
             return True
+
+    def newly_taken(self) -> Counter[str]:
+        """How many each app has taken since this was last asked."""
+        with self._lock:
+            taken, self._taken = self._taken, Counter()
+        return taken
 
     def release(self, ticket: object) -> None:
         with self._lock:
