@@ -15,7 +15,7 @@ from foliot.api.schemas import ApiSchema, Time, text
 from foliot.clock import format_time
 from foliot.errors import NotFound
 from foliot.jsontext import Json
-from foliot.store import deliveries
+from foliot.store import deliveries, delivery_search
 from foliot.store.models.triggers import OUTCOMES, DeliveryEntry
 from foliot.triggers.replay import replay
 
@@ -58,7 +58,9 @@ def list_deliveries(app_id: str, query: dict[str, Any]) -> Response:
     filters = {name: query.get(name) for name in ("workflow", "outcome", "run_uuid")}
     shared.receiver.unverified.flush()
     entries = shared.store.read(
-        lambda tx: deliveries.page(tx, app_id, before=page.position, limit=page.fetch, **filters)
+        lambda tx: delivery_search.page(
+            tx, app_id, before=page.position, limit=page.fetch, **filters
+        )
     )
     return page.reply(entries, lambda entry: entry.id, [_summary(entry) for entry in entries])
 

@@ -11,8 +11,9 @@ from foliot.api.routes import Routes
 from foliot.api.schemas import ApiSchema, Time, text
 from foliot.clock import DAY, SECOND, format_optional_time, format_time
 from foliot.jsontext import Json
-from foliot.store import run_counts
+from foliot.store import run_counts, run_search
 from foliot.store.records import RunStatus
+from foliot.store.text import escape
 from foliot.store.transaction import Transaction
 
 routes = Routes("run-counts", __name__)
@@ -44,12 +45,19 @@ def count_runs(query: dict[str, Any]) -> Response:
 
     def read(tx: Transaction) -> dict[str, Json]:
         start = (tx.now // length + 1 - query["intervals"]) * length
-        counts = run_counts.count(tx, apps, query["app_id"], start, length)
+        counts = run_counts.count(tx, _chosen(tx, apps, query["app_id"]), start, length)
         intervals = [
             {"startsAt": format_time(start + number * length)}
-            | {name: counts.by_interval.get((number, name), 0) for name in get_args(RunStatus)}
+            | {name: counts.by_interval[number, name] for name in get_args(RunStatus)}
             for number in range(query["intervals"])
         ]
         return {"intervals": intervals, "cutAt": format_optional_time(counts.cut_at)}
 
     return reply(services().store.read(read))
+
+
+def _chosen(tx: Transaction, apps: Any, only_app: str | None) -> list[str] | None:
+    in_reach = run_search.ids_of(tx, apps)
+    if only_app is None:
+        return in_reach
+    return [escape(only_app)] if in_reach is None or only_app in in_reach else []

@@ -91,7 +91,7 @@ def failures(tx: Transaction, app_id: str) -> tuple[list[FailureGroup], bool]:
     failed_runs = run_indexes.not_completed("failed", app_id).select(
         Ages(None, None), Run.id, Run.workflow, Run.error_step, Run.error_class
     )
-    for *key, count, newest in tx.select(_grouped(failed_runs.limit(MAX_FAILED_RUNS))):
+    for *key, count, newest in tx.select(_grouped(failed_runs.limit(MAX_FAILED_RUNS), _COUNT)):
         group = groups.setdefault(tuple(key), FailureGroup(*key))
         group.failed, group.sample_id = count, max(group.sample_id, newest)
     has_more = len(groups) > MAX_FAILURE_GROUPS or (
@@ -143,11 +143,12 @@ def _retrying(app_id: str) -> Any:
         Task.name.alias("error_step"),
         error_class.alias("error_class"),
     )
-    return _grouped(tasks.where(_of_running_run(app_id), Task.failures > 0))
+    failing = tasks.where(_of_running_run(app_id), Task.failures > 0)
+    return _grouped(failing, fn.COUNT(failing.c.id.distinct()))
 
 
-def _grouped(failing: Any) -> Any:
+def _grouped(failing: Any, runs: Any) -> Any:
     rows = failing.c
     key = (rows.workflow, rows.error_step, rows.error_class)
-    query = failing.select_from(*key, fn.COUNT(rows.id.distinct()), fn.MAX(rows.id))
+    query = failing.select_from(*key, runs, fn.MAX(rows.id))
     return query.where(rows.error_class.is_null(False)).group_by(*key).tuples()

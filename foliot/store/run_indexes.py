@@ -5,19 +5,27 @@ time. Either then walks through every completed run. So a query here offers one 
 its other conditions from the rest.
 """
 
-import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, NamedTuple
 
 from peewee import SQL, NodeList, Tuple
 
 from foliot.store.models.runs import Run
-from foliot.store.transaction import Transaction
+from foliot.store.transaction import Statement, Transaction
 
 Position = tuple[int, int]
 """A run's `created_at` and `id`."""
+
+_FEW_ERRORS = 500
+_OF_CLASS = Statement("""
+    SELECT run_id FROM step WHERE error_class = :error_class ORDER BY name LIMIT :limit
+""")
+_OF_CLASS_AND_STEP = Statement("""
+    SELECT run_id FROM step WHERE error_class = :error_class AND name = :name
+    ORDER BY error_class, name, run_id LIMIT :limit
+""")
+_NEXT_CLASS = Statement("SELECT min(error_class) FROM step WHERE error_class > :after")
 
 
 class Found(NamedTuple):
@@ -87,10 +95,35 @@ def with_idempotency_key(key_digest: str, workflows: Any) -> Stretch:
 
 
 def not_completed(status: str, app_id: str | None) -> Stretch:
-    in_index = SQL("status <> 'completed'")
+    is_open = status == "running"
+    in_index = SQL("status <> 'completed'" if is_open else "status IN ('failed', 'cancelled')")
     if app_id is None:
         return Stretch([Run.status == status, in_index], ("status",))
     return _pinned(Run.status, status, "status app", Run.app_id == app_id, in_index)
+
+
+def with_errors(tx: Transaction, error_class: str | None, name: str | None) -> list[int] | None:
+    """The runs in which a step of this name has an error of this class. None if there are many."""
+    statement = _OF_CLASS if name is None else _OF_CLASS_AND_STEP
+    run_ids: list[int] = []
+    for each in _error_classes(tx) if error_class is None else [error_class]:
+        rows = tx.run(statement, error_class=each, name=name, limit=_FEW_ERRORS + 1)
+        run_ids += [row[0] for row in rows]
+        if len(run_ids) > _FEW_ERRORS:
+            return None
+    return run_ids
+
+
+def _error_classes(tx: Transaction) -> Iterator[str]:
+    error_class = ""
+    while error_class := tx.run(_NEXT_CLASS, after=error_class)[0][0]:
+        yield error_class
+
+
+def ended_among(run_ids: list[int]) -> Stretch:
+    # Written out, because the query builder takes longer over each value than the database does.
+    listed = SQL(f"({', '.join(f'{run_id:d}' for run_id in run_ids) or 'NULL'})")
+    return Stretch([Run.id.in_(listed), _hidden(Run.status != "running")])
 
 
 def ended(statuses: Sequence[str], period: Any) -> list[Stretch]:
@@ -104,16 +137,19 @@ def newest(
     tx: Transaction, stretches: Iterable[Stretch], checks: dict[str, Any], ages: Ages, limit: int
 ) -> list[Found]:
     """The runs in any of the stretches that pass every check."""
-    lists = []
+    found: list[Found] = []
     for stretch in stretches:
+        if len(found) == limit:  # Nothing older can make the page any more.
+            ages = Ages(found[-1].created_at - 1, ages.before)
         query = stretch.select(ages, Run.created_at, Run.id, Run.uuid)
         for name, check in checks.items():
             if name not in stretch.settles:
                 query = query.where(_hidden(check))
         if stretch.lead is None:
             query = query.order_by((Run.created_at + SQL("0")).desc(), Run.id.desc())
-        lists.append(tx.select(query.limit(limit).tuples()))
-    return [Found(*row) for row in islice(heapq.merge(*lists, reverse=True), limit)]
+        found += [Found(*row) for row in tx.select(query.limit(limit).tuples())]
+        found = sorted(found, reverse=True)[:limit]
+    return found
 
 
 def shorter(tx: Transaction, one: list[Stretch], other: list[Stretch], ages: Ages) -> list[Stretch]:

@@ -48,8 +48,7 @@ class RunFilter:
 def search(
     tx: Transaction, apps: Any, wanted: RunFilter, *, before: Position | None, limit: int
 ) -> list[Found]:
-    """`apps` is an app's id, a query that selects ids, or None for every app."""
-    app_ids = [apps] if isinstance(apps, str) else None if apps is None else _column(tx, apps)
+    app_ids = ids_of(tx, apps)
     statuses = _possible_statuses(wanted)
     if not statuses or app_ids == []:
         return []
@@ -71,6 +70,11 @@ def search(
         stretches = run_indexes.shorter(tx, stretches, by_end, older)
         found += run_indexes.newest(tx, stretches, checks, older, limit - len(found))
     return found
+
+
+def ids_of(tx: Transaction, apps: Any) -> list[str] | None:
+    """`apps` is an app's id, a query that selects ids, or None for every app."""
+    return [apps] if isinstance(apps, str) else None if apps is None else _column(tx, apps)
 
 
 def is_stuck(now: int) -> Any:
@@ -107,14 +111,32 @@ def _stretches(
         return [run_indexes.with_idempotency_key(digest(wanted.idempotency_key), workflows)]
     if wanted.key is not None:
         return [run_indexes.with_key(digest(wanted.key))]
+    if statuses != {"running"} and (few := _few_with_errors(tx, wanted)) is not None:
+        # A step of a running run can match without an error.
+        return [run_indexes.ended_among(few), *_not_completed(tx, app_ids, statuses & {"running"})]
     if "completed" not in statuses:
-        each = app_ids or _column(tx, App.select(App.id).limit(_MAX_APPS_ONE_BY_ONE + 1))
-        if app_ids is None and len(each) > _MAX_APPS_ONE_BY_ONE:
-            return [run_indexes.not_completed(status, None) for status in statuses]
-        return [run_indexes.not_completed(status, app) for status in statuses for app in each]
+        return _not_completed(tx, app_ids, statuses)
     if wanted.workflow is not None:
         return [run_indexes.of_workflow(*row) for row in tx.select(workflows.tuples())]
     return [run_indexes.EVERY_RUN] if app_ids is None else [*map(run_indexes.of_app, app_ids)]
+
+
+def _few_with_errors(tx: Transaction, wanted: RunFilter) -> list[int] | None:
+    """In a run that has ended, a step can match only if it failed."""
+    if wanted.step is None and wanted.error_class in (None, "spawn_failed"):
+        return None
+    return run_indexes.with_errors(tx, escape(wanted.error_class), escape(wanted.step))
+
+
+def _not_completed(
+    tx: Transaction, app_ids: list[str] | None, statuses: frozenset[str]
+) -> list[Stretch]:
+    # Failed runs are the likeliest to fill a page, which then shortens the other searches.
+    in_order = [status for status in ("failed", "running", "cancelled") if status in statuses]
+    each = app_ids or _column(tx, App.select(App.id).limit(_MAX_APPS_ONE_BY_ONE + 1))
+    if app_ids is None and len(each) > _MAX_APPS_ONE_BY_ONE:
+        return [run_indexes.not_completed(status, None) for status in in_order]
+    return [run_indexes.not_completed(status, app) for status in in_order for app in each]
 
 
 def _about_the_run(

@@ -1,4 +1,4 @@
-"""No search reads through the completed runs.
+"""No search reads through the completed runs, or through the delivery log.
 
 The database itself counts the work of each plan: SQLite its instructions, Postgres its rows and
 pages. The runs that are sought are the oldest, which a walk back in time would find last.
@@ -11,7 +11,7 @@ import pytest
 
 from foliot.api.app_health import _health
 from foliot.clock import MINUTE
-from foliot.store import old_runs
+from foliot.store import dedup, deliveries, old_runs, run_counts, runs
 from foliot.store.models.tenants import App
 from foliot.store.run_search import RunFilter, search
 from tests.support.local import Local
@@ -38,6 +38,26 @@ def fill(tx, app_id, status, first, count, start):
     """)
 
 
+def fill_failures_and_log(tx):
+    """An error for each failed run of `earlier`, and a delivery and a window for each of `shop`."""
+    in_log = "FROM run WHERE app_id = 'shop' AND status = 'completed'"
+    for statement in (
+        """INSERT INTO step (run_id, item, name, status, open_dependencies, attempts, has_output,
+                             error_class, error_message)
+           SELECT id, -1, 'usual', status, 0, 1, false, 'expired', '' FROM run
+           WHERE app_id = 'earlier' AND status = 'failed'""",
+        f"""INSERT INTO delivery_entry (id, app_id, workflow, at, outcome, run_uuid, address)
+            SELECT 'f' || (1000000 + id), app_id, workflow, created_at, 'accepted', uuid, '/flow'
+            {in_log}""",
+        f"INSERT INTO dedup_window (digest, ends_at) SELECT uuid, created_at * 2 {in_log}",
+    ):
+        tx._db.execute_sql(statement)
+    for app_id in ("shop", "quiet"):
+        deliveries.add(
+            tx, deliveries.Verified(app_id, "rare", 1, "/", "{}", b""), "ignored", "", None
+        )
+
+
 @pytest.fixture(scope="module")
 def crowd(make_database):
     with make_database() as environ, closing(Local(environ)) as local:
@@ -62,6 +82,7 @@ def crowd(make_database):
                                   has_output)
                 SELECT id, -1, 'a', status, 0, 1, false FROM run WHERE status = 'completed'
             """)
+            fill_failures_and_log(tx)
             if is_postgres:  # Nothing gathers statistics in SQLite.
                 tx._db.execute_sql("ANALYZE")
 
@@ -80,14 +101,19 @@ def crowd(make_database):
             tx._db.connection().set_progress_handler(None, 0)
             return found, len(ticks)
 
-        def cheaply(query):
+        def cheaply(query, at_most=COMPLETED // 5):
             # Often enough for Postgres to prepare the statement, and then settle on one plan.
             for _ in range(12):
                 found, work = local.store.read(lambda tx: measure(tx, query))
-                assert work < COMPLETED // 5
+                assert work < at_most
             return found
 
-        yield SimpleNamespace(cheaply=cheaply, start=start, end=end)
+        def writing(operation):
+            found, work = local.store.write(lambda tx: measure(tx, operation))
+            assert work < COMPLETED // 5
+            return found
+
+        yield SimpleNamespace(cheaply=cheaply, writing=writing, start=start, end=end)
 
 
 def searching(apps, before=None, **filters):
@@ -103,7 +129,7 @@ REACH = {
 
 def test_the_measure_notices_a_scan(crowd):
     with pytest.raises(AssertionError):
-        crowd.cheaply(searching("shop", status=("completed",), error_class="timeout"))
+        crowd.cheaply(searching("shop", status=("completed",), error_contains="timeout"))
 
 
 @pytest.mark.parametrize("reach", REACH)
@@ -161,3 +187,36 @@ def test_errors_health_and_retention(crowd):
     for cutoff, count in ((crowd.start, 0), (crowd.end, 200)):
         old = crowd.cheaply(lambda tx, at=cutoff: old_runs.ended_before(tx, "completed", at, 200))
         assert len(old) == count
+
+
+@pytest.mark.parametrize("apps", ["earlier", None])
+def test_a_rare_error_is_found_without_reading_the_other_failed_runs(crowd, apps):
+    for filters in ({"error_class": "handler_error"}, {"step": "a"}):
+        found = crowd.cheaply(searching(apps, **filters), at_most=FAILED)
+        assert len(found) == (0 if apps else 6 if "step" in filters else 4)
+    assert len(crowd.cheaply(searching(apps, error_class="expired"))) == 51
+    assert len(crowd.cheaply(searching(apps, step="usual"))) == 51
+
+
+@pytest.mark.parametrize("apps", [["shop", "quiet"], None])
+def test_counts_read_only_the_runs_that_they_count(crowd, apps, monkeypatch):
+    def total(start):
+        counts = crowd.cheaply(lambda tx: run_counts.count(tx, apps, start, MINUTE))
+        return counts.by_interval.total()
+
+    assert total(crowd.end - 200) == 200
+    monkeypatch.setattr(run_counts, "MOST_COUNTED", 300)
+    assert total(crowd.start) == 300
+
+
+def test_retention_reads_only_what_it_deletes(crowd):
+    assert crowd.writing(lambda tx: dedup.delete_ended(tx, 1000)) == 0
+    assert crowd.writing(lambda tx: deliveries.delete_older_than(tx, crowd.start, 500)) == 2
+
+    def delete_a_run(tx):
+        run_id = runs.find_id(tx, "shop", "run13000")
+        with tx.savepoint(keep=False):
+            runs.delete(tx, [run_id])
+            return runs.find_id(tx, "shop", "run13000")
+
+    assert crowd.writing(delete_a_run) is None
