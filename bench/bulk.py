@@ -2,13 +2,23 @@
 
 import asyncio
 import time
+from contextlib import closing
 from statistics import median
 
 from bench.foliot_server import PATIENCE_SECONDS, deliver, running_foliot, wait_until_done
 from bench.http import Connection
-from bench.seeding import start_runs
+from foliot.engine.core import prepare_run
+from tests.support.local import Local
 
 RUNS = 2000
+
+
+def start_runs(server, app_id):
+    """Through the engine, which is quicker than through HTTP."""
+    with closing(Local(server.environ)) as local:
+        version = local.store.read(lambda tx: local.engine.catalog.latest(tx, app_id, "flow"))
+        new = prepare_run(version, {}, None, "bench")
+        local.store.write(lambda tx: [local.engine.start(tx, new) for _ in range(RUNS)])
 
 
 async def delivery_times(server, keep_going):
@@ -32,7 +42,7 @@ def main():
         # With no handler, each run fails as it starts.
         app = server.new_app("mending", handler_url=None)
         app.register({"a": None})
-        start_runs(server, app.id, "flow", RUNS)
+        start_runs(server, app.id)
         app.patch("", {"handlerBaseUrl": server.handler_url}).expect(200)
         before = asyncio.run(delivery_times(server, lambda times: len(times) < 300))
 
