@@ -18,9 +18,6 @@ from tests.support.local import Local
 SMALL_TABLES = {"alert", "alert_mark", "app", "process"}
 """These do not grow with the work done, so they may be read whole."""
 
-JOINED_WHOLE = {"troubles._STUCK_RUNS": {"run"}}
-"""Postgres plans these joins so until it has statistics."""
-
 SORTS = {
     "alerts._DUE": "one row for each kind of trouble",
     "bulk_jobs._HEADS": "the jobs that are running",
@@ -117,7 +114,6 @@ def test_every_statement(plan):
     faults = []
     for name, sql in every.items():
         read_whole, sorts = plan(sql)
-        read_whole -= SMALL_TABLES | JOINED_WHOLE.get(name, set())
-        faults += [f"{name} reads all of {table}" for table in read_whole]
+        faults += [f"{name} reads all of {table}" for table in read_whole - SMALL_TABLES]
         faults += [f"{name} sorts, and is not in SORTS"] if sorts and name not in SORTS else []
     assert not faults, "\n".join(faults)
