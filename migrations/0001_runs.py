@@ -186,7 +186,7 @@ CREATE TABLE task (
     signals TEXT,
     PRIMARY KEY (run_id, item, name)
 ){clustered};
-CREATE INDEX task_by_id ON task (task_id);
+CREATE INDEX task_by_id ON task (task_id) WHERE item >= 0;
 CREATE INDEX task_push ON task (lane, due_at) WHERE queue = 'push' AND NOT paused;
 CREATE INDEX task_pull ON task (app_id, workflow, name, due_at)
     WHERE queue = 'pull' AND NOT paused;

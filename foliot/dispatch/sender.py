@@ -26,7 +26,7 @@ from foliot.store.database import Store
 from foliot.store.records import WHOLE_STEP, Failure
 from foliot.store.transaction import Transaction
 from foliot.store.wakeups import POLL_SECONDS
-from foliot.store.writer import by_run
+from foliot.store.writer import Ahead, by_run
 
 log = logging.getLogger(__name__)
 
@@ -78,10 +78,11 @@ class Sender:
             began = time.monotonic()
             result = self._post(push)
             _observe(push, result, time.monotonic() - began)
+            ahead = Ahead(self._engine.reading_ahead, push.ref.run_id)
             while True:
                 try:
                     self._store.write(
-                        lambda tx: self._record(tx, push, result), by_run(push.run_uuid)
+                        lambda tx: self._record(tx, push, result), by_run(push.run_uuid), ahead
                     )
                     break
                 except Unavailable:

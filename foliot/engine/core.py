@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -10,12 +10,12 @@ from functools import partial
 from foliot import jsontext
 from foliot.engine import attempts, concurrency, flow, repairs, scope
 from foliot.engine.catalog import Catalog, Version
-from foliot.engine.run import Run
+from foliot.engine.run import SMALL_WORKFLOW, Run
 from foliot.engine.storage import MAX_PUSH_SECONDS, StoredRun
 from foliot.engine.tasks import Outlet, Push, task_text
 from foliot.errors import Invalid, NotFound
 from foliot.jsontext import Json
-from foliot.store import apps, runs
+from foliot.store import apps, runs, steps
 from foliot.store.records import Parent, RunRecord, StepRecord, TaskRef
 from foliot.store.transaction import Transaction
 
@@ -105,6 +105,24 @@ class Engine:
         if record is None:
             raise no_such_run()
         return record
+
+    @contextmanager
+    def reading_ahead(
+        self, tx: Transaction, run_ids: Sequence[int], *, wait: bool = True
+    ) -> Iterator[None]:
+        """Lock and read runs that the block will edit, with two waits and not two for each."""
+        if len(run_ids) > 1 and not tx.is_tracing_fault:
+            versions = runs.lock_ahead(tx, dict.fromkeys(run_ids), wait=wait)
+            small = [
+                run_id
+                for run_id, version_id in versions.items()
+                if len(self.catalog.version(tx, version_id).workflow.steps) <= SMALL_WORKFLOW
+            ]
+            steps.load_ahead(tx, small)
+        try:
+            yield
+        finally:
+            tx.read_ahead.clear()
 
     @contextmanager
     def editing(self, tx: Transaction, record: RunRecord, *, push: bool = True) -> Iterator[Run]:

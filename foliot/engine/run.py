@@ -15,7 +15,7 @@ from foliot.workflows.model import Limit, Step, Workflow
 StepKey = tuple[str, int]
 
 # Up to here one query for every step costs less than one for each step that is looked at.
-_SMALL_WORKFLOW = 12
+SMALL_WORKFLOW = 12
 
 
 class Source(Protocol):
@@ -72,7 +72,7 @@ class Run:
     def step(self, name: str, item: int = WHOLE_STEP) -> StepRecord:
         key = (name, item)
         is_whole = item == WHOLE_STEP
-        if key not in self._steps and is_whole and len(self.workflow.steps) <= _SMALL_WORKFLOW:
+        if key not in self._steps and is_whole and len(self.workflow.steps) <= SMALL_WORKFLOW:
             self._load_all_steps()
         if key not in self._steps:
             is_absent = self._has_all_steps if is_whole else key in self.changed_inputs

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from foliot import counters
 from foliot.clock import SECOND
 from foliot.engine import topics
 from foliot.engine.run import Run, StepKey
@@ -134,6 +135,8 @@ class StoredRun:
             items.save_inputs(tx, record.id, run.changed_inputs)
         for event in run.events:
             history.append(tx, record.id, event)
+            if count := counters.AT_RUN_EVENT.get(event.type):
+                tx.on_commit(count)
         return True
 
     def _lock_unwanted_children(self) -> None:

@@ -82,7 +82,8 @@ def lease_pushes(engine: Engine, tx: Transaction, lane: str, limit: int) -> int:
         outcomes.append(engine.lease(tx, run, step))
 
     due = queues.due_pushes(tx, lane, limit)
-    sweep(engine, tx, takewhile(lambda _: not outcomes or outcomes[-1], due), offer)
+    with engine.reading_ahead(tx, [task.run_id for task in due], wait=False):
+        sweep(engine, tx, takewhile(lambda _: not outcomes or outcomes[-1], due), offer)
     return sum(outcomes)
 
 
@@ -201,7 +202,7 @@ def _locate(
         record = engine.lock(tx, app_id, run_of_task(task_id))
     except NotFound:
         raise NotFound("This app has no task with that id.", code="task_not_found") from None
-    if task := queues.find(tx, app_id, task_id):
+    if task := queues.find(tx, record.id, task_id):
         return record, task
     if ended := steps.with_task_id(tx, record.id, task_id):
         return record, TaskRef(record.id, ended[1], ended[0])

@@ -15,7 +15,7 @@ from foliot.store.dialect import Dialect
 from foliot.store.sqlite import Sqlite
 from foliot.store.transaction import Transaction
 from foliot.store.wakeups import Wakeups
-from foliot.store.writer import UNORDERED, LockOrder, Writer
+from foliot.store.writer import UNORDERED, Ahead, LockOrder, Writer
 
 T = TypeVar("T")
 
@@ -48,9 +48,14 @@ class Store:
         self._idle_readers: LifoQueue[Connection] = LifoQueue(items=readers)
         self._listener: gevent.Greenlet[[], None] | None = None
 
-    def write(self, operation: Callable[[Transaction], T], order: LockOrder = UNORDERED) -> T:
+    def write(
+        self,
+        operation: Callable[[Transaction], T],
+        order: LockOrder = UNORDERED,
+        ahead: Ahead | None = None,
+    ) -> T:
         """Return what `operation` returns, once it is on disk. If it raises, it changed nothing."""
-        return self._writer.submit(operation, order)
+        return self._writer.submit(operation, order, ahead)
 
     def read(self, query: Callable[[Transaction], T]) -> T:
         """Run `query` against one consistent snapshot."""

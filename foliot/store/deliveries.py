@@ -66,6 +66,11 @@ def _id_prefix(at: int) -> str:
     return f"{at >> 16:08x}-{at & 0xFFFF:04x}"
 
 
+def lowest_id(at: int) -> str:
+    """Sorts before the id of every entry from that time on."""
+    return f"{_id_prefix(max(at, 0))}-0000-0000-000000000000"
+
+
 def add(
     tx: Transaction, delivery: Verified, outcome: str, reason: str | None, run_uuid: str | None
 ) -> str:
@@ -124,6 +129,6 @@ def page(
 
 def delete_older_than(tx: Transaction, cutoff_ms: int, limit: int) -> int:
     """Oldest first. Ids sort by time, so this reads no more of the index than it deletes."""
-    old = DeliveryEntry.id < f"{_id_prefix(max(cutoff_ms, 0))}-0000-0000-000000000000"
+    old = DeliveryEntry.id < lowest_id(cutoff_ms)
     oldest = DeliveryEntry.select(DeliveryEntry.id).where(old).order_by(DeliveryEntry.id)
     return tx.change(DeliveryEntry.delete().where(DeliveryEntry.id.in_(oldest.limit(limit))))

@@ -1,7 +1,8 @@
 """What the store needs from a kind of database."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar, TypeVar
 
@@ -9,23 +10,32 @@ from peewee import Database
 
 T = TypeVar("T")
 Row = tuple[Any, ...]
+Parameters = Mapping[str, Any]
+
+PARAMETER = re.compile(r"(?<!:):(\w+)")
 
 
 class Runner(ABC):
     """Runs SQL that has `:name` parameters and may end in a locking clause, in the order given."""
 
     @abstractmethod
-    def fetch(self, sql: str, parameters: Mapping[str, Any]) -> list[Row]: ...
+    def fetch(self, sql: str, parameters: Parameters) -> list[Row]: ...
 
     @abstractmethod
-    def send(self, sql: str, parameters: Mapping[str, Any]) -> None:
+    def send(self, sql: str, parameters: Parameters) -> None:
         """It may be held back, and fail, as late as the next `fetch` or `drain`."""
+
+    @abstractmethod
+    def fetch_each(self, sql: str, each: Sequence[Parameters]) -> list[list[Row]]: ...
+
+    @abstractmethod
+    def send_each(self, sql: str, each: Sequence[Parameters]) -> None: ...
 
     def drain(self) -> None:  # noqa: B027
         """Run whatever was held back."""
 
     def discard(self) -> None:  # noqa: B027
-        """Forget whatever was held back."""
+        """Before a rollback: forget whatever was held back, and its errors."""
 
 
 class Dialect(ABC):

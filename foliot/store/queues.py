@@ -45,8 +45,11 @@ _DUE_TIMERS = Statement(f"""
 """)
 _NEXT_TIMER = Statement(f"SELECT min(due_at) FROM task WHERE {_TIMER}")
 _HELD = Statement("SELECT run_id, item, name, holder, token FROM task WHERE holder IS NOT NULL")
+# Only items are indexed by id. A run has few open steps, and they are spared the writes.
 _BY_ID = Statement("""
-    SELECT run_id, item, name FROM task WHERE task_id = :task_id AND app_id = :app_id
+    SELECT run_id, item, name FROM task WHERE run_id = :run_id AND item = -1 AND task_id = :task_id
+    UNION ALL
+    SELECT run_id, item, name FROM task WHERE task_id = :task_id AND item >= 0
 """)
 _POSTPONE = Statement("""
     UPDATE task SET due_at = :due_at WHERE run_id = :run_id AND item = :item AND name = :name
@@ -110,9 +113,9 @@ def pushes_in_flight(tx: Transaction) -> list[HeldPush]:
     return [HeldPush(TaskRef(*row[:3]), row[3], row[4]) for row in tx.run(_HELD)]
 
 
-def find(tx: Transaction, app_id: str, task_id: str) -> TaskRef | None:
-    row = tx.one(_BY_ID, task_id=escape(task_id), app_id=app_id)
-    return TaskRef(*row) if row else None
+def find(tx: Transaction, run_id: int, task_id: str) -> TaskRef | None:
+    row = tx.one(_BY_ID, task_id=escape(task_id), run_id=run_id)
+    return TaskRef(*row) if row and row[0] == run_id else None
 
 
 def postpone(tx: Transaction, task: TaskRef, due_at: int) -> None:

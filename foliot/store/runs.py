@@ -1,5 +1,6 @@
 """Reading and writing one run's own row."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from foliot.store.dialect import Row
@@ -111,7 +112,18 @@ def get(tx: Transaction, run_id: int) -> RunRecord | None:
 
 def lock(tx: Transaction, run_id: int, *, wait: bool = True) -> RunRecord | None:
     """Whoever changes a run, or any row of it, holds this lock."""
-    return _record(tx.one(_LOCK if wait else _TRY_LOCK, id=run_id))
+    rows = tx.read_ahead.get(run_id, {}).pop(_LOCK, None)
+    if rows is None:
+        tx.read_ahead.pop(run_id, None)  # The run may have been changed since.
+        rows = tx.run(_LOCK if wait else _TRY_LOCK, id=run_id)
+    return _record(rows[0]) if rows else None
+
+
+def lock_ahead(tx: Transaction, run_ids: Iterable[int], *, wait: bool) -> dict[int, int]:
+    """Lock runs in this order for `lock` to find. Returns the version of each that it locked."""
+    found = tx.read_each(_LOCK if wait else _TRY_LOCK, [{"id": run_id} for run_id in run_ids])
+    tx.read_ahead.update({rows[0][0]: {_LOCK: rows} for rows in found if rows})
+    return {rows[0][0]: rows[0][4] for rows in found if rows}
 
 
 def load_params(tx: Transaction, run_id: int) -> str:

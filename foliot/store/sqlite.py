@@ -4,9 +4,10 @@ import fcntl
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from peewee import Database, SqliteDatabase
 
 from foliot.clock import system_clock
 from foliot.errors import StartupError
-from foliot.store.dialect import Dialect, Row, Runner, driver_error
+from foliot.store.dialect import PARAMETER, Dialect, Parameters, Row, Runner, driver_error
 
 T = TypeVar("T")
 
@@ -32,6 +33,11 @@ _OUTAGES = {
     sqlite3.SQLITE_READONLY,
 }
 
+# These change no value. Without them the driver looks for an adapter at each NULL that it binds,
+# which costs as much as the rest of an insert.
+sqlite3.register_adapter(type(None), dict[None, None]().get)
+sqlite3.register_adapter(bool, int)
+
 
 def _primary_code(error: BaseException) -> int:
     code: int = getattr(driver_error(error), "sqlite_errorcode", 0)
@@ -39,20 +45,33 @@ def _primary_code(error: BaseException) -> int:
 
 
 @cache
-def _without_locking(sql: str) -> str:
+def _compile(sql: str) -> tuple[str, Callable[[Parameters], Sequence[Any]]]:
+    """The driver binds by position at a fraction of the cost of binding by name."""
     # A write transaction already excludes every other writer.
-    return re.sub(r" FOR (NO KEY UPDATE|UPDATE|SHARE)\b.*", "", sql)
+    sql = re.sub(r" FOR (NO KEY UPDATE|UPDATE|SHARE)\b.*", "", sql)
+    names = PARAMETER.findall(sql)
+    in_order = itemgetter(*names) if len(names) > 1 else lambda given: [given[n] for n in names]
+    return PARAMETER.sub("?", sql), in_order
 
 
 class _Immediate(Runner):
     def __init__(self, db: Database) -> None:
         self._cursor: sqlite3.Cursor = db.cursor()
 
-    def fetch(self, sql: str, parameters: Mapping[str, Any]) -> list[Row]:
-        return self._cursor.execute(_without_locking(sql), parameters).fetchall()
+    def fetch(self, sql: str, parameters: Parameters) -> list[Row]:
+        sql, in_order = _compile(sql)
+        return self._cursor.execute(sql, in_order(parameters)).fetchall()
 
-    def send(self, sql: str, parameters: Mapping[str, Any]) -> None:
-        self._cursor.execute(sql, parameters)
+    def send(self, sql: str, parameters: Parameters) -> None:
+        sql, in_order = _compile(sql)
+        self._cursor.execute(sql, in_order(parameters))
+
+    def fetch_each(self, sql: str, each: Sequence[Parameters]) -> list[list[Row]]:
+        return [self.fetch(sql, parameters) for parameters in each]
+
+    def send_each(self, sql: str, each: Sequence[Parameters]) -> None:
+        sql, in_order = _compile(sql)
+        self._cursor.executemany(sql, map(in_order, each))
 
 
 class Sqlite(Dialect):

@@ -76,7 +76,17 @@ def _record(row: Row) -> StepRecord:
 
 
 def load_all(tx: Transaction, run_id: int) -> list[StepRecord]:
-    return [_record(row) for row in tx.run(_ALL, run_id=run_id, item=WHOLE_STEP)]
+    rows = tx.read_ahead.get(run_id, {}).pop(_ALL, None)
+    if rows is None:
+        rows = tx.run(_ALL, run_id=run_id, item=WHOLE_STEP)
+    return [_record(row) for row in rows]
+
+
+def load_ahead(tx: Transaction, run_ids: list[int]) -> None:
+    """For `load_all` to find, of runs that were locked ahead."""
+    found = tx.read_each(_ALL, [{"run_id": run_id, "item": WHOLE_STEP} for run_id in run_ids])
+    for run_id, rows in zip(run_ids, found, strict=True):
+        tx.read_ahead[run_id][_ALL] = rows
 
 
 def load(tx: Transaction, run_id: int, name: str, item: int) -> StepRecord | None:

@@ -1,12 +1,13 @@
 """What an operation is handed: one open transaction, and ways to act after it."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from peewee import Database, Model
 
-from foliot.store.dialect import Dialect, Row
+from foliot.store.dialect import Dialect, Parameters, Row
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Model)
@@ -40,12 +41,14 @@ class Transaction:
         self.topics: set[str] = set()
         self.is_tracing_fault = False
         """Writes must be flushed task by task, so that an error names the task that caused it."""
+        self.read_ahead: dict[int, dict[Statement, list[Row]]] = {}
+        """By run: rows that were read under its lock for an operation to come. Each serves once."""
         self._db = db
         self._dialect = dialect
         self._runner = dialect.runner(db)
         self._writes = 0
         self._savepoints = 0
-        self._appended: list[tuple[Statement, Mapping[str, Any]]] = []
+        self._appended: list[tuple[Statement, Parameters]] = []
         self._on_commit: list[Callable[[], object]] = []
         self._on_rollback: list[Callable[[], object]] = []
         self._memo: dict[Hashable, Any] = {}
@@ -63,6 +66,10 @@ class Transaction:
         rows = self.run(statement, **parameters)
         return rows[0] if rows else None
 
+    def read_each(self, statement: Statement, each: Sequence[Parameters]) -> list[list[Row]]:
+        """With one wait for all of them."""
+        return self._runner.fetch_each(statement.sql, each)
+
     def append(self, statement: Statement, **parameters: Any) -> None:
         """A write that nothing reads back before `flush`. It takes its locks as late as it can."""
         self._appended.append((statement, parameters))
@@ -72,9 +79,13 @@ class Transaction:
         self._runner.drain()
 
     def _send_appended(self) -> None:
-        appended, self._appended = self._appended, []
-        for statement, parameters in appended:
-            self.run(statement, **parameters)
+        by_statement: defaultdict[Statement, list[Parameters]] = defaultdict(list)
+        for statement, parameters in self._appended:
+            by_statement[statement].append(parameters)
+        self._writes += len(self._appended)
+        self._appended = []
+        for statement, each in by_statement.items():
+            self._runner.send_each(statement.sql, each)
 
     def commit(self) -> None:
         self._send_appended()
@@ -167,6 +178,7 @@ class Transaction:
         while len(self._on_rollback) > mark.on_rollback:
             self._on_rollback.pop()()
         self._memo.clear()
+        self.read_ahead.clear()
 
     @contextmanager
     def savepoint(self, *, keep: bool = True) -> Iterator[None]:

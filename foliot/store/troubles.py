@@ -79,17 +79,13 @@ def failed_runs(tx: Transaction, since: int, until: int) -> list[Trouble]:
 
 
 def refused_deliveries(tx: Transaction, since: int, until: int) -> list[Trouble]:
-    first, last = _lowest_delivery_id(since), _lowest_delivery_id(until)
+    first, last = deliveries.lowest_id(since), deliveries.lowest_id(until)
     return _troubles("refused_deliveries", tx.run(_REFUSED_DELIVERIES, first=first, last=last))
 
 
 def stuck_runs(tx: Transaction) -> list[Trouble]:
     overdue = tx.now - STUCK_AFTER_MINUTES * MINUTE
     return _troubles("stuck_runs", tx.run(_STUCK_RUNS, overdue=overdue))
-
-
-def _lowest_delivery_id(at: int) -> str:
-    return deliveries.new_id(at)[:13] + "-0000-0000-000000000000"
 
 
 def _troubles(kind: str, rows: list[Row]) -> list[Trouble]:

@@ -3,8 +3,10 @@
 import logging
 from collections import deque
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from itertools import groupby
+from typing import Any, NamedTuple, TypeVar, cast
 
 import gevent
 from gevent.event import AsyncResult
@@ -40,10 +42,18 @@ def by_run(run_uuid: str) -> LockOrder:
     return (2, run_uuid)
 
 
+class Ahead(NamedTuple):
+    """Neighbours in a group that have the same `reading` run inside one call of it."""
+
+    reading: Callable[[Transaction, list[int]], AbstractContextManager[None]]
+    run_id: int
+
+
 @dataclass(slots=True)
 class _Request:
     operation: Callable[[Transaction], Any]
     order: LockOrder
+    ahead: Ahead | None
     answer: "AsyncResult[Any]" = field(default_factory=AsyncResult)
     result: Any = None
     refusal: RequestError | None = None
@@ -57,8 +67,10 @@ class Writer:
         self._queue: deque[_Request] = deque()
         self._drainer: gevent.Greenlet[[], None] | None = None
 
-    def submit(self, operation: Callable[[Transaction], T], order: LockOrder) -> T:
-        request = _Request(operation, order)
+    def submit(
+        self, operation: Callable[[Transaction], T], order: LockOrder, ahead: Ahead | None
+    ) -> T:
+        request = _Request(operation, order, ahead)
         self._queue.append(request)
         if self._drainer is None:
             # It starts a loop turn from now, when this turn's other callers have queued too.
@@ -120,13 +132,21 @@ class Writer:
 
 
 def _apply(tx: Transaction, group: list[_Request]) -> Transaction:
-    for request in group:
-        mark = tx.mark()
-        try:
-            request.result, request.refusal = request.operation(tx), None
-        except RequestError as refusal:
-            if tx.has_written_since(mark):
-                raise
-            tx.drop_effects_since(mark)
-            request.refusal = refusal
+    for reading, alike in groupby(group, lambda request: request.ahead and request.ahead.reading):
+        requests = list(alike)
+        run_ids = [request.ahead.run_id for request in requests if request.ahead]
+        with reading(tx, run_ids) if reading else nullcontext():
+            for request in requests:
+                _apply_one(tx, request)
     return tx
+
+
+def _apply_one(tx: Transaction, request: _Request) -> None:
+    mark = tx.mark()
+    try:
+        request.result, request.refusal = request.operation(tx), None
+    except RequestError as refusal:
+        if tx.has_written_since(mark):
+            raise
+        tx.drop_effects_since(mark)
+        request.refusal = refusal

@@ -154,7 +154,7 @@ class Task(Table):
         primary_key = CompositeKey("run", "item", "name")
 
 
-add_index(Task, "task_by_id", "task_id")
+add_index(Task, "task_by_id", "task_id", "item >= 0")
 add_index(Task, "task_push", "lane due_at", "queue = 'push' AND NOT paused")
 add_index(Task, "task_pull", "app_id workflow name due_at", "queue = 'pull' AND NOT paused")
 add_index(Task, "task_paused", "app_id workflow name", "paused")
