@@ -56,6 +56,22 @@ def test_deliveries_are_counted_by_outcome(plain):
     }
 
 
+def test_runs_are_counted_once_they_are_committed(local, app):
+    before = scrape(local)
+    app.register({"a": None})
+    app.start(idempotencyKey="once")
+    app.post("/runs", {"workflow": "flow", "idempotencyKey": "once"}).expect(200)
+    local.complete("a")
+    app.start()
+    local.fail("a")
+    run = app.start()
+    app.post(f"/runs/{run}/cancel", {"dryRun": True}).expect(200)
+    app.post(f"/runs/{run}/cancel").expect(200)
+    added = scrape(local) - before
+    assert added["runs_started_total"] == 3
+    assert counts(added, "runs_ended_total") == {"completed": 1, "failed": 1, "cancelled": 1}
+
+
 def test_many_scrapes_read_the_database_once_and_an_outage_leaves_the_counters(plain, monkeypatch):
     measure, readings, seconds = workload.measure, [], [0]
 
