@@ -22,6 +22,7 @@ from foliot.api.schemas import (
 from foliot.api.waiting import long_poll
 from foliot.clock import SECOND, milliseconds
 from foliot.dispatch.answers import MAX_ANSWER_BYTES, shortened
+from foliot.dispatch.bad_rows import postpone_task, write_tracing_faults
 from foliot.dispatch.duty import CONTENDED_SECONDS
 from foliot.engine import topics, work
 from foliot.engine.attempts import Completed, Failed
@@ -31,7 +32,7 @@ from foliot.errors import RequestError
 from foliot.store.records import Failure
 from foliot.store.transaction import Transaction
 from foliot.store.wakeups import POLL_SECONDS
-from foliot.store.writer import ALONE, SKIPS_LOCKED, by_run
+from foliot.store.writer import ALONE, by_run
 
 routes = Routes("tasks", __name__)
 
@@ -129,12 +130,16 @@ def claim_tasks(app_id: str, body: dict[str, Any]) -> Response:
     def look() -> tuple[list[str], float | None]:
         if shared.settings.no_dispatch:
             return [], POLL_SECONDS
-        claimed = shared.store.write(
-            lambda tx: work.claim(
-                shared.engine, tx, app_id, body["workflow"], body["steps"], body["max"]
-            ),
-            SKIPS_LOCKED,
-        )
+        try:
+            claimed = write_tracing_faults(
+                shared.store,
+                lambda tx: work.claim(
+                    shared.engine, tx, app_id, body["workflow"], body["steps"], body["max"]
+                ),
+            )
+        except work.TaskFault as fault:
+            postpone_task(shared.store, fault)
+            return [], CONTENDED_SECONDS
         if claimed.tasks:
             return claimed.tasks, None
         if claimed.wait_ms is None:

@@ -9,6 +9,7 @@ from foliot import jsontext
 from foliot.access.callers import Caller, Callers
 from foliot.access.permissions import lapsed
 from foliot.clock import MINUTE, SECOND
+from foliot.dispatch.bad_rows import MOST_CONTAINED
 from foliot.dispatch.duty import CONTENDED_SECONDS, Duty, seconds_until
 from foliot.engine.control import Control
 from foliot.engine.core import Engine
@@ -25,7 +26,6 @@ log = logging.getLogger(__name__)
 
 NEW_JOB = "bulk_jobs"
 
-_PER_TURN = 50  # Postgres slows every session once a transaction has over 64 savepoints.
 _TURN_SECONDS = 0.01
 _CATCH_UP = SECOND // 10
 """How much lost time a paced job makes up, so that no burst follows a stop."""
@@ -74,7 +74,7 @@ class BulkJobs(Duty):
         spacing = SECOND / job.per_second if job.per_second and not job.dry_run else 0
         job.due_at = max(job.due_at, tx.now - _CATCH_UP) if spacing and job.done else tx.now
         lapse, outcomes = None, {}
-        for run_uuid in bulk_jobs.next_runs(tx, job, _PER_TURN):
+        for run_uuid in bulk_jobs.next_runs(tx, job, MOST_CONTAINED):
             if lapse := lapsed(tx, self._callers, caller, job.app_id):
                 break
             outcomes[run_uuid] = _act(control, job, run_uuid, arguments)
@@ -102,7 +102,7 @@ def _act(control: Control, job: BulkJob, run_uuid: str, arguments: dict[str, Jso
     except Exception as error:
         if tx.is_passing(error):
             raise
-        report = partial(log.error, exc_info=error)
+        report = partial(log.error, exc_info=error, extra={"app": job.app_id, "run_id": run_uuid})
         tx.on_commit(partial(report, "bulk job %s failed on run %r", job.uuid, run_uuid))
         return _BROKE
     return Outcome(will_run)

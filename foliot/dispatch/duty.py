@@ -2,18 +2,16 @@
 
 import logging
 from abc import ABC, abstractmethod
-from contextlib import suppress
 from typing import ClassVar
 
-from foliot.clock import MINUTE, SECOND
+from foliot.clock import SECOND
+from foliot.dispatch.bad_rows import postpone_task, write_tracing_faults
 from foliot.engine.core import Engine
 from foliot.engine.work import TaskFault
 from foliot.errors import Unavailable
-from foliot.store import queues
 from foliot.store.database import Store
 from foliot.store.transaction import Transaction
 from foliot.store.wakeups import POLL_SECONDS
-from foliot.store.writer import SKIPS_LOCKED
 
 log = logging.getLogger(__name__)
 
@@ -41,16 +39,13 @@ class Duty(ABC):
 
     def _safe_tick(self) -> float:
         try:
-            return self.tick()
+            try:
+                return self.tick()
+            except TaskFault as fault:
+                postpone_task(self.store, fault)
+                return CONTENDED_SECONDS
         except Unavailable:
             pass
-        except TaskFault as fault:
-            log.exception("%s could not work on %s", type(self).__name__, fault)
-            task = fault.task
-            # Otherwise it would stay at the head of its queue, and hold up all behind it.
-            with suppress(Exception):
-                self.store.write(lambda tx: queues.postpone(tx, task, tx.now + MINUTE))
-            return CONTENDED_SECONDS
         except Exception:
             log.exception("%s failed", type(self).__name__)
         return POLL_SECONDS
@@ -67,18 +62,7 @@ class EngineDuty(Duty):
     def work(self, tx: Transaction) -> float: ...
 
     def tick(self) -> float:
-        try:
-            return self.store.write(self.work, SKIPS_LOCKED)
-        except Unavailable:
-            raise
-        except Exception:
-            # Postgres may refuse one task's write only while the next is being read.
-            return self.store.write(self._trace_fault, SKIPS_LOCKED)
-
-    def _trace_fault(self, tx: Transaction) -> float:
-        tx.flush()
-        tx.is_tracing_fault = True
-        return self.work(tx)
+        return write_tracing_faults(self.store, self.work)
 
 
 def seconds_until(due_at: int | None, now: int) -> float:

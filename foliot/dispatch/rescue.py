@@ -3,12 +3,14 @@
 import logging
 
 from foliot.clock import SECOND
+from foliot.dispatch.bad_rows import MOST_CONTAINED, SetAside
 from foliot.dispatch.duty import Duty
 from foliot.dispatch.sender import Sender
 from foliot.engine import work
 from foliot.engine.core import Engine
 from foliot.store import processes, queues
 from foliot.store.database import Store
+from foliot.store.records import HeldPush
 from foliot.store.transaction import Transaction
 from foliot.store.writer import SKIPS_LOCKED
 
@@ -16,7 +18,6 @@ log = logging.getLogger(__name__)
 
 BEAT_SECONDS = 2
 SILENCE = 8 * SECOND
-_PER_TICK = 128
 
 
 class Rescue(Duty):
@@ -25,6 +26,7 @@ class Rescue(Duty):
         self._engine = engine
         self._sender = sender
         self._judge_from = 0
+        self._set_aside = SetAside()
 
     def tick(self) -> float:
         rescued = self.store.write(self._beat_and_rescue, SKIPS_LOCKED)
@@ -39,7 +41,7 @@ class Rescue(Duty):
         """Hand back whatever this process still holds, without waiting for its silence."""
         processes.remove(tx, self._sender.holder)
         held = [p for p in queues.pushes_in_flight(tx) if p.holder == self._sender.holder]
-        work.interrupt_pushes(self._engine, tx, held)
+        self._interrupt(tx, held)
 
     def _beat_and_rescue(self, tx: Transaction) -> int:
         me = self._sender.holder
@@ -66,4 +68,16 @@ class Rescue(Duty):
                 else push.holder not in alive
             )
         ]
-        return work.interrupt_pushes(self._engine, tx, lost[:_PER_TICK])
+        set_aside = self._set_aside.current(tx)
+        return self._interrupt(tx, [p for p in lost if p.token not in set_aside][:MOST_CONTAINED])
+
+    def _interrupt(self, tx: Transaction, pushes: list[HeldPush]) -> int:
+        """One by one: a push that raises must not take the heartbeat down with it."""
+        interrupted = 0
+        for push in pushes:
+            subject = f"step '{push.ref.name}' of run row {push.ref.run_id}"
+            with self._set_aside.on_failure(tx, push.token, subject):
+                count = work.interrupt_pushes(self._engine, tx, [push])
+                tx.flush()
+                interrupted += count
+        return interrupted

@@ -27,10 +27,11 @@ def last_seen(tx: Transaction) -> dict[str, int]:
 
 
 def remove(tx: Transaction, process_id: str, unless_seen_after: int | None = None) -> None:
-    query = Process.delete().where(Process.id == process_id)
+    found = Process.select(Process.id).where(Process.id == process_id)
     if unless_seen_after is not None:
-        query = query.where(Process.seen_at <= unless_seen_after)
-    tx.change(query)
+        found = found.where(Process.seen_at <= unless_seen_after)
+    # A process that froze while it wrote its heartbeat still has the row locked.
+    tx.change(Process.delete().where(Process.id.in_(tx.locking(found, skip_locked=True))))
 
 
 def note_push(tx: Transaction, app_id: str, failure: Failure | None) -> None:

@@ -44,7 +44,7 @@ def test_a_long_job_goes_in_small_turns_and_reaches_each_run_in_order(jobs):
 
 
 def test_apps_take_turns_and_so_do_the_jobs_of_one_app(local, jobs, monkeypatch):
-    monkeypatch.setattr(bulk, "_PER_TURN", 1)
+    monkeypatch.setattr(bulk, "MOST_CONTAINED", 1)
     others = Jobs(local, local.new_app("other"))
     many = [jobs.make("cancel", runIds=unknown_ids(9)) for _ in range(3)]
     lone = others.make("cancel", runIds=unknown_ids(9))
