@@ -1,5 +1,6 @@
 """Starting, finding and reading runs."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from flask import Response
@@ -25,6 +26,7 @@ from foliot.store.writer import UNORDERED, by_key
 routes = Routes("runs", __name__)
 
 _PAGE_CHARACTERS = 8 * 1024 * 1024
+_EVENTS_AT_A_TIME = 64
 
 
 class NewRun(ApiSchema):
@@ -99,12 +101,21 @@ def get_run(app_id: str, run_id: str, query: dict[str, Any]) -> Response:
 def get_history(app_id: str, run_id: str, query: dict[str, Any]) -> Response:
     """List what happened to a run, oldest first."""
     page = Page.asked_for(query)
-    events = services().store.read(
-        lambda tx: history.page(
-            tx, find_run(tx, app_id, run_id).id, after=page.position or 0, limit=page.fetch
-        )
-    )
-    return page.reply(events, lambda event: event.number, [views.event_view(e) for e in events])
+
+    def read(tx: Transaction) -> tuple[list[Any], list[Json]]:
+        row_id, after = find_run(tx, app_id, run_id).id, page.position or 0
+        items: list[Json] = []
+        events, characters = [], 0
+        for event in _events_after(tx, row_id, after):
+            events.append(event)
+            if len(items) == page.limit or characters > _PAGE_CHARACTERS:
+                break
+            items.append(views.event_view(event))
+            characters += len(event.detail or "")
+        return events, items
+
+    events, items = services().store.read(read)
+    return page.reply(events, lambda event: event.number, items)
 
 
 @routes.declare("GET", f"{RUN}/steps/<step>/items", VIEW, {200: page_of(Item)}, query=ItemsQuery)
@@ -131,6 +142,16 @@ def find_run(tx: Transaction, app_id: str, run_uuid: str) -> RunRecord:
     if record is None:
         raise no_such_run()
     return record
+
+
+def _events_after(tx: Transaction, row_id: int, after: int) -> Iterator[Any]:
+    """A few at a time, since an edit of the state keeps its whole patch."""
+    while True:
+        part = history.page(tx, row_id, after=after, limit=_EVENTS_AT_A_TIME)
+        yield from part
+        if len(part) < _EVENTS_AT_A_TIME:
+            return
+        after = part[-1].number
 
 
 def _search(apps: Any, query: dict[str, Any]) -> Response:
