@@ -5,7 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
 # The tests start hundreds of processes, which would each compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-install lint bench
+.PHONY: run test chaos test-install lint bench
 
 run: .venv/.run
 	@exec $(BIN)/python examples/orders/demo.py
@@ -14,6 +14,10 @@ run: .venv/.run
 # than two cores because many tests wait for a server.
 test: .venv/.test
 	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
+
+chaos: .venv/.test
+	$(BIN)/pytest tests/faults -n 2 --dist loadfile --timeout 900 -rP \
+	  --long --kills 200 --seed $(shell date +%s) $(ARGS)
 
 test-install: .venv/.test .venv/.lint
 	$(BIN)/pytest -n 2 .ci/test_install.py $(ARGS)

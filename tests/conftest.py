@@ -10,6 +10,22 @@ from tests.support.local import Local
 from tests.support.server import Server
 
 
+def pytest_addoption(parser):
+    group = parser.getgroup("faults")
+    group.addoption("--long", action="store_true", help="run the long form of tests/faults")
+    group.addoption("--kills", type=int, default=4, help="kills on each database")
+    group.addoption("--seed", type=int, default=1, help="chooses the faults and their moments")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: runs only with --long")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("long"):
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

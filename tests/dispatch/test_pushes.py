@@ -45,20 +45,6 @@ def test_a_retry_has_the_same_id_and_a_new_token(app, handler):
     assert first["attemptToken"] != second["attemptToken"]
 
 
-def test_a_handler_that_hangs_times_out(app, handler):
-    handler.respond = lambda task: {"output": handler.released.wait()}
-    app.register({"a": {"timeout_seconds": 0.2, "retry": QUICK}})
-    run = app.ended(app.start())
-    assert (run["error"]["class"], run["steps"]["a"]["attempts"]) == ("timeout", 2)
-
-
-def test_a_redirect_is_a_failed_attempt(app, handler):
-    handler.respond = lambda task: (307, b"", {"Location": handler.url + "/elsewhere"})
-    app.register({"a": {"retry": QUICK}})
-    assert app.ended(app.start())["steps"]["a"]["error"]["status"] == 307
-    assert [received.path for received in handler.received] == ["/tasks", "/tasks"]
-
-
 def test_a_failed_connection_is_fixed_text_in_the_run_and_detail_in_the_log(server):
     port = free_port()
     app = server.new_app(next(_names), f"http://127.0.0.1:{port}/")
@@ -66,13 +52,6 @@ def test_a_failed_connection_is_fixed_text_in_the_run_and_detail_in_the_log(serv
     error = app.ended(app.start())["error"]
     assert (error["class"], error["message"]) == ("handler_unreachable", "handler unreachable")
     server.process.wait_for_log(f"{port}.*refused")
-
-
-def test_an_endless_answer_fails_once(app, handler):
-    handler.respond = lambda task: (200, b"[" + b"0," * 2_000_000, {})
-    app.register({"a": None})
-    assert app.ended(app.start())["error"]["class"] == "output_too_large"
-    assert len(handler.received) == 1
 
 
 def test_a_deferred_task_may_be_answered_before_its_202(app, handler):

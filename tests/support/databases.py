@@ -1,7 +1,10 @@
 """Empty databases of either kind, each as the settings that lead to it."""
 
 import itertools
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
+
+import psycopg
 
 KINDS = ("sqlite", "postgres")
 MASTER_KEY = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8="
@@ -28,3 +31,21 @@ def new_database(folder, cluster=None):
         yield environ | {"FOLIOT_DATABASE_URL": cluster.url(name)}
     finally:
         cluster.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def is_postgres(environ):
+    return "FOLIOT_DATABASE_URL" in environ
+
+
+def connect(environ):
+    """As another program would. Each statement commits, unless it follows a BEGIN."""
+    if is_postgres(environ):
+        return closing(psycopg.connect(environ["FOLIOT_DATABASE_URL"], autocommit=True))
+    path = f"{environ['FOLIOT_INSTANCE_DIR']}/foliot.db"
+    return closing(sqlite3.connect(path, timeout=20, isolation_level=None))
+
+
+def execute(environ, *statements):
+    with connect(environ) as connection:
+        for statement in statements:
+            connection.execute(statement)

@@ -1,0 +1,45 @@
+"""A whole server process within the test, whose duties move only when the test says."""
+
+import json
+
+import gevent
+
+from foliot.dispatch import sender
+from foliot.dispatch.duty import Duty
+from foliot.egress.client import Answer, HandlerClient
+
+
+class Stepped:
+    """The real duties and sender on the clock of `local`. Pushes reach `respond` with no socket."""
+
+    def __init__(self, local, monkeypatch, respond):
+        self._local = local
+        self.respond = respond
+        monkeypatch.setattr(Duty, "run_for_ever", lambda duty: self.duties.append(duty))
+        monkeypatch.setattr(HandlerClient, "post", self._post)
+        monkeypatch.setattr(sender, "POLL_SECONDS", 0)
+        self.start()
+
+    def start(self):
+        self.duties = []
+        self._local.engine.outlet = None
+        self._local.services.start()
+        while self._local.engine.outlet is None:
+            gevent.sleep(0.001)
+        self._sender = self._local.engine.outlet
+
+    def crash(self):
+        """Pushes in flight and their slots are forgotten, and a new process takes over."""
+        self._sender.in_flight.kill()
+        self.start()
+
+    def tick(self, seconds=2):
+        self._local.now += round(seconds * 1000)
+        for duty in self.duties:
+            duty._safe_tick()
+            self._sender.in_flight.join()
+
+    def _post(self, url, body, headers, **limits):
+        result = self.respond(json.loads(body))
+        status, answer, _ = result if isinstance(result, tuple) else (200, result, {})
+        return Answer(status, json.dumps(answer).encode() if answer else b"", False, None)
