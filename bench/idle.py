@@ -10,7 +10,7 @@ from bench.usage import cpu_seconds, megabytes
 
 RUNS = 300
 SETTLING_SECONDS = 1
-WATCHED_SECONDS = 10
+WATCHED_SECONDS = 8
 TARGETS = {"MB of PSS": 120, "MB of summed RSS": 120, "% of a core": 1}
 
 

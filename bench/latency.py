@@ -25,7 +25,7 @@ def foliot():
 
 
 def restate():
-    with restate_peer.running() as port, one_at_a_time(port, restate_peer.run_one) as run:
+    with restate_peer.running() as (port, _), one_at_a_time(port, restate_peer.run_one) as run:
         return typical_milliseconds(run, RUNS)
 
 

@@ -15,7 +15,7 @@ from bench.usage import cpu_seconds, sockets
 from tests.support.databases import new_database
 
 NODES = 3
-RUNS = 1200
+RUNS = 1000
 CUT_OFF = 50
 
 CPU = "Postgres's CPU for a run"

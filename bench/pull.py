@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from bench.foliot_server import (
@@ -71,27 +72,32 @@ def batched_answers(server, app, count):
 
 
 def sdk_worker(server, app, count):
-    steps, remaining = Steps(), iter(range(count - 1))
-
-    @steps.step
-    def work(task):
-        if next(remaining, None) is None:
-            worker.stop()
-
+    steps = Steps()
+    steps.step("work")(lambda task: None)
     worker = steps.worker(Client(server.url, app.key, app.id), concurrency=SENDERS)
-    worker.run()
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(worker.run)
+        try:
+            wait_until_done(app, "flow")
+        finally:
+            worker.stop()
+        running.result()
 
 
 def drain(server, app, worker, count):
     start = {"workflow": "flow", "params": {"order": "x" * 464}}
     from_senders(server, count, partial(post, app, "/runs", start))
     started, cpu_before = time.perf_counter(), cpu_seconds(server.process.pid)
-    worker(server, app, count)
-    wait_until_done(app, "flow")
-    return {
-        "rate": count / (time.perf_counter() - started),
-        "cpu": (cpu_seconds(server.process.pid) - cpu_before) * 1e6 / count,
-    }
+    # On a thread, so that the time a worker takes to stop is not counted.
+    with ThreadPoolExecutor(1) as thread:
+        working = thread.submit(worker, server, app, count)
+        wait_until_done(app, "flow")
+        figures = {
+            "rate": count / (time.perf_counter() - started),
+            "cpu": (cpu_seconds(server.process.pid) - cpu_before) * 1e6 / count,
+        }
+        working.result()
+    return figures
 
 
 def measure(worker):

@@ -34,7 +34,7 @@ def judge(what, value, *, at_least=None, at_most=None):
         target, met = f"at least {at_least}", value >= at_least
     else:
         target, met = f"at most {at_most}", value <= at_most
-    print(f"  {what}: {round(value, 2):g} (target: {target}; {'met' if met else 'MISSED'})")
+    print(f"  {what}: {round(value, 3):.4g} (target: {target}; {'met' if met else 'MISSED'})")
 
 
 def compare(results, first, second, *, at_least=None, at_most=None):

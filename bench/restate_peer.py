@@ -2,16 +2,19 @@
 
 import sys
 import tempfile
+import time
 import tomllib
 from contextlib import contextmanager
+from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 from subprocess import check_output
 
 import urllib3
 
-from bench.foliot_server import new_event
+from bench.foliot_server import PATIENCE_SECONDS, new_event, to_ports
 from bench.listening import free_ports, listening
+from bench.timing import per_second
 
 _INSTALL = (
     "pip install -e '.[bench]' && "
@@ -43,7 +46,7 @@ def is_installed():
 
 @contextmanager
 def running(partitions=None):
-    """Yields the port that takes invocations."""
+    """Yields the port that takes invocations, and that of the admin API."""
     fabric, admin, ingress, service = free_ports(4)
     granian = [sys.executable, "-m", "granian", "--interface", "asginl", "--host", "127.0.0.1"]
     with tempfile.TemporaryDirectory(prefix="foliot-bench-") as folder:
@@ -60,28 +63,24 @@ def running(partitions=None):
             listening([*granian, "--port", str(service), "bench.restate_app:app"], service),
             listening(server, fabric, admin, ingress),
         ):
-            _register(admin, service)
-            yield ingress
+            _ask(admin, "/deployments", {"uri": f"http://127.0.0.1:{service}"})
+            yield ingress, admin
 
 
 def _check_configuration(server):
     """Restate ignores a setting that it does not know, so ask what it understood."""
     loaded = tomllib.loads(check_output([*server, "--dump-config"], env={}, text=True))
-    assert {part["bind-ip"] for part in (loaded, loaded["admin"], loaded["ingress"])} == {
-        "127.0.0.1"
-    }
+    for listener in (loaded, loaded["admin"], loaded["ingress"]):
+        assert listener["bind-ip"] == "127.0.0.1"
     assert loaded["disable-telemetry"]
     assert not loaded["log-server"]["rocksdb-disable-wal-fsync"]
 
 
-def _register(admin, service):
-    reply = urllib3.request(
-        "POST",
-        f"http://127.0.0.1:{admin}/deployments",
-        json={"uri": f"http://127.0.0.1:{service}"},
-        timeout=60,
-    )
-    assert reply.status == 201, reply.data
+def _ask(admin, path, body):
+    url, headers = f"http://127.0.0.1:{admin}{path}", {"Accept": "application/json"}
+    reply = urllib3.request("POST", url, json=body, headers=headers, timeout=60)
+    assert reply.status in (200, 201), reply.data
+    return reply.json()
 
 
 async def run_one(connection):
@@ -89,3 +88,33 @@ async def run_one(connection):
     event_id, body = new_event()
     answer = await connection.request("POST", f"/three/{event_id}/run", body)
     assert answer == (200, b'"done"'), answer
+
+
+async def _start_one(connection):
+    event_id, body = new_event()
+    status, answer = await connection.request("POST", f"/three/{event_id}/run/send", body)
+    assert status == 202, answer
+    return event_id
+
+
+def _rate_without_waiting(ingress, admin, count):
+    """To the end of the last run by Restate's own clock, so that asking is not charged to it."""
+    started = time.time()
+    event_ids = sorted(to_ports([ingress], count, _start_one))
+    newest = f"/restate/workflow/three/{event_ids[-1]}/attach"
+    to_ports([ingress], 1, lambda connection: connection.request("GET", newest), senders=1)
+    query = (
+        "SELECT count(*) AS runs, max(completed_at) AS last FROM sys_invocation_status "
+        f"WHERE completion_result = 'success' AND target_service_key >= '{event_ids[0]}'"
+    )
+    while (ended := _ask(admin, "/query", {"query": query})["rows"][0])["runs"] < count:
+        assert time.time() < started + PATIENCE_SECONDS, ended
+        time.sleep(1)
+    return count / (datetime.fromisoformat(ended["last"]).timestamp() - started)
+
+
+def runs_per_second(count, partitions=None):
+    """The better of two ways: each sender waits for its run's end, or only for its acceptance."""
+    with running(partitions) as (ingress, admin):
+        waiting = per_second(lambda runs: to_ports([ingress], runs, run_one), count)
+        return max(waiting, _rate_without_waiting(ingress, admin, count))

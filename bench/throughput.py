@@ -4,12 +4,11 @@ from functools import partial
 
 from bench import dbos_peer, restate_peer, webhook_peer
 from bench.cluster import durable_cluster
-from bench.foliot_server import running_foliot, runs_per_second, to_ports
+from bench.foliot_server import running_foliot, runs_per_second
 from bench.report import compare, interleaved, pick, show
-from bench.timing import per_second
 from bench.usage import cpu_seconds
 
-# A slower contender gets a fraction, so that each takes a few seconds.
+# Some contenders get a fraction, so that each takes a few seconds.
 RUNS = 3000
 
 TARGETS = [
@@ -29,14 +28,8 @@ def foliot(count, cluster=None):
         return {"rate": rate, "cpu": (cpu_seconds(server.process.pid) - before) * 1000 / count}
 
 
-def dbos(count, cluster=None):
-    return {"rate": dbos_peer.measure("throughput", count, cluster)}
-
-
-def served(peer, **options):
-    """A peer's `run_one` returns only when its run has ended."""
-    with peer.running(**options) as port:
-        return {"rate": per_second(lambda count: to_ports([port], count, peer.run_one), RUNS)}
+def peer(measure, *arguments, **options):
+    return lambda: {"rate": measure(*arguments, **options)}
 
 
 def contenders(cluster):
@@ -44,14 +37,16 @@ def contenders(cluster):
     if cluster:
         found["Foliot, Postgres"] = partial(foliot, RUNS // 2, cluster)
     if dbos_peer.is_installed():
-        found["DBOS, SQLite"] = partial(dbos, RUNS // 8)
+        found["DBOS, SQLite"] = peer(dbos_peer.measure, "throughput", RUNS // 8)
         if cluster:
-            found["DBOS, Postgres"] = partial(dbos, RUNS // 4, cluster)
+            found["DBOS, Postgres"] = peer(dbos_peer.measure, "throughput", RUNS // 4, cluster)
     if restate_peer.is_installed():
-        found["Restate, default"] = partial(served, restate_peer)
-        found["Restate, one partition"] = partial(served, restate_peer, partitions=1)
+        found["Restate, default"] = peer(restate_peer.runs_per_second, RUNS // 2)
+        found["Restate, one partition"] = peer(
+            restate_peer.runs_per_second, RUNS // 2, partitions=1
+        )
     if webhook_peer.is_installed():
-        found["webhook, which stores nothing"] = partial(served, webhook_peer)
+        found["webhook, which stores nothing"] = peer(webhook_peer.runs_per_second, RUNS)
     return found
 
 

@@ -3,10 +3,10 @@
 import json
 import shutil
 import tempfile
-from contextlib import contextmanager
 
-from bench.foliot_server import SECRET, new_event, signature
+from bench.foliot_server import SECRET, new_event, signature, to_ports
 from bench.listening import free_ports, listening
+from bench.timing import per_second
 
 _HOOK = {
     "id": "three",
@@ -30,20 +30,18 @@ def is_installed():
     return True
 
 
-@contextmanager
-def running():
-    """Yields its port."""
+async def _run_one(connection):
+    event_id, body = new_event()
+    headers = {"X-Signature": f"sha256={signature(body)}"}
+    answer = await connection.request("POST", "/hooks/three", body, headers)
+    assert answer == (200, f"{event_id}\n".encode()), answer
+
+
+def runs_per_second(count):
     [port] = free_ports(1)
     with tempfile.NamedTemporaryFile("w", suffix=".json") as hooks:
         json.dump([_HOOK], hooks)
         hooks.flush()
         command = ["webhook", "-hooks", hooks.name, "-ip", "127.0.0.1", "-port", str(port)]
         with listening(command, port):
-            yield port
-
-
-async def run_one(connection):
-    event_id, body = new_event()
-    headers = {"X-Signature": f"sha256={signature(body)}"}
-    answer = await connection.request("POST", "/hooks/three", body, headers)
-    assert answer == (200, f"{event_id}\n".encode()), answer
+            return per_second(lambda runs: to_ports([port], runs, _run_one), count)
