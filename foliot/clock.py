@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 Clock = Callable[[], int]
 
@@ -24,8 +25,12 @@ def milliseconds(seconds: float) -> int:
 
 
 def format_time(at: int) -> str:
-    moment = _EPOCH + timedelta(milliseconds=at)
-    return moment.isoformat(timespec="milliseconds").removesuffix("+00:00") + "Z"
+    return f"{_format_second(at // SECOND)}.{at % SECOND:03}Z"
+
+
+@lru_cache(256)
+def _format_second(second: int) -> str:
+    return (_EPOCH + timedelta(seconds=second)).isoformat().removesuffix("+00:00")
 
 
 def format_optional_time(at: int | None) -> str | None:

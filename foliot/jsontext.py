@@ -28,7 +28,9 @@ def _finite_float(text: str) -> float:
 
 
 _decoder = json.JSONDecoder(parse_constant=_refuse_constant, parse_float=_finite_float)
-_encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+_encoder = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
+)
 
 
 def parse(data: bytes) -> Json:
@@ -62,7 +64,7 @@ def load(text: str) -> Json:
 
 
 def dump(value: Json) -> str:
-    return _encoder.encode(value)
+    return "null" if value is None else _encoder.encode(value)
 
 
 def depth(value: Json) -> int:

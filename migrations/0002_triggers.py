@@ -48,7 +48,7 @@ CREATE TABLE delivery_entry (
     headers TEXT,
     body {bytes}
 );
-CREATE INDEX delivery_entry_by_app ON delivery_entry (app_id, id, workflow, outcome);
+CREATE INDEX delivery_entry_by_app ON delivery_entry (app_id, workflow, outcome, id);
 CREATE INDEX delivery_entry_by_run ON delivery_entry (run_uuid, id) WHERE run_uuid IS NOT NULL;
 CREATE INDEX delivery_entry_unverified ON delivery_entry (app_id, workflow, id)
     WHERE address IS NULL

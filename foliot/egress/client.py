@@ -5,9 +5,9 @@ It writes its one kind of request itself: a general client cost more than all th
 
 import re
 import time
-from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from typing import NamedTuple
 
 import gevent
 
@@ -27,8 +27,7 @@ __all__ = ["Answer", "Blocked", "HandlerClient", "PushError", "TimedOut", "Unrea
 _MAX_RETRY_AFTER = 365 * 86400.0
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(NamedTuple):
     status: int
     body: bytes
     truncated: bool

@@ -1,9 +1,10 @@
 """One try at a task, from its start to its result. Only the current token can end one."""
 
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
+from foliot import jsontext
 from foliot.clock import format_time, milliseconds
 from foliot.engine import payloads, steps
 from foliot.engine.run import Run
@@ -14,10 +15,12 @@ from foliot.workflows.model import Retry
 _JITTER = 0.1
 
 
-@dataclass(frozen=True, slots=True)
 class Completed:
-    output: Json = None
-    state_patch: dict[str, Json] | None = None
+    """Holds text: parsed, the answers that wait for the writer could take 25 times the room."""
+
+    def __init__(self, output: Json = None, state_patch: dict[str, Json] | None = None) -> None:
+        self.output = jsontext.dump(output)
+        self.state_patch = jsontext.dump(state_patch) if state_patch else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +56,7 @@ def may_start(run: Run, step: StepRecord, queue: Literal["push", "pull"]) -> boo
         return False
     # On Postgres a task can be queued while a pause is being committed, and miss its flag.
     if run.source.is_paused(step.name):
-        steps.wait(run, step, replace(step.task, paused=True))
+        steps.wait(run, step, step.task._replace(paused=True))
         return False
     limit = run.spec(step).limit
     return not (limit and step.task.lane) or run.source.pass_gate(step.task.lane, limit)
@@ -119,15 +122,16 @@ def _await_answer(run: Run, step: StepRecord) -> None:
     expires_at = step.task.deadline
     if silence := run.spec(step).heartbeat_seconds:
         expires_at = min(expires_at, run.now + milliseconds(silence))
-    step.task = replace(step.task, queue="claimed", due_at=expires_at, holder=None)
+    step.task = step.task._replace(queue="claimed", due_at=expires_at, holder=None)
     run.touch(step)
 
 
 def _complete(run: Run, step: StepRecord, result: Completed) -> None:
     try:
-        output = payloads.output_text(result.output)
+        output = payloads.checked_output(result.output)
         if result.state_patch:
-            run.record.state = payloads.patched_state(run.record.state, result.state_patch)
+            patch = jsontext.load(result.state_patch)
+            run.record.state = payloads.patched_state(run.record.state, patch)
             run.record.state_version += 1
     except payloads.TooLarge as error:
         steps.fail(run, step, Failure("output_too_large", str(error)))

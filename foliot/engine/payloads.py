@@ -12,8 +12,8 @@ class TooLarge(Exception):
     pass
 
 
-def output_text(output: Json) -> str:
-    return _within(jsontext.dump(output), MAX_OUTPUT_BYTES, "the output is")
+def checked_output(text: str) -> str:
+    return _within(text, MAX_OUTPUT_BYTES, "the output is")
 
 
 def patched_state(state: str, patch: Json) -> str:

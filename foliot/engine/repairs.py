@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from foliot import jsontext
 from foliot.engine import fans, flow, payloads, replan, steps, versions
 from foliot.engine.catalog import Version
 from foliot.engine.run import Run
@@ -68,7 +69,7 @@ def skip(run: Run, by: Intervention, name: str, output: Json, index: int | None)
     whole = _named_step(run, name)
     step = whole if index is None else _item(run, whole, index)
     try:
-        output_text = payloads.output_text(output)
+        output_text = payloads.checked_output(jsontext.dump(output))
     except payloads.TooLarge as error:
         raise Invalid.field("output", str(error)) from None
     unfinished = (*OPEN_STEP, "cancelled")

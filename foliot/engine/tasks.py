@@ -1,7 +1,6 @@
 """A task as the app receives it."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from foliot import jsontext
 from foliot.clock import format_time
@@ -11,8 +10,7 @@ from foliot.store.records import WHOLE_STEP, Handler, StepRecord, TaskRef
 from foliot.store.transaction import Transaction
 
 
-@dataclass(frozen=True, slots=True)
-class Push:
+class Push(NamedTuple):
     """An attempt that is committed and ready to be sent."""
 
     ref: TaskRef

@@ -1,6 +1,7 @@
 """One database connection, and the bracket around each transaction on it."""
 
 import logging
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -14,6 +15,8 @@ T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
+_SECONDS_BETWEEN_WARNINGS = 10
+
 
 class Connection:
     def __init__(self, dialect: Dialect, clock: Clock | None, *, writes: bool) -> None:
@@ -21,6 +24,7 @@ class Connection:
         self._dialect = dialect
         self._clock = clock
         self._writes = writes
+        self._quiet_until = 0.0
 
     def transact(self, body: Callable[[Transaction], T]) -> T:
         """Commit what `body` does, or nothing. An outage is raised as `Unavailable`."""
@@ -29,9 +33,14 @@ class Connection:
         except Exception as error:
             if not self._dialect.is_outage(error):
                 raise
-            log.warning("the database is unavailable: %s", " ".join(str(error).split()))
+            self._report_outage(error)
             self.close()
             raise Unavailable("The database is unavailable. Try again shortly.") from None
+
+    def _report_outage(self, error: Exception) -> None:
+        if time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + _SECONDS_BETWEEN_WARNINGS
+            log.warning("the database is unavailable: %s", " ".join(str(error).split()))
 
     def _transact(self, body: Callable[[Transaction], T]) -> T:
         now = self._begin()

@@ -31,9 +31,6 @@ _TRIM_UNVERIFIED = Statement(f"""
         ORDER BY id DESC LIMIT 1000000 OFFSET {UNVERIFIED_KEPT}
     )
 """)
-_SUMMARY = [
-    field for field in DeliveryEntry._meta.sorted_fields if field.name not in ("headers", "body")
-]
 
 
 class Verified(NamedTuple):
@@ -101,30 +98,6 @@ def get(tx: Transaction, app_id: str, entry_id: str) -> DeliveryEntry | None:
     return tx.get(
         DeliveryEntry, DeliveryEntry.id == escape(entry_id), DeliveryEntry.app_id == app_id
     )
-
-
-def page(
-    tx: Transaction,
-    app_id: str,
-    *,
-    before: str | None,
-    limit: int,
-    workflow: str | None = None,
-    outcome: str | None = None,
-    run_uuid: str | None = None,
-) -> list[DeliveryEntry]:
-    """Newest first, without headers and bodies."""
-    query = DeliveryEntry.select(*_SUMMARY).where(DeliveryEntry.app_id == app_id)
-    if before is not None:
-        query = query.where(DeliveryEntry.id < before)
-    for column, wanted in (
-        (DeliveryEntry.workflow, workflow),
-        (DeliveryEntry.outcome, outcome),
-        (DeliveryEntry.run_uuid, run_uuid),
-    ):
-        if wanted is not None:
-            query = query.where(column == escape(wanted))
-    return tx.select(query.order_by(DeliveryEntry.id.desc()).limit(limit))
 
 
 def delete_older_than(tx: Transaction, cutoff_ms: int, limit: int) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 RunStatus = Literal["running", "completed", "failed", "cancelled"]
 StepStatus = Literal["pending", "waiting", "running", "completed", "failed", "skipped", "cancelled"]
@@ -59,8 +59,7 @@ class RunRecord:
     parent: Parent | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class TaskRecord:
+class TaskRecord(NamedTuple):
     """What an open step is waiting for, or who is working on it."""
 
     queue: Queue
@@ -133,8 +132,7 @@ class StepRecord:
         return self.attempts - (self.status == "running")
 
 
-@dataclass(frozen=True, slots=True)
-class TaskRef:
+class TaskRef(NamedTuple):
     run_id: int
     item: int
     name: str

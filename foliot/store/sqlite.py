@@ -22,6 +22,13 @@ T = TypeVar("T")
 
 LOCK_PATIENCE_SECONDS = 3.0
 _OLDEST_VERSION = (3, 35)  # RETURNING
+_WRITER_PRAGMAS = {
+    # SQLite's own waiting backs off until a busy neighbour starves it; `begin` polls.
+    "busy_timeout": 2,
+    # Most commits touch the same pages, which a later checkpoint copies only once.
+    "wal_autocheckpoint": 4000,
+    "cache_size": -8 * 1024,  # KiB
+}
 _OUTAGES = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -98,8 +105,7 @@ class Sqlite(Dialect):
             cached_statements=256,
             timeout=LOCK_PATIENCE_SECONDS,
             pragmas={"synchronous": "full", "foreign_keys": 1, "journal_size_limit": 64 * 2**20}
-            # SQLite's own waiting backs off until a busy neighbour starves it; `begin` polls.
-            | ({"busy_timeout": 2} if writes else {}),
+            | (_WRITER_PRAGMAS if writes else {}),
         )
 
     def runner(self, db: Database) -> Runner:

@@ -72,7 +72,7 @@ class Writer:
     ) -> T:
         request = _Request(operation, order, ahead)
         self._queue.append(request)
-        if self._drainer is None:
+        if self._drainer is None or self._drainer.dead:
             # It starts a loop turn from now, when this turn's other callers have queued too.
             self._drainer = gevent.spawn(self._drain)
         return cast(T, request.answer.get())

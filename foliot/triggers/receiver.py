@@ -91,6 +91,7 @@ class Receiver:
             event = rejection(400, "invalid_json", f"the body cannot be read: {error}")
         else:
             event = examine(version, trigger, root, len(delivery.body), actor or TRIGGER_ACTOR)
+            del root  # It can be 25 times the body's size, and many deliveries wait at once.
         kept = Verified(
             version.app_id,
             version.workflow.id,

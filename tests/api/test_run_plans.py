@@ -5,13 +5,14 @@ pages. The runs that are sought are the oldest, which a walk back in time would 
 """
 
 from contextlib import closing
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
 from foliot.api.app_health import _health
 from foliot.clock import MINUTE
-from foliot.store import dedup, deliveries, old_runs, run_counts, runs
+from foliot.store import dedup, deliveries, delivery_search, old_runs, run_counts, runs
 from foliot.store.models.tenants import App
 from foliot.store.run_search import RunFilter, search
 from tests.support.local import Local
@@ -207,6 +208,23 @@ def test_counts_read_only_the_runs_that_they_count(crowd, apps, monkeypatch):
     assert total(crowd.end - 200) == 200
     monkeypatch.setattr(run_counts, "MOST_COUNTED", 300)
     assert total(crowd.start) == 300
+
+
+def test_deliveries(crowd):
+    for app_id, filters, count in [
+        ("shop", {}, 51),
+        ("shop", {"before": "f1020000"}, 51),
+        ("shop", {"workflow": "flow"}, 51),
+        ("shop", {"outcome": "accepted"}, 51),
+        ("shop", {"workflow": "rare"}, 1),
+        ("shop", {"outcome": "ignored"}, 1),
+        ("shop", {"workflow": "flow", "outcome": "rejected"}, 0),
+        ("shop", {"run_uuid": "run12000"}, 1),
+        ("quiet", {}, 1),
+        ("quiet", {"run_uuid": "run12000"}, 0),
+    ]:
+        wanted = {"app_id": app_id, "before": None, "limit": 51} | filters
+        assert len(crowd.cheaply(partial(delivery_search.page, **wanted))) == count, filters
 
 
 def test_retention_reads_only_what_it_deletes(crowd):

@@ -25,15 +25,15 @@ class Count(NamedTuple):
 
 
 COUNTS = {
-    "a delivery starts a run": Count(12, 13, 6),
-    "an answer starts the next step": Count(14, 15, 6),
-    "an answer ends the run": Count(10, 11, 4),
+    "a delivery starts a run": Count(12, 12, 6),
+    "an answer starts the next step": Count(14, 14, 6),
+    "an answer ends the run": Count(10, 10, 4),
     "an attempt fails": Count(9, 10, 5),
     "a push that waited is leased": Count(11, 12, 7),
-    "an answer starts the next item": Count(19, 20, 10),
+    "an answer starts the next item": Count(19, 19, 10),
     "a worker claims a task": Count(13, 14, 9),
     "a worker completes a task": Count(14, 15, 7),
-    "a sleep ends": Count(12, 13, 5),
+    "a sleep ends": Count(12, 12, 5),
 }
 
 

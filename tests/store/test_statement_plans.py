@@ -21,8 +21,6 @@ SMALL_TABLES = {"alert", "alert_mark", "app", "process"}
 SORTS = {
     "alerts._DUE": "one row for each kind of trouble",
     "bulk_jobs._HEADS": "the jobs that are running",
-    "delivery_search._NEWEST": "an app's log",
-    "delivery_search._NEXT_WORKFLOW": "an app's log",
     "run_counts._OF_EVERY_APP.not_completed": "MOST_COUNTED",
     "run_counts._OF_ONE_APP.not_completed": "MOST_COUNTED",
     "troubles._FAILED_RUNS": "the time since the last look",

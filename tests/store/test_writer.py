@@ -168,3 +168,24 @@ def test_a_read_keeps_its_snapshot_while_others_commit(store, settings):
 
         assert store.read(read_twice) == ([], [])
     assert store.read(lambda tx: tx.run(NAMES)) == [("meanwhile",)]
+
+
+@pytest.mark.parametrize("place", [0, 70, 2500])
+def test_a_refusal_anywhere_among_many_writes_undoes_them_all(store, committed, place):
+    def add_many(tx, repeated):
+        for number in range(2501):
+            add(f"{number:04}", tx)
+            if number == repeated:
+                add(f"{number:04}", tx)
+
+    with pytest.raises(Exception, match=r"(?i)unique"):
+        store.write(partial(add_many, repeated=place))
+    assert committed() == []
+    store.write(partial(add_many, repeated=None))
+    assert len(committed()) == 2501
+
+
+def test_appended_rows_keep_their_text(store, committed):
+    names = [f"{number:03} '\"\\ é \U0001f600 {{null}}" for number in range(450)]
+    store.write(lambda tx: [tx.append(ADD, name=name) for name in names])
+    assert committed() == names

@@ -72,7 +72,6 @@ class DeliveryEntry(Table):
     body = BlobField(null=True)
 
 
-# The last two columns let one index serve every filter without a visit to the wide rows.
-add_index(DeliveryEntry, "delivery_entry_by_app", "app_id id workflow outcome")
+add_index(DeliveryEntry, "delivery_entry_by_app", "app_id workflow outcome id")
 add_index(DeliveryEntry, "delivery_entry_by_run", "run_uuid id", "run_uuid IS NOT NULL")
 add_index(DeliveryEntry, "delivery_entry_unverified", "app_id workflow id", "address IS NULL")
