@@ -76,6 +76,7 @@ def _load(worker: Any) -> "Flask":
     app = create_app(settings, prepared)
     gevent.config.track_greenlet_tree = False  # Or each push would record where it was spawned.
     gc.freeze()  # What is loaded by now stays, so the collector need not keep visiting it.
+    gc.set_threshold(5000)  # By default it would run at every turn of a busy loop.
     run_worker = worker.run
 
     def serve() -> None:
