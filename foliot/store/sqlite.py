@@ -28,6 +28,8 @@ _WRITER_PRAGMAS = {
     # Most commits touch the same pages, which a later checkpoint copies only once.
     "wal_autocheckpoint": 4000,
     "cache_size": -8 * 1024,  # KiB
+    # Each RETURNING and IN list opens a temporary table, which is slow if it might become a file.
+    "temp_store": "memory",
 }
 _OUTAGES = {
     sqlite3.SQLITE_BUSY,
