@@ -64,8 +64,8 @@ def check_library(dialect: Dialect) -> Iterator[Finding]:
         yield Finding(
             "warning",
             f"{name} has the WAL-reset bug, unless your system has patched it. On rare occasions "
-            "it corrupts a database that two processes write to. Run one server with one worker, "
-            "or use a Python with SQLite 3.51.3 or later (or 3.44.6, or 3.50.7).",
+            "it corrupts a database that two processes write to. Foliot's own take turns. Let no "
+            "other program write or checkpoint, or use a Python with SQLite 3.51.3 or later.",
         )
 
 

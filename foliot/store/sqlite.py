@@ -5,12 +5,13 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
+from gevent import monkey
 from gevent.threadpool import ThreadPool
 from peewee import Database, SqliteDatabase
 
@@ -21,6 +22,7 @@ from foliot.store.dialect import PARAMETER, Dialect, Parameters, Row, Runner, dr
 T = TypeVar("T")
 
 LOCK_PATIENCE_SECONDS = 3.0
+_TURN_POLL_SECONDS = 0.001
 _OLDEST_VERSION = (3, 35)  # RETURNING
 _WRITER_PRAGMAS = {
     # SQLite's own waiting backs off until a busy neighbour starves it; `begin` polls.
@@ -46,6 +48,12 @@ _OUTAGES = {
 # which costs as much as the rest of an insert.
 sqlite3.register_adapter(type(None), dict[None, None]().get)
 sqlite3.register_adapter(bool, int)
+
+_thread_sleep = monkey.get_original("time", "sleep")
+
+
+class _NoTurn(Exception):
+    pass
 
 
 def _primary_code(error: BaseException) -> int:
@@ -94,6 +102,7 @@ class Sqlite(Dialect):
             )
         self.path = path
         self.description = str(path)
+        self._lock_file: TextIO | None = None
         # SQLite's waits and syncs would freeze every greenlet, so they happen in real threads.
         self._writer_thread = ThreadPool(1)
         self._reader_threads = ThreadPool(self.reader_count)
@@ -127,7 +136,8 @@ class Sqlite(Dialect):
         def outcome() -> T | Exception:
             # gevent prints whatever a thread raises, so exceptions travel back as values.
             try:
-                return transaction()
+                with self._turn_to_write() if writes else nullcontext():
+                    return transaction()
             except Exception as error:
                 return error
 
@@ -137,12 +147,36 @@ class Sqlite(Dialect):
             raise result
         return result
 
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        """Unlike SQLite's own lock, this one also covers the checkpoint that follows a commit.
+
+        Before 3.51.3, a checkpoint that meets another process's commit can corrupt the file.
+        """
+        self._lock_file = self._lock_file or self._open_lock_file()
+        give_up_at = time.monotonic() + LOCK_PATIENCE_SECONDS
+        while True:
+            try:
+                fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > give_up_at:
+                    raise _NoTurn("another Foliot process keeps the database locked") from None
+                _thread_sleep(_TURN_POLL_SECONDS)
+        try:
+            yield
+        finally:
+            fcntl.flock(self._lock_file, fcntl.LOCK_UN)
+
+    def _open_lock_file(self) -> TextIO:
+        return open(f"{self.path}.lock", "a")
+
     def lock(self, db: Database, name: str, *, wait: bool) -> bool:
         return True  # A write transaction already excludes every other writer.
 
     @contextmanager
     def migration_lock(self, db: Database) -> Iterator[None]:
-        with open(f"{self.path}.lock", "a") as lock_file:
+        with self._open_lock_file() as lock_file:
             fcntl.flock(lock_file, fcntl.LOCK_EX)
             if not self.path.exists():
                 self.path.touch(mode=0o600)
@@ -151,8 +185,11 @@ class Sqlite(Dialect):
             yield
 
     def is_outage(self, error: BaseException) -> bool:
-        return _primary_code(error) in _OUTAGES
+        return isinstance(error, _NoTurn) or _primary_code(error) in _OUTAGES
 
     def close(self) -> None:
         self._writer_thread.kill()
         self._reader_threads.kill()
+        if self._lock_file:
+            self._lock_file.close()
+            self._lock_file = None

@@ -1,12 +1,13 @@
 """Group commit: operations share a transaction, yet each behaves as if it had its own."""
 
+import fcntl
 from contextlib import closing, suppress
 from functools import partial
 
 import gevent
 import pytest
 
-from foliot.errors import Conflict
+from foliot.errors import Conflict, Unavailable
 from foliot.settings import Settings
 from foliot.startup import migrate_database
 from foliot.store.database import Store, dialect_for
@@ -189,3 +190,17 @@ def test_appended_rows_keep_their_text(store, committed):
     names = [f"{number:03} '\"\\ é \U0001f600 {{null}}" for number in range(450)]
     store.write(lambda tx: [tx.append(ADD, name=name) for name in names])
     assert committed() == names
+
+
+def test_on_sqlite_a_writer_waits_for_its_turn_and_then_gives_up(tmp_path, monkeypatch):
+    monkeypatch.setattr("foliot.store.sqlite.LOCK_PATIENCE_SECONDS", 0.02)
+    settings = Settings(instance_dir=tmp_path)
+    migrate_database(settings, dialect_for(settings))
+    with closing(Store(dialect_for(settings))) as store, open(tmp_path / "foliot.db.lock") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        with pytest.raises(Unavailable):
+            store.write(lambda tx: "done")
+        fcntl.flock(turn, fcntl.LOCK_UN)
+        with pytest.raises(BlockingIOError):
+            store.write(lambda tx: fcntl.flock(turn, fcntl.LOCK_EX | fcntl.LOCK_NB))
+        assert store.write(lambda tx: "done") == "done"
