@@ -11,7 +11,7 @@ import urllib3
 
 from bench.foliot_server import PATIENCE_SECONDS, deliver
 from bench.http import Connection
-from bench.report import compare, interleaved, show
+from bench.report import compare, interleaved, judge, show
 from bench.seeding import multiply, new_site
 from foliot.clock import system_clock
 from tests.support.databases import OPERATOR_TOKEN
@@ -25,11 +25,11 @@ _GAP_SECONDS = (0.1, 0.2)
 """Between the quiet app's runs, so that each one finds the busy app back at full speed."""
 
 # The busy app's path at the handler, the pushes that it must have there, and the server's flags.
-# An app gets at most half of the slots, so 1,000 in flight take a little over 2,000 of them.
+# An app gets at most half of the slots, so 1,000 take 2,000, and more to cover turnover.
 CASES = {
     "quick handler": ("", 0, ()),
     "slow handler": ("slow", 120, ()),
-    "slow handler with 1,000 in flight": ("slow", 1000, ("--max-pushes", 2100)),
+    "slow handler with 1,000 in flight": ("slow", 1000, ("--max-pushes", 2200)),
 }
 
 
@@ -116,14 +116,15 @@ def answer_rate(server, answered, since):
     return (pushes(server)["answered"] - answered) / (time.perf_counter() - since)
 
 
-def report(rounds):
+def report(rounds, in_flight):
     def named(**labels):
         return {label: [each[figure] for each in rounds] for figure, label in labels.items()}
 
     times = {name: [each[name] for each in rounds] for name in sorted(rounds[0]) if "," in name}
     show(times | named(first="beside it, the first in a minute"), "ms", digits=1)
     show(named(alone="busy app, alone", sharing="busy app, with the quiet one"), "pushes/s")
-    show(named(held="busy app, in flight"), "pushes")
+    if in_flight:
+        judge("busy app, in flight", median(each["held"] for each in rounds), at_least=in_flight)
     compare(times, "beside it, p50", "idle, p50", at_most=3)
 
 
@@ -133,4 +134,4 @@ def main():
         results = interleaved({case: partial(one_round, site, *CASES[case]) for case in CASES})
     for case, rounds in results.items():
         print(f"  one app has {DUE:,} tasks due, for a {case}:")
-        report(rounds)
+        report(rounds, in_flight=CASES[case][1])
