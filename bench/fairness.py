@@ -122,8 +122,10 @@ def report(rounds, in_flight):
 
     times = {name: [each[name] for each in rounds] for name in sorted(rounds[0]) if "," in name}
     show(times | named(first="beside it, the first in a minute"), "ms", digits=1)
-    show(named(alone="busy app, alone", sharing="busy app, with the quiet one"), "pushes/s")
-    if in_flight:
+    show(named(sharing="busy app, with the quiet one"), "pushes/s")
+    if not in_flight:  # A slow handler has hardly begun to answer in so short a time.
+        show(named(alone="busy app, alone"), "pushes/s")
+    else:
         judge("busy app, in flight", median(each["held"] for each in rounds), at_least=in_flight)
     compare(times, "beside it, p50", "idle, p50", at_most=3)
 
