@@ -5,18 +5,11 @@ import resource
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
-
 from tests.faults.storm import assert_no_traceback, wait_until_serving
 from tests.support.server import Server
 
 MIB = 1024 * 1024
 HEADROOM = 256 * MIB
-
-# Neither a limit nor a handler's manners depend on the database.
-postgres_only_if_long = pytest.mark.parametrize(
-    "make_database", ["sqlite", pytest.param("postgres", marks=pytest.mark.long)], indirect=True
-)
 
 
 @contextmanager

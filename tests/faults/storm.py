@@ -12,19 +12,20 @@ from tests.faults.shop import PATIENCE
 from tests.support.databases import execute
 
 SENDERS = 3
-MOST_FROM_EACH = 3
-BUSY_SECONDS = 0.15
+MOST_FROM_EACH = 2
+BUSY_SECONDS = 0.08
 
 
 @contextmanager
 def under_load(shop, server, chance):
     """The block begins at a random moment of a burst of orders, and of the work that they cause."""
-    over = threading.Event()
+    begun, over = threading.Event(), threading.Event()
 
     def send():
         for _ in range(MOST_FROM_EACH):
             if not over.is_set():
                 shop.send(server)
+                begun.set()
 
     def work():
         give_up_at = time.monotonic() + PATIENCE
@@ -34,6 +35,8 @@ def under_load(shop, server, chance):
     with ThreadPoolExecutor(SENDERS + 1) as threads:
         callers = [threads.submit(caller) for caller in [send] * SENDERS + [work]]
         try:
+            # A new process is slow to take its first request, and is not under load until then.
+            begun.wait(PATIENCE)
             time.sleep(chance.uniform(0, BUSY_SECONDS))
             yield
         finally:

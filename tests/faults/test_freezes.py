@@ -11,6 +11,7 @@ import pytest
 from foliot.clock import SECOND
 from foliot.dispatch.rescue import BEAT_SECONDS, SILENCE
 from tests.end_to_end.main_job import stop
+from tests.faults.forms import only_postgres, short_form_on
 from tests.faults.shop import PATIENCE
 from tests.faults.stepped import Stepped
 from tests.faults.storm import (
@@ -42,9 +43,7 @@ def between_heartbeats(database):
         yield
 
 
-@pytest.mark.parametrize(
-    "make_database", [pytest.param("sqlite", marks=pytest.mark.long), "postgres"], indirect=True
-)
+@short_form_on("sqlite")
 def test_an_answer_that_a_frozen_process_reads_late_is_not_recorded(serve, database, shop, handler):
     frozen, other = serve(), serve()
     late, is_held = [], threading.Event()
@@ -76,7 +75,7 @@ def test_an_answer_that_a_frozen_process_reads_late_is_not_recorded(serve, datab
     assert_no_traceback(other)
 
 
-@pytest.mark.parametrize("make_database", ["postgres"], indirect=True)
+@only_postgres
 def test_one_that_froze_within_its_heartbeat_holds_up_no_other(local, app, database, monkeypatch):
     process = Stepped(local, monkeypatch, lambda task: None)
     app.register({"work": None})

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from tests.egress.handlers import serving
-from tests.faults.capped import capped_server, postgres_only_if_long
+from tests.faults.capped import capped_server
+from tests.faults.forms import short_form_on
 
 RUNS_EACH = 3
 
@@ -26,7 +27,7 @@ OUTCOMES = {
 }
 
 
-@postgres_only_if_long
+@short_form_on("sqlite")
 def test_each_fails_its_own_step_and_nothing_else(tmp_path, database, shop, is_long):
     runs_each = RUNS_EACH if is_long else 1
     with serving() as handlers, capped_server(tmp_path, database) as server:

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
+from tests.faults.forms import short_form_on
 from tests.faults.storm import (
     assert_no_traceback,
     skip_the_silence,
@@ -50,6 +51,7 @@ class Node:
             self.lives.append(self._serve())
 
 
+@short_form_on("postgres")
 def test_nothing_is_lost_or_done_twice(request, serve, database, shop, chance, is_long):
     kills = request.config.getoption("kills")
     victims = [VICTIMS[number % len(VICTIMS)] for number in range(kills)]

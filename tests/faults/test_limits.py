@@ -8,12 +8,13 @@ from contextlib import suppress
 
 import pytest
 
-from tests.faults.capped import MIB, capped_server, postgres_only_if_long
+from tests.faults.capped import MIB, capped_server
+from tests.faults.forms import short_form_on
 from tests.support.databases import OPERATOR_TOKEN
 from tests.support.process import write_workflow
 from tests.support.raw import chunk, chunked_head, head, json_of_size
 
-pytestmark = postgres_only_if_long
+pytestmark = short_form_on("sqlite")
 
 _names = (f"app{number}" for number in itertools.count())
 PULL = {"dispatch": "pull"}
@@ -113,6 +114,15 @@ def test_deliveries_at_once(server, app):
     for wire in admitted:
         wire.send(b"{}")
     assert {wire.answer().status for wire in admitted} == {202}
+
+
+def test_many_large_deliveries_at_once(server, app):
+    body = dense(MIB)
+    wires = [server.process.connect().send(head(Content_Length=len(body))) for _ in range(16)]
+    for part in (body[:-1], body[-1:]):
+        for wire in wires:
+            wire.send(part)
+    assert {wire.answer().status for wire in wires} == {202}
 
 
 @pytest.mark.long

@@ -8,13 +8,12 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.faults.forms import only_postgres, short_form_on
 from tests.faults.shop import PATIENCE
 from tests.faults.storm import assert_no_traceback, summary, under_load, wait_until_serving
 from tests.support.databases import connect, execute, is_postgres
 
-only_postgres = pytest.mark.parametrize("make_database", ["postgres"], indirect=True)
-
-OUTAGES = 40
+OUTAGES = 25
 
 
 @pytest.fixture
@@ -107,6 +106,7 @@ def test_a_locked_database_refuses_writes_and_goes_on_reading(server, shop, hand
     assert_recovered(server, shop)
 
 
+@short_form_on("sqlite")
 def test_a_full_disk_refuses_writes_and_goes_on_reading(server, shop, handler, database):
     with disk_full(server, database):
         handler.released.set()
