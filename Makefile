@@ -15,9 +15,11 @@ run: .venv/.run
 test: .venv/.test
 	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
 
+# The kills keep two cores busy by themselves, while most other faults are waited out.
+chaos: LONG := --long --kills 200 --seed $(shell date +%s) --timeout 900 -s
 chaos: .venv/.test
-	$(BIN)/pytest tests/faults -n 2 --dist loadfile --timeout 900 -rP \
-	  --long --kills 200 --seed $(shell date +%s) $(ARGS)
+	$(BIN)/pytest tests/faults/test_kills.py $(LONG) $(ARGS)
+	$(BIN)/pytest tests/faults --ignore tests/faults/test_kills.py -n 3 --dist loadfile $(LONG) $(ARGS)
 
 test-install: .venv/.test .venv/.lint
 	$(BIN)/pytest -n 2 .ci/test_install.py $(ARGS)

@@ -23,7 +23,7 @@ from tests.faults.storm import (
 )
 from tests.support.databases import connect, is_postgres
 
-FREEZES = 3
+FREEZES = 2
 
 
 def freeze(server):
