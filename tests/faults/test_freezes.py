@@ -1,5 +1,6 @@
 """A process that is stopped until the others give it up, and that then goes on unaware."""
 
+import fcntl
 import os
 import signal
 import threading
@@ -37,15 +38,20 @@ def thaw(server):
 
 @contextmanager
 def between_heartbeats(database):
-    """A process that froze while writing one would keep the test from removing it."""
-    with connect(database) as other:
-        other.execute("BEGIN; LOCK TABLE process" if is_postgres(database) else "BEGIN IMMEDIATE")
-        yield
+    """A process that froze while writing would keep the test, or the other server, waiting."""
+    if is_postgres(database):
+        with connect(database) as other:
+            other.execute("BEGIN; LOCK TABLE process")
+            yield
+    else:
+        with open(f"{database['FOLIOT_INSTANCE_DIR']}/foliot.db.lock") as turn_to_write:
+            fcntl.flock(turn_to_write, fcntl.LOCK_EX)
+            yield
 
 
 @short_form_on("sqlite")
 def test_an_answer_that_a_frozen_process_reads_late_is_not_recorded(serve, database, shop, handler):
-    frozen, other = serve(), serve()
+    frozen = serve()
     late, is_held = [], threading.Event()
 
     def hold_the_first_reserve(task):
@@ -62,6 +68,7 @@ def test_an_answer_that_a_frozen_process_reads_late_is_not_recorded(serve, datab
     with between_heartbeats(database):
         freeze(frozen)
     skip_the_silence(database)
+    other = serve()
     shop.reconcile(other)
 
     handler.released.set()
