@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +31,10 @@ FREEZES = 2
 def freeze(server):
     [worker] = server.process.workers()
     os.kill(worker, signal.SIGSTOP)
+    # Its threads stop one by one, and the last may yet take a lock.
+    threads = list(Path(f"/proc/{worker}/task").glob("*/status"))
+    while not all("(stopped)" in thread.read_text() for thread in threads):
+        time.sleep(0.001)
 
 
 def thaw(server):
