@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from foliot.clock import SECOND
 from foliot.engine import repairs, replan
 from foliot.engine.run import Run
-from foliot.engine.storage import place_lane
+from foliot.engine.source import place_lane
 from foliot.store import gates, places, runs
 from foliot.store.models.flow import Place
 from foliot.store.records import RunRecord

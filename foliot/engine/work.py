@@ -10,8 +10,8 @@ from foliot.engine import attempts, children, relays, waits
 from foliot.engine.attempts import Completed, Failed, Result
 from foliot.engine.core import Engine
 from foliot.engine.run import Run
+from foliot.engine.source import release_permits
 from foliot.engine.steps import run_of_task
-from foliot.engine.storage import release_permits
 from foliot.errors import Conflict, NotFound, RequestError
 from foliot.store import places, queues, runs, steps
 from foliot.store.records import HeldPush, RunRecord, StepRecord, TaskRef

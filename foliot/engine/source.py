@@ -1,0 +1,112 @@
+"""Reading what is stored about a run, as the rules ask for it."""
+
+from collections.abc import Collection
+
+from foliot.engine import topics
+from foliot.engine.run import StepKey
+from foliot.store import family, gates, items, pauses, places, runs, signals, steps
+from foliot.store.models.flow import Place
+from foliot.store.records import RunRecord, StepRecord, TaskRecord
+from foliot.store.transaction import Transaction
+from foliot.workflows.model import Limit
+
+_PLACE_LANE = "#place "
+
+
+def place_lane(place_id: int) -> str:
+    """Where the attempts that a cancelled run left in flight are counted."""
+    return f"{_PLACE_LANE}{place_id}"
+
+
+def release_permits(tx: Transaction, token: str) -> None:
+    """The attempt is over, whether or not it was still the current one."""
+    for lane in gates.release(tx, token):
+        if lane.startswith(_PLACE_LANE):
+            places.update(tx, int(lane.removeprefix(_PLACE_LANE)), due_at=tx.now)
+            tx.announce(topics.QUEUES)
+        else:
+            tx.announce(topics.PUSHES)
+            tx.announce(topics.pulls(gates.app_of(lane)))
+
+
+class RunSource:
+    """The `Source` of one run within one transaction.
+
+    It must not refer to its `Run`: a cycle would keep the payloads until the collector came.
+    """
+
+    def __init__(self, tx: Transaction, record: RunRecord) -> None:
+        self._tx = tx
+        self._record = record
+        self.loaded_tasks: dict[StepKey, TaskRecord] = {}
+        self.waiting_ancestors: list[Place] = []
+        self._locked_children: set[str] = set()
+
+    def params(self) -> str:
+        return runs.load_params(self._tx, self._record.id)
+
+    def steps(self) -> list[StepRecord]:
+        return [self._loaded(step) for step in steps.load_all(self._tx, self._record.id)]
+
+    def step(self, name: str, item: int) -> StepRecord | None:
+        step = steps.load(self._tx, self._record.id, name, item)
+        return self._loaded(step) if step else None
+
+    def items(self, name: str) -> list[StepRecord]:
+        stored = steps.load_items(self._tx, self._record.id, name, only_open=False)
+        return [self._loaded(item) for item in stored]
+
+    def input(self, name: str, item: int) -> str:
+        return items.load_input(self._tx, self._record.id, name, item)
+
+    def output(self, step: StepRecord) -> str:
+        return steps.load_output(self._tx, self._record.id, step)
+
+    def item_outputs(self, name: str) -> dict[int, str]:
+        return items.load_outputs(self._tx, self._record.id, name)
+
+    def lock_children(self, uuids: set[str]) -> None:
+        """Before any task row: a child that is ending has its own lock, and wants that row."""
+        for uuid in sorted(uuids - self._locked_children):
+            self._locked_children.add(uuid)
+            family.lock(self._tx, uuid)
+
+    def drop_items(self, name: str) -> None:
+        items.delete_all(self._tx, self._record.id, name)
+
+    def is_paused(self, name: str) -> bool:
+        return pauses.is_paused(self._tx, self._record.app_id, self._record.workflow, name)
+
+    def pass_gate(self, lane: str, limit: Limit) -> bool:
+        return gates.pass_through(self._tx, lane, limit.concurrency, limit.per_second)
+
+    def release_permits(self, token: str) -> None:
+        release_permits(self._tx, token)
+
+    def ancestor_holds(self, queue: str) -> bool:
+        parent = self._record.parent
+        while parent is not None:
+            run_id = runs.find_id(self._tx, self._record.app_id, parent.run_uuid)
+            ancestor = runs.get(self._tx, run_id) if run_id else None
+            assert ancestor is not None, "a family is purged as one"
+            place = places.of_run(self._tx, ancestor.id) if ancestor.place else None
+            if place and place.queue == queue and place.state == "waiting":
+                runs.lock(self._tx, ancestor.id)  # It may be getting its turn right now.
+                place = places.of_run(self._tx, ancestor.id)
+            if place and place.queue == queue:
+                if place.state == "holding":
+                    return True
+                self.waiting_ancestors.append(place)
+            parent = ancestor.parent
+        return False
+
+    def take_signal(self, names: Collection[str]) -> tuple[str, str] | None:
+        return signals.take_oldest(self._tx, self._record.id, names) if self._record.id else None
+
+    def drop_signals(self, names: Collection[str]) -> None:
+        signals.drop_stored(self._tx, self._record.id, names)
+
+    def _loaded(self, step: StepRecord) -> StepRecord:
+        if step.task is not None:
+            self.loaded_tasks[step.name, step.item] = step.task
+        return step
