@@ -94,7 +94,7 @@ def role_with_app(tx: Transaction, caller: Caller, permission: Permission, app_i
     if caller.kind == "app_key":
         if apps.with_key_hash(tx, caller.credential) != app_id:
             raise invalid_token()
-    elif apps.get(tx, app_id) is None:
+    elif not apps.exists(tx, app_id):
         raise no_such_app()
     return _role_by_kind(caller)
 

@@ -88,13 +88,17 @@ def get_run(app_id: str, run_id: str, query: dict[str, Any]) -> Response:
     """Read a run. With waitSeconds, answer as soon as it has ended."""
     store, catalog = services().store, services().engine.catalog
 
-    def look() -> tuple[None, float | None]:
-        status = store.read(lambda tx: find_run(tx, app_id, run_id).status)
-        return None, POLL_SECONDS if status == "running" else None
+    def if_ended(tx: Transaction) -> tuple[Json, float | None]:
+        record = find_run(tx, app_id, run_id)
+        if record.status == "running":
+            return None, POLL_SECONDS
+        return views.run_view(tx, catalog, record), None
 
-    if query["wait_seconds"]:
-        long_poll(app_id, topics.run_ended(run_id), query["wait_seconds"], look)
-    return reply(store.read(lambda tx: views.run_view(tx, catalog, find_run(tx, app_id, run_id))))
+    seconds, topic = query["wait_seconds"], topics.run_ended(run_id)
+    ended = seconds and long_poll(app_id, topic, seconds, lambda: store.read(if_ended))
+    return reply(
+        ended or store.read(lambda tx: views.run_view(tx, catalog, find_run(tx, app_id, run_id)))
+    )
 
 
 @routes.declare("GET", f"{RUN}/history", VIEW, {200: page_of(Event)}, query=PageQuery)

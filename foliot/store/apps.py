@@ -11,11 +11,16 @@ _HANDLER = Statement("""
     SELECT handler_url, signing_secret, previous_signing_secret, rollover_ends_at
     FROM app WHERE id = :id
 """)
+_EXISTS = Statement("SELECT 1 FROM app WHERE id = :id")
 _BY_KEY = Statement("SELECT id FROM app WHERE api_key_hash = :hash")
 
 
 def get(tx: Transaction, app_id: str) -> App | None:
     return tx.get(App, App.id == escape(app_id))
+
+
+def exists(tx: Transaction, app_id: str) -> bool:
+    return tx.one(_EXISTS, id=escape(app_id)) is not None
 
 
 def with_key_hash(tx: Transaction, key_hash: str) -> str | None:
