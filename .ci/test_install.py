@@ -38,26 +38,21 @@ def clone(tmp_path):
     return tmp_path / "clone"
 
 
-def install_and_do_main_job(requirement, tmp_path):
-    programs = tmp_path / "venv" / "bin"
-    run(sys.executable, "-m", "venv", programs.parent)
-    run(programs / "pip", "install", "--quiet", "--disable-pip-version-check", requirement)
-    for name, arguments in {
-        "foliot": ["serve"],
-        "gunicorn": ["-c", "python:foliot.server.config", "wsgi:app"],
-    }.items():
-        folder = tmp_path / f"started-by-{name}"
-        folder.mkdir()
-        command = [programs / name, *arguments]
-        with (
-            Handler() as handler,
-            Server(folder, settings_for(folder, handler), command=command) as server,
-        ):
-            server.token = server.process.wait_for_log(r"Operator token .*: (\S+)")[1]
-            do_main_job(server, handler)
+def pip(programs, *arguments):
+    run(programs / "pip", "--quiet", "--disable-pip-version-check", *arguments)
 
 
-def test_the_wheel_holds_the_source_and_works_elsewhere(clone, tmp_path):
+def do_main_job_in(folder, *command):
+    folder.mkdir()
+    with (
+        Handler() as handler,
+        Server(folder, settings_for(folder, handler), command=command) as server,
+    ):
+        server.token = server.process.wait_for_log(r"Operator token .*: (\S+)")[1]
+        do_main_job(server, handler)
+
+
+def test_the_wheel_holds_the_source_and_works_elsewhere_as_a_git_url_does(clone, tmp_path):
     run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", clone)
     [wheel] = (tmp_path / "dist").glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
@@ -71,17 +66,22 @@ def test_the_wheel_holds_the_source_and_works_elsewhere(clone, tmp_path):
     }
     assert set(packed) == set(source), "see packages and package_data in setup.cfg"
     assert packed == source
-    install_and_do_main_job(wheel, tmp_path)
 
     programs = tmp_path / "venv" / "bin"
-    run(programs / "pip", "install", "--quiet", "--disable-pip-version-check", "pytest")
+    run(sys.executable, "-m", "venv", programs.parent)
+    pip(programs, "install", wheel)
+    do_main_job_in(tmp_path / "served", programs / "foliot", "serve")
+    by_gunicorn = [programs / "gunicorn", "-c", "python:foliot.server.config", "wsgi:app"]
+    do_main_job_in(tmp_path / "by-gunicorn", *by_gunicorn)
+
+    pip(programs, "install", "pytest")
     with following_the_quick_start(programs, tmp_path) as dev:
         dev.signal(signal.SIGTERM)
         assert dev.wait_for_exit() == 0
 
-
-def test_an_install_from_a_git_url_works_elsewhere(clone, tmp_path):
-    install_and_do_main_job(f"git+{clone.as_uri()}", tmp_path)
+    pip(programs, "uninstall", "--yes", "foliot-server")
+    pip(programs, "install", f"git+{clone.as_uri()}")
+    do_main_job_in(tmp_path / "from-git", programs / "foliot", "serve")
 
 
 def test_make_run_needs_nothing_but_a_clone_and_leaves_it_clean(clone, tmp_path):

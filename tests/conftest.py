@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack, closing
 
@@ -11,8 +12,8 @@ from tests.support.server import Server
 
 
 def pytest_addoption(parser):
-    group = parser.getgroup("faults")
-    group.addoption("--long", action="store_true", help="run the long form of tests/faults")
+    group = parser.getgroup("forms")
+    group.addoption("--long", action="store_true", help="run the long form of every test")
     group.addoption("--kills", type=int, default=4, help="kills on each database")
     group.addoption("--seed", type=int, default=1, help="chooses the faults and their moments")
 
@@ -24,6 +25,11 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("long"):
         items[:] = [item for item in items if not item.get_closest_marker("long")]
+
+
+def pytest_collection_finish():
+    # Otherwise the collector keeps visiting every module that the suite has imported.
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,7 +1,7 @@
 """Actors: who did something, as history records it. An operator token's name has no colon."""
 
 from collections.abc import Collection
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from foliot.store import people
 from foliot.store.transaction import Transaction
@@ -10,6 +10,11 @@ ActorKind = Literal["user", "app", "operator"]
 
 _PERSON = "user:"
 _APP = "app:"
+
+
+class Session(NamedTuple):
+    clerk_id: str
+    id: str
 
 
 def of_person(clerk_id: str) -> str:

@@ -3,15 +3,16 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from foliot.access import actors, instance
-from foliot.access.session_tokens import Session
-from foliot.access.sign_in import SignIn
 from foliot.errors import StartupError, Unauthenticated
 from foliot.settings import Settings
 from foliot.store import apps
 from foliot.store.database import Store
+
+if TYPE_CHECKING:
+    from foliot.access.sign_in import SignIn
 
 API_KEY_PREFIX = "fol_"
 
@@ -41,10 +42,17 @@ def hash_credential(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
+def _sign_in(store: Store, settings: Settings) -> "SignIn":
+    # A server without Clerk is spared the memory and start-up time of its libraries.
+    from foliot.access.sign_in import SignIn
+
+    return SignIn(store, settings)
+
+
 class Callers:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
-        self.sign_in = SignIn(store, settings) if settings.clerk_issuer else None
+        self.sign_in = _sign_in(store, settings) if settings.clerk_issuer else None
         self.tokens: dict[str, Caller] = {}
         """By hash."""
         kinds: dict[CallerKind, Mapping[str, str]] = {
@@ -78,5 +86,5 @@ class Callers:
 
     def look_for_invitations(self, person: Caller) -> None:
         assert self.sign_in is not None, "nothing else makes a person"
-        session = Session(actors.clerk_id_of(person.actor), person.credential)
+        session = actors.Session(actors.clerk_id_of(person.actor), person.credential)
         self.sign_in.look_for_invitations(session)

@@ -5,7 +5,6 @@ import time
 from dataclasses import dataclass
 
 import gevent
-import requests
 
 from foliot import jsontext
 from foliot.jsontext import Json
@@ -75,6 +74,8 @@ class ClerkApi:
         return account
 
     def _get(self, base: str, path: str, headers: dict[str, str]) -> Json:
+        import requests  # Only a server that uses Clerk needs it.
+
         if self.clock() < self._paused_until.get(base, 0):
             raise NoAnswer("Clerk's rate limit was reached")
         late = NoAnswer(f"{base} took over {PATIENCE_SECONDS} s")

@@ -2,11 +2,12 @@
 
 import logging
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import jwt
 from gevent.lock import Semaphore
 
+from foliot.access.actors import Session
 from foliot.access.clerk_api import ClerkApi, NoAnswer, is_clerk_id
 from foliot.errors import Unauthenticated, Unavailable
 from foliot.jsontext import Json
@@ -18,11 +19,6 @@ KEYS_FRESH_SECONDS = 300
 REFETCH_SECONDS = 2
 RETRY_SECONDS = 30
 LEEWAY_SECONDS = 5
-
-
-class Session(NamedTuple):
-    clerk_id: str
-    id: str
 
 
 class _Keys:

@@ -8,8 +8,9 @@ from functools import lru_cache
 from gevent.lock import Semaphore
 
 from foliot.access import accounts
+from foliot.access.actors import Session
 from foliot.access.clerk_api import ClerkApi, NoAnswer
-from foliot.access.session_tokens import Session, SessionTokens
+from foliot.access.session_tokens import SessionTokens
 from foliot.settings import Settings
 from foliot.store import people
 from foliot.store.database import Store

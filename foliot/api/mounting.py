@@ -1,9 +1,5 @@
 """Puts the API on a Flask app, behind the one check of credentials."""
 
-import pkgutil
-from importlib import import_module
-from pathlib import Path
-
 from flask import Flask, Response, current_app, g, request
 
 from foliot.access.permissions import Permission, authorize
@@ -11,26 +7,17 @@ from foliot.api import clerk_webhook
 from foliot.api.console import mount_console
 from foliot.api.context import EXTENSION, services
 from foliot.api.errors import handle_errors
-from foliot.api.openapi import DescribedApi
-from foliot.settings import Settings
+from foliot.api.openapi import all_routes
 
 
 def mount_api(app: Flask) -> None:
-    mount_routes(app, app.extensions[EXTENSION].settings)
+    app.url_map.merge_slashes = False
+    for routes in all_routes(app.extensions[EXTENSION].settings):
+        app.register_blueprint(routes)
     handle_errors(app)
     mount_console(app, app.extensions[EXTENSION])
     app.before_request(_check_caller)
     app.after_request(_forbid_caching)
-
-
-def mount_routes(app: Flask, settings: Settings) -> None:
-    """Enough to describe the API, with no database."""
-    app.url_map.merge_slashes = False
-    api = DescribedApi(app)
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)], "foliot.api."):
-        routes = getattr(import_module(module.name), "routes", None)
-        if routes and (routes is not clerk_webhook.routes or settings.clerk_webhook_secret):
-            api.register_blueprint(routes)
 
 
 def _check_caller() -> None:

@@ -1,31 +1,41 @@
 """The API's description of itself."""
 
+import pkgutil
+from functools import cache
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-from flask import Flask, Response, current_app
+from flask import Flask, Response
 from flask_smorest import Api
 from marshmallow import INCLUDE, fields
 
 from foliot import __version__
 from foliot.access.permissions import VIEW
-from foliot.api.context import reply
+from foliot.api import clerk_webhook
+from foliot.api.context import reply, services
 from foliot.api.describing import SECURITY_SCHEME
 from foliot.api.routes import Routes
 from foliot.api.schemas import ApiSchema
 from foliot.jsontext import Json
+from foliot.settings import Settings
 
 routes = Routes("openapi", __name__)
 
-_EXTENSION = "foliot.openapi"
+
+def all_routes(settings: Settings) -> tuple[Routes, ...]:
+    modules = pkgutil.iter_modules([str(Path(__file__).parent)], "foliot.api.")
+    found = (getattr(import_module(module.name), "routes", None) for module in modules)
+    left_out = None if settings.clerk_webhook_secret else clerk_webhook.routes
+    return tuple(each for each in found if each and each is not left_out)
 
 
-class DescribedApi(Api):  # type: ignore[misc]
+class _DescribedApi(Api):  # type: ignore[misc]
     DEFAULT_ERROR_RESPONSE_NAME = None
 
     def __init__(self, app: Flask) -> None:
         app.config.update(API_TITLE="Foliot", API_VERSION=__version__, OPENAPI_VERSION="3.1.0")
         super().__init__(app)
-        app.extensions[_EXTENSION] = self.spec
         credentials = "An operator token, a read-only token, an app key or a Clerk session token."
         self.spec.components.security_scheme(
             SECURITY_SCHEME, {"type": "http", "scheme": "bearer", "description": credentials}
@@ -49,11 +59,16 @@ class OpenApiDocument(ApiSchema):
 @routes.declare("GET", "/openapi.json", VIEW, {200: OpenApiDocument})
 def get_openapi() -> Response:
     """Describe this server's routes in OpenAPI 3.1."""
-    return reply(document(current_app))
+    return reply(document(all_routes(services().settings)))
 
 
-def document(app: Flask) -> Json:
-    return app.extensions[_EXTENSION].to_dict()
+@cache
+def document(described: tuple[Routes, ...]) -> Json:
+    """Made when it is first asked for, so that a server starts sooner."""
+    api = _DescribedApi(Flask("foliot", static_folder=None))
+    for each in described:
+        api.register_blueprint(each)
+    return api.spec.to_dict()
 
 
 def _portable_pattern(_converter: Any, _field: Any, ret: dict[str, Any], **_: Any) -> Json:

@@ -57,6 +57,7 @@ def _loading_worker() -> Any:
 def _load(worker: Any) -> "Flask":
     checks.check_worker_class(type(worker), worker.cfg)
     checks.check_import_order()
+    gc.disable()  # Loading makes many objects, and little garbage.
     if launch := launch_of(worker):
         settings, prepared = launch.settings, launch.prepared
     else:
@@ -77,6 +78,7 @@ def _load(worker: Any) -> "Flask":
     gevent.config.track_greenlet_tree = False  # Or each push would record where it was spawned.
     gc.freeze()  # What is loaded by now stays, so the collector need not keep visiting it.
     gc.set_threshold(5000)  # By default it would run at every turn of a busy loop.
+    gc.enable()
     run_worker = worker.run
 
     def serve() -> None:

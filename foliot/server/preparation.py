@@ -1,5 +1,6 @@
 """Running the once-per-start preparation away from gunicorn's master, which stays unpatched."""
 
+import gc
 import json
 import os
 import signal
@@ -62,6 +63,7 @@ def _run_child(arbiter: Any, settings: Settings, bind_hosts: Sequence[str], pipe
             listener.close()
         # The workers must be able to open the files that are made here.
         set_owner_process(arbiter.cfg.uid, arbiter.cfg.gid, initgroups=arbiter.cfg.initgroups)
+        gc.disable()  # This process is short-lived.
         monkey.patch_all()
         try:
             outcome = {"prepared": prepare_here(settings, bind_hosts)}

@@ -108,7 +108,8 @@ def test_secrets_roll_over_on_a_real_server_and_show_nowhere_else(
                 seen.append(server.using(token).get(scene.address(route)).body)
     server.kill()
     seen.append(server.process.log.encode())
-    stored = [file.read_bytes() for file in Path(database["FOLIOT_INSTANCE_DIR"]).glob("*")]
+    files = Path(database["FOLIOT_INSTANCE_DIR"]).rglob("*")
+    stored = [file.read_bytes() for file in files if file.is_file()]
     if name := database.get("FOLIOT_DATABASE_URL", "").rpartition("/")[2]:
         dump = "SELECT database_to_xml(false, false, '')::text"
         stored.append(cluster.execute(dump, name)[0][0].encode())

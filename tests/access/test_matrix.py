@@ -8,6 +8,7 @@ from tests.access.expectations import EVERYONE, PEOPLE, ROUTES, SIGNED_IN, body_
 from tests.access.scene import Scene, routes_of, variables_of
 from tests.access.teams import Team
 from tests.support.databases import READONLY_TOKEN
+from tests.support.forms import short_form_on
 
 OWNED_IDS = {"runId", "taskId", "jobId", "deliveryId", "userId", "invitationId"}
 SHARED_NAMES = {"workflowId", "step", "name"}
@@ -54,6 +55,7 @@ def test_every_route_has_an_expectation(foliot):
     assert variables == {"appId", "workspaceId"} | OWNED_IDS | SHARED_NAMES
 
 
+@short_form_on("sqlite")
 @pytest.mark.parametrize("route", ROUTES)
 def test_who_may_call(ask, ours, route):
     allowed, _, success = ROUTES[route]

@@ -17,6 +17,7 @@ from tests.access.expectations import ROUTES, body_for
 from tests.access.scene import Scene, routes_of, variables_of
 from tests.access.teams import Team
 from tests.support.databases import new_database
+from tests.support.forms import short_form_on
 from tests.support.local import Local
 from tests.support.process import REPO, foliot
 
@@ -111,6 +112,7 @@ def schema(team):
     return loaded
 
 
+@short_form_on("postgres")
 @pytest.mark.parametrize("route", ROUTES)
 def test_replies_keep_to_the_document(schema, team, route, monkeypatch):
     monkeypatch.setattr("foliot.api.runs.long_poll", _look_once)

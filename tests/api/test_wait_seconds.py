@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tests.support.databases import OPERATOR_TOKEN
+from tests.support.forms import short_form_on
 
 # Foliot's command line, with a poll too slow to be what ends a wait.
 WITHOUT_POLLING = """
@@ -50,6 +51,7 @@ def status_in(wire):
     return json.loads(wire.answer().body)["status"]
 
 
+@short_form_on("sqlite")
 def test_the_end_of_the_run_ends_the_wait(server):
     wire = begin_wait(server)
     finish_run(server)
@@ -65,6 +67,7 @@ def test_so_it_does_when_another_server_ends_the_run(database, serve):
     assert status_in(wire) == "completed"
 
 
+@short_form_on("sqlite")
 def test_a_graceful_stop_answers_with_the_run_as_it_is(server):
     wire = begin_wait(server)
     server.process.signal(signal.SIGTERM)

@@ -2,6 +2,8 @@
 
 import time
 
+from tests.support.forms import short_form_on
+
 OPEN = """
 id: open
 trigger: { type: webhook, path: /open, auth: { mode: none } }
@@ -29,6 +31,7 @@ def state_versions(app):
     return [run["stateVersion"] for run in app.items("/runs?limit=500")]
 
 
+@short_form_on("sqlite")
 def test_a_job_outlives_kill_9_and_acts_on_no_run_twice(local, serve, tmp_path):
     (tmp_path / "open.yaml").write_text(OPEN)
     server = serve("open.yaml")
@@ -50,6 +53,7 @@ def test_a_job_outlives_kill_9_and_acts_on_no_run_twice(local, serve, tmp_path):
     assert len({result["runId"] for result in results}) == len(results) == RUNS
 
 
+@short_form_on("postgres")
 def test_several_processes_share_jobs_and_act_on_no_run_twice(serve):
     servers = [serve(), serve()]
     app = app_with_runs(servers[0])

@@ -5,6 +5,7 @@ import itertools
 import pytest
 from standardwebhooks import Webhook
 
+from tests.support.forms import short_form_on
 from tests.support.postgres import free_port
 from tests.support.server import Server
 
@@ -69,6 +70,7 @@ def test_a_sleep_ends_by_itself(app):
     assert app.ended(app.start())["status"] == "completed"
 
 
+@short_form_on("sqlite")
 def test_loopback_is_refused_by_default_and_never_retried(serve, handler):
     app = serve(env={"FOLIOT_HANDLER_ALLOW_CIDRS": ""}).new_app("shop", handler.url)
     app.register({"a": None})
@@ -77,6 +79,7 @@ def test_loopback_is_refused_by_default_and_never_retried(serve, handler):
     assert handler.received == []
 
 
+@short_form_on("sqlite")
 def test_a_slow_app_leaves_slots_for_another_and_its_backlog_drains(serve, handler):
     def hold_the_slow_app(task):
         if task["appId"] == "slow":

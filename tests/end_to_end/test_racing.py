@@ -7,6 +7,7 @@ from threading import Barrier
 import pytest
 
 from tests.end_to_end.main_job import ORDERS, deliver, settings_for, stop
+from tests.support.forms import short_form_on
 
 COPIES = 20
 
@@ -33,6 +34,7 @@ def test_copies_of_one_delivery_make_one_run(serve, handler, tmp_path, workers):
     assert len(handler.received) == len(events) * len(ORDERS["steps"])
 
 
+@short_form_on("postgres")
 def test_two_servers_on_one_database_push_no_attempt_twice(serve, handler, tmp_path):
     # Timers and retries go through queues that both servers watch, and the join needs both sides.
     retried = {"depends_on": "nap", "retry": {"base_delay_ms": 20}}

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib3.exceptions import HTTPError
 
 from tests.end_to_end.main_job import ORDERS, deliver, settings_for
+from tests.support.forms import short_form_on
 from tests.support.raw import PATIENCE, head
 
 SENDERS = 8
@@ -96,6 +97,7 @@ def test_after_kill_9_everything_that_was_acknowledged_completes(serve, handler,
     assert "Traceback" not in first.process.log + second.process.log
 
 
+@short_form_on("sqlite")
 def test_sigterm_lets_a_push_finish_records_it_and_starts_no_other(serve, handler, tmp_path):
     handler.respond = lambda task: {"output": handler.released.wait()}
     env = settings_for(tmp_path, handler)

@@ -5,10 +5,12 @@ import stat
 import pytest
 
 from tests.end_to_end.main_job import do_main_job, settings_for, stop
+from tests.support.forms import short_form_on
 from tests.support.process import REPO, foliot, gunicorn
 from tests.support.server import Server
 
 
+@short_form_on("postgres")
 @pytest.mark.parametrize(
     ("command", "cwd"),
     [(foliot("serve"), None), (gunicorn(), REPO), (gunicorn("-k", "gevent"), None)],
@@ -18,6 +20,7 @@ def test_the_main_job(serve, handler, tmp_path, command, cwd):
     do_main_job(serve(command=command, cwd=cwd, env=settings_for(tmp_path, handler)), handler)
 
 
+@short_form_on("sqlite")
 def test_listen_does_the_main_job_and_keeps_the_api_to_another_server(serve, handler, tmp_path):
     listener = serve(command=foliot("listen"), env=settings_for(tmp_path, handler))
     assert listener.post("/apps", {"name": "shop"}).status == 403

@@ -13,7 +13,6 @@ import pytest
 from foliot.clock import SECOND
 from foliot.dispatch.rescue import BEAT_SECONDS, SILENCE
 from tests.end_to_end.main_job import stop
-from tests.faults.forms import only_postgres, short_form_on
 from tests.faults.shop import PATIENCE
 from tests.faults.stepped import Stepped
 from tests.faults.storm import (
@@ -24,6 +23,7 @@ from tests.faults.storm import (
     wait_until_serving,
 )
 from tests.support.databases import connect, is_postgres
+from tests.support.forms import only_postgres, short_form_on
 
 FREEZES = 2
 

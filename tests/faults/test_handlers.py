@@ -4,7 +4,7 @@ from collections import Counter
 
 from tests.egress.handlers import serving
 from tests.faults.capped import capped_server
-from tests.faults.forms import short_form_on
+from tests.support.forms import short_form_on
 
 RUNS_EACH = 3
 

@@ -6,7 +6,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-from tests.faults.forms import short_form_on
 from tests.faults.storm import (
     assert_no_traceback,
     skip_the_silence,
@@ -14,6 +13,7 @@ from tests.faults.storm import (
     under_load,
     wait_until_serving,
 )
+from tests.support.forms import short_form_on
 
 VICTIMS = ["worker", "master", "worker", "both", "worker", "worker", "starting", "worker"]
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 import pytest
 
 from tests.faults.capped import MIB, capped_server
-from tests.faults.forms import short_form_on
 from tests.support.databases import OPERATOR_TOKEN
+from tests.support.forms import short_form_on
 from tests.support.process import write_workflow
 from tests.support.raw import chunk, chunked_head, head, json_of_size
 

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.faults.forms import only_postgres, short_form_on
 from tests.faults.shop import PATIENCE
 from tests.faults.storm import assert_no_traceback, summary, under_load, wait_until_serving
 from tests.support.databases import connect, execute, is_postgres
+from tests.support.forms import only_postgres, short_form_on
 
 OUTAGES = 25
 

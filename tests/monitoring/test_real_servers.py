@@ -9,6 +9,7 @@ from contextlib import closing
 from foliot.dispatch.lookout import Lookout
 from tests.monitoring.scraping import counts, samples, scrape
 from tests.support.databases import MASTER_KEY, OPERATOR_TOKEN
+from tests.support.forms import short_form_on
 from tests.support.handler import Handler
 from tests.support.local import Local
 from tests.support.process import foliot, gunicorn
@@ -31,6 +32,7 @@ def fail_a_run_a_minute_ago(database):
     return run_id
 
 
+@short_form_on("postgres")
 def test_counts_logs_and_alerts_of_a_whole_machine(serve, database, handler, tmp_path):
     failed_earlier = fail_a_run_a_minute_ago(database)
     file = write_file(

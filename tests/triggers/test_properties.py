@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foliot.store.models.runs import Run
+from tests.support.forms import short_form_on
 from tests.support.local import Local
 from tests.triggers.sending import GITHUB, STRIPE, TOKEN, document, mount, newest, set_secret
 
@@ -78,6 +79,7 @@ def test_forged_proofs(world, mode, body, data):
     assert "failed with" not in newest(world.shop)["reason"]
 
 
+@short_form_on("postgres")
 @seeded
 @given(
     paths, paths, st.none() | st.tuples(paths, scalars), st.lists(bodies, min_size=1, max_size=3)

@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 import pytest
 from twilio.request_validator import RequestValidator
 
+from tests.support.forms import short_form_on
 from tests.support.process import REPO, foliot
 from tests.support.raw import PATIENCE, chunk, chunked_head, head
 from tests.support.server import Server
@@ -137,6 +138,7 @@ def test_foliot_send(pair):
     assert send("wrong") == (1, '403 {"error":"forbidden"}\n')
 
 
+@short_form_on("sqlite")
 def test_a_stop_writes_the_refusals_that_were_waiting(serve, local, app):
     mount(app)
     server = serve()
