@@ -129,6 +129,8 @@ def _event_id(rule: Dedup | None, root: dict[str, Json]) -> str | None:
 def _failed_start(run: RunRecord) -> Verdict | None:
     if run.status != "failed" or not run.failure or run.failure.error_class != "spawn_failed":
         return None
+    if run.failed_step is not None:  # The run did start. It is a child of it that could not.
+        return None
     reply = {"error": "spawn_failed", "run_id": run.uuid, "status": "failed"}
     return Verdict("rejected", 500, reply, run.failure.message, run.uuid)
 

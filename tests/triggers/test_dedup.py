@@ -100,6 +100,14 @@ def test_a_failed_start_is_repeated_until_it_is_dealt_with(local, remedy):
     assert send(EVENT).expect(200) == SEEN
 
 
+def test_a_run_whose_child_could_not_start_is_an_ordinary_duplicate(local, app):
+    send = mount(app, **OPTIONS | {"steps": {"a": {"workflow": {"id": "absent"}}}})
+    run_id = send(EVENT).expect(202)["run_id"]
+    local.advance(300)
+    assert app.run(run_id)["error"]["class"] == "spawn_failed"
+    assert send(EVENT).expect(200) == matched(run_id, "failed")
+
+
 def test_without_a_check_the_same_request_starts_two_runs(app):
     for send in (mount(app), mount(app, "off", dedup=False)):
         assert send(EVENT).expect(202) != send(EVENT).expect(202)
