@@ -38,7 +38,7 @@ def apps(cli, app):
     before = cli.json("apps env toured")
     assert "(in 1h 59m)" in cli("apps rotate-secret toured --reason due --rollover 2h -y").stdout
     assert cli.json("apps env toured") != before
-    assert re.search(r"api_key.rotate .* leaked", cli("apps audit toured").stdout)
+    assert re.search(r"api_key.rotate .* operator .* leaked", cli("apps audit toured").stdout)
 
 
 def triggers(cli, app):

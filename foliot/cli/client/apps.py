@@ -21,6 +21,8 @@ _AUDIT_COLUMNS: Columns = {
     "WHEN": lambda entry: times.local(entry["at"]),
     "ACTION": lambda entry: entry["action"],
     "OF": lambda entry: entry["subject"],
+    # A person can take any name, an operator token's included.
+    "KIND": lambda entry: entry["actorKind"],
     "BY": lambda entry: entry["actorName"],
     "REASON": lambda entry: entry["reason"],
 }
