@@ -1,6 +1,5 @@
 """Setting, listing and deleting trigger secrets. No route shows a value."""
 
-import re
 from typing import Any
 
 from flask import Response
@@ -18,13 +17,12 @@ from foliot.store import hooks, trigger_secrets
 from foliot.store.models.triggers import TriggerSecret as Row
 from foliot.store.transaction import Transaction
 from foliot.triggers.secrets import delete_secret, set_secret
+from foliot.workflows.trigger_checks import SECRET_NAME
 
 routes = Routes("trigger_secrets", __name__)
 
 SECRETS = f"{APP}/trigger-secrets"
 SECRET = f"{SECRETS}/<name>"
-
-_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
 
 
 class SecretDeletion(ApiSchema):
@@ -60,7 +58,7 @@ def list_trigger_secrets(app_id: str, query: dict[str, Any]) -> Response:
 @routes.declare("PUT", SECRET, OPERATE, {204: None}, body=SecretValue)
 def set_trigger_secret(app_id: str, name: str, body: dict[str, Any]) -> Response:
     """Set a trigger secret. The value that it replaces still verifies for rolloverSeconds."""
-    if not _NAME.fullmatch(name):
+    if not SECRET_NAME.fullmatch(name):
         raise Invalid.field(
             "name", "must be 1 to 128 of A-Z, a-z, 0-9 and '_', and not start with a digit"
         )

@@ -29,7 +29,7 @@ _COMMANDS = {
     "secrets": "client.trigger_secrets",
     "send": "send",
     "serve": "serve",
-    "status": "client.health",
+    "status": "client.status",
     "steps": "client.steps",
     "tasks": "client.tasks",
     "validate": "validate",

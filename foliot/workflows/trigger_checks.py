@@ -19,7 +19,7 @@ from foliot.workflows.wording import as_written, not_one_of, schema_faults
 from foliot.workflows.written import as_map, items_at, segments_of
 
 _AUTH = ("trigger", "auth")
-_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
+SECRET_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
 # Many secrets are valid variable names too: Stripe's, or a long run of letters and digits.
 _LIKE_A_SECRET = re.compile(r"whsec_[A-Za-z0-9]{16}|(?=[A-Za-z]{0,23}[0-9])[A-Za-z0-9]{24}")
 
@@ -64,7 +64,7 @@ def _check_auth(
 def _is_not_a_variable(key: str, value: Json) -> bool:
     if not key.endswith("_from") or not isinstance(value, str):
         return False
-    return not _VARIABLE_NAME.fullmatch(value) or bool(_LIKE_A_SECRET.search(value))
+    return not SECRET_NAME.fullmatch(value) or bool(_LIKE_A_SECRET.search(value))
 
 
 def _ask_mode(mode: AuthMode, options: dict[str, Json]) -> tuple[list[Fault], set[str]]:

@@ -1,24 +1,10 @@
-"""`foliot status`, and an app's health as a person reads it."""
+"""An app's health as a person reads it."""
 
-import click
 from rich.text import Text
 
 from foliot.cli import terminal, times
-from foliot.cli.client.api import Api, api_command
 from foliot.cli.terminal import counted, line
 from foliot.jsontext import Json
-
-
-@click.command()
-@api_command(app_option=False)
-def status(api: Api) -> None:
-    """Check that the server is well and accepts the token."""
-    health = api.get("/health")
-    apps = api.get("/apps")["items"]
-    api.report(
-        {"url": api.url, **health, "apps": [app["id"] for app in apps]},
-        f"{api.url} is up, and {api.token_source} reaches {counted(len(apps), 'app')}.",
-    )
 
 
 def health_lines(health: Json) -> list[Text]:
