@@ -87,7 +87,7 @@ class AuthMode(ABC):
     name: ClassVar[str]
 
     class Config(Schema):
-        """The keys under `auth:`, besides `mode`. Each `X_from` key arrives as `secrets[X]`."""
+        """The mode's options in a workflow file. An option `X_from` gives `secrets[X]`."""
 
     media_types: ClassVar[Collection[str]] = ("application/json",)
     methods: ClassVar[Collection[str]] = ("POST",)
@@ -99,7 +99,7 @@ class AuthMode(ABC):
     def sign(
         self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]
     ) -> Mapping[str, str]:
-        """The headers that a genuine sender would add."""
+        """Play the sender: return the headers that make this delivery pass `verify`."""
         raise NotImplementedError
 
     def proof_headers(self, config: dict[str, Any]) -> Collection[str]:

@@ -140,7 +140,7 @@ class Verifier:
         return safe
 
     def sign(self, delivery: Delivery) -> dict[str, str]:
-        """The headers that a genuine sender would add, or `Refused` with the reason for none."""
+        """The headers that make the delivery pass, or `Refused` with the reason for none."""
         try:
             return dict(self.mode.sign(delivery, self._config, self._secret_sets[0]))
         except NotImplementedError:

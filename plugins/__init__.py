@@ -1,1 +1,1 @@
-"""The built-in plugins. They use nothing that a third party cannot."""
+"""The plugins that come with Foliot, written against its public interface alone."""
