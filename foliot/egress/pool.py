@@ -40,7 +40,15 @@ class Pool:
         if endpoint.scheme == "http":
             return sock
         with sock:  # The TLS socket takes its descriptor over.
-            return self._tls.wrap_socket(sock, server_hostname=endpoint.name)
+            secured = self._tls.wrap_socket(
+                sock, server_hostname=endpoint.name, do_handshake_on_connect=False
+            )
+        try:
+            secured.do_handshake()
+        except BaseException:  # `wrap_socket` would leave it open after a timeout or a kill.
+            secured.close()
+            raise
+        return secured
 
     def keep(self, endpoint: Endpoint, sock: socket.socket) -> None:
         self._endpoints[sock] = endpoint

@@ -48,6 +48,12 @@ class Exchange:
             sock.sendall(request)
             was_sent = True
         self._parser = HttpResponseParser(self)
+        # Refusing an untidy answer would repeat a task that is done. Two lengths stay an error.
+        self._parser.set_dangerous_leniencies(
+            lenient_headers=True,
+            lenient_optional_cr_before_lf=True,
+            lenient_spaces_after_chunk_size=True,
+        )
         try:
             self._read(sock)
         finally:
@@ -85,7 +91,7 @@ class Exchange:
 
     def on_header(self, name: bytes, value: bytes) -> None:
         if not self.status:
-            self.headers[name.lower()] = value.strip()
+            self.headers[name.lower().rstrip()] = value.strip()
 
     def on_headers_complete(self) -> None:
         if self.status:

@@ -34,6 +34,11 @@ ANSWERS = {
     + b"Transfer-Encoding: chunked\r\n\r\n"
     + b"1\r\nx\r\n" * 50_000
     + b"0\r\n\r\n",
+    "/bare-lf": b"HTTP/1.1 200 OK\nContent-Length: 4\n\ndone",
+    "/odd-headers": whole(b"done", headers=b"X-Folded: a\r\n b\r\nX-Control: \x01\r\n"),
+    "/padded-chunks": OK + b"Transfer-Encoding: chunked\r\n\r\n4  \r\ndone\r\n0\r\n\r\n",
+    "/two-lengths": whole(b"0\r\n\r\n", headers=b"Transfer-Encoding: chunked\r\n"),
+    "/cut-spaced": OK + b"Content-Length : 10\r\n\r\nabc",
     "/then-close": whole(b"done"),
     "/cut-short": OK + b"Content-Length: 10\r\n\r\nabc",
     "/not-http": b"\x1b[2Jhello\r\n",
@@ -45,7 +50,8 @@ ANSWERS = {
     "/then-junk": whole(b"done") + b"junk",
     "/asks-to-close": whole(b"done", headers=b"Connection: close\r\n"),
 }
-CLOSING = {"/then-close", "/cut-short", "/cut-chunks", "/not-http", "/silent-close", "/until-close"}
+CLOSING = {"/then-close", "/not-http", "/silent-close", "/until-close"}
+CLOSING |= {"/cut-short", "/cut-spaced", "/cut-chunks"}
 # The start of the answer, what follows it for ever, and the pause between repeats.
 ENDLESS = {
     "/endless": (OK + b"\r\n", b"x" * 8192, 0),

@@ -1,6 +1,8 @@
+import socket
 import ssl
 from datetime import UTC, datetime, timedelta
 
+import gevent
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -61,6 +63,20 @@ def test_an_untrusted_certificate_is_refused(client, server):
         post(client, server, "handler.test")
     assert "CERTIFICATE_VERIFY_FAILED" in caught.value.detail
     assert server.requests == []
+
+
+def test_a_handshake_that_is_interrupted_closes_its_socket(client, monkeypatch):
+    begun = []
+
+    def interrupted(sock):
+        begun.append(sock)
+        raise gevent.GreenletExit
+
+    monkeypatch.setattr(ssl.SSLSocket, "do_handshake", interrupted)
+    with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(gevent.GreenletExit):
+        url = f"https://127.0.0.1:{mute.getsockname()[1]}"
+        client.post(url, b"", {}, timeout=10, max_bytes=100)
+    assert [sock.fileno() for sock in begun] == [-1]
 
 
 def test_tls_under_gevent(server, certificate, monkeypatch):
