@@ -83,9 +83,10 @@ class Transaction:
         for statement, parameters in self._appended:
             by_statement[statement].append(parameters)
         self._writes += len(self._appended)
-        self._appended = []
         for statement, each in by_statement.items():
             self._runner.send_each(statement.sql, each)
+        # Only now: if a caller swallows an error above, the commit must meet it again.
+        self._appended = []
 
     def commit(self) -> None:
         self._send_appended()

@@ -133,6 +133,21 @@ def test_an_effect_that_raises_harms_neither_its_caller_nor_the_next_effect(stor
     assert effects == ["next"]
 
 
+def test_a_savepoint_cannot_swallow_the_failure_of_an_earlier_operation(store, committed):
+    def append(names, tx):
+        for name in names:
+            tx.append(ADD, name=name)
+
+    def contain(tx):
+        with suppress(Exception), tx.savepoint():
+            add("contained", tx)
+
+    operations = [partial(append, ["twice", "twice"]), partial(append, ["sound"]), contain]
+    broken, *others = together(store, operations)
+    assert "unique" in str(broken).lower()
+    assert (others, committed()) == ([None, None], ["contained", "sound"])
+
+
 def test_a_savepoint_undoes_its_own_rows_and_effects_and_no_others(store, committed):
     effects = []
 
