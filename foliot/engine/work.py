@@ -13,7 +13,7 @@ from foliot.engine.run import Run
 from foliot.engine.source import release_permits
 from foliot.engine.steps import run_of_task
 from foliot.errors import Conflict, NotFound, RequestError
-from foliot.store import places, queues, runs, steps
+from foliot.store import gates, places, queues, runs, steps
 from foliot.store.records import HeldPush, RunRecord, StepRecord, TaskRef
 from foliot.store.transaction import Transaction
 
@@ -82,7 +82,9 @@ def lease_pushes(engine: Engine, tx: Transaction, lane: str, limit: int) -> int:
         outcomes.append(engine.lease(tx, run, step))
 
     due = queues.due_pushes(tx, lane, limit)
-    with engine.reading_ahead(tx, [task.run_id for task in due], wait=False):
+    # A limit may let only the first one start.
+    likely = [task.run_id for task in due] if lane == gates.app_of(lane) else []
+    with engine.reading_ahead(tx, likely, wait=False):
         sweep(engine, tx, takewhile(lambda _: not outcomes or outcomes[-1], due), offer)
     return sum(outcomes)
 

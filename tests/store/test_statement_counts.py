@@ -4,12 +4,14 @@ import re
 import tempfile
 from collections import Counter
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
 from foliot.engine import work
+from foliot.store import queues
 from tests.support.local import Local
 from tests.triggers.sending import mount
 
@@ -122,6 +124,21 @@ def test_items(local, app, size, expecting):
     with expecting("an answer starts the next item"):
         local.complete(task, output="done")
     assert local.pushed("each")["index"] == size - 1
+
+
+def test_the_runs_behind_a_limit_are_not_read(local, app):
+    app.register({"a": {"limit": {"concurrency": 1}}})
+    costs = []
+    for more in (4, 5):
+        for _ in range(more):
+            app.start()
+        local.complete("a")
+        [lane] = local.store.read(partial(queues.push_lanes, app_id=app.id))
+        lease = partial(work.lease_pushes, local.engine, lane=lane, limit=32)
+        with counting(local) as counts:
+            assert local.store.write(lease) == 1
+        costs.append(counts)
+    assert costs[0] == costs[1]
 
 
 def test_pulled_steps(app, size, expecting):
