@@ -62,6 +62,19 @@ def test_a_queue_does_not_wait_for_a_place_that_is_being_left(local, app, other)
     assert len(local.store.read(lambda tx: places.next_due(tx, 1))) == 1
 
 
+def test_a_late_answer_does_not_wait_for_the_place_that_its_run_left(local, app, other):
+    app.register(PULL, concurrency={})
+    cancelled, second = app.start(), app.start()
+    [task] = app.claim()
+    app.post(f"/runs/{cancelled}/cancel").expect(200)
+    local.advance()
+    other.execute("SELECT FROM place FOR UPDATE")
+    app.answer(task).expect(409)
+    other.rollback()
+    local.advance(1)
+    assert [task["runId"] for task in app.claim()] == [second]
+
+
 @pytest.mark.parametrize(("repair", "body"), [("cancel", {}), ("rewind", {"step": "call"})])
 def test_a_parent_that_waits_for_its_child_lets_the_child_wake_it(local, app, other, repair, body):
     app.register(PULL, "child")
