@@ -8,9 +8,10 @@ import pytest
 
 from tests.access.clerk import address, send_event, signed_headers
 from tests.access.teams import Team
+from tests.support.payloads import DATA
 
 PATH = "/webhooks/clerk"
-EXAMPLES = Path(__file__).parents[3] / "shared" / "data" / "clerk"
+EXAMPLES = DATA / "clerk"
 LATER = 1_800_000_000_000
 
 

@@ -6,10 +6,9 @@ import pytest
 
 from tests.end_to_end.main_job import settings_for, signature, stripe_headers
 from tests.support.handler import Handler
-from tests.support.process import REPO
+from tests.support.payloads import DATA
 from tests.support.server import Server
 
-DATA = REPO.parent / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public sample payloads are not here")
 
 

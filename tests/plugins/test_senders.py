@@ -3,16 +3,15 @@
 import json
 import time
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 
 from foliot.plugin_kit import make_delivery
 from foliot.registry import load_plugins
 from foliot.trigger_auth import Verifier
+from tests.support.payloads import DATA
 
 MODES = load_plugins().auth_modes
-DATA = Path(__file__).parents[3] / "shared" / "data"
 SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
 BODY = '{"name": "Zoë"}\r\n'
 SLACK_BODY = (

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from foliot.store.models import all_tables
-from tests.support.process import REPO
+from tests.support.payloads import DATA
 
 SECRET = "a-secret-for-tests"
 OPEN = {"mode": "none"}
@@ -65,7 +65,7 @@ def everything_stored(local):
 
 
 def public_payloads(sender):
-    paths = sorted((REPO.parent / "shared" / "data" / sender).rglob("*.json"))
+    paths = sorted((DATA / sender).rglob("*.json"))
     if not paths:
-        pytest.skip(f"the public {sender} payloads are not in ../shared/data")
+        pytest.skip(f"the public {sender} payloads are not in {DATA}")
     return [path.read_bytes() for path in paths]
