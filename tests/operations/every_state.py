@@ -12,9 +12,10 @@ from tempfile import TemporaryDirectory
 
 from foliot import __version__
 from foliot.clock import parse_time
+from foliot.dispatch.lookout import SETTLING, Lookout
 from foliot.store import processes
 from foliot.store.models import all_tables
-from tests.access.clerk import Clerk
+from tests.access.clerk import Clerk, send_event
 from tests.access.teams import Team
 from tests.bulk.jobs import Jobs
 from tests.support.databases import new_database
@@ -32,6 +33,7 @@ TRIGGER = {
 }
 TWO_STEPS = {"first": None, "second": {"depends_on": ["first"]}}
 HOUR = 3600
+DELETED_ACCOUNT = "user_deleted"
 
 
 def fill(local):
@@ -93,6 +95,7 @@ def fill(local):
     app.register({"tick": None}, "nightly", schedule={"cron": "@daily"})
     local.advance()
     local.store.write(lambda tx: processes.beat(tx, local.engine.outlet.holder))
+    local.store.write(lambda tx: processes.note_push(tx, "shop", None))
 
     local.engine.outlet = None
     start("queued", workflow="pair")
@@ -103,16 +106,22 @@ def write_fixture():
     with TemporaryDirectory() as folder, Clerk() as clerk, new_database(Path(folder)) as environ:
         with closing(Local(environ | clerk.environ)) as local:
             local.now = MADE_AT
+            lookout = Lookout(local.store)
+            lookout.tick()
             fill(local)
             Team(local, clerk).invite("invited@example.com")
+            send_event(local, "user.deleted", {"id": DELETED_ACCOUNT, "deleted": True})
+            local.now += 2 * SETTLING
+            lookout.tick()
             empty = local.store.read(
                 lambda tx: [table.__name__ for table in all_tables() if not tx.get(table, True)]
             )
+            assert not empty, f"Give these tables a row, for later migrations to meet: {empty}"
         with closing(sqlite3.connect(Path(environ["FOLIOT_INSTANCE_DIR"], "foliot.db"))) as db:
             dump = "\n".join(db.iterdump())
     file = RELEASES / f"{__version__}.sql"
     file.write_text(f"-- Written by tests/operations/every_state.py.\n{dump}\n", "utf-8")
-    print(f"Wrote {file}. Tables with no rows: {', '.join(empty) or 'none'}.")
+    print(f"Wrote {file}.")
 
 
 if __name__ == "__main__":

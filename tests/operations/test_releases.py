@@ -5,10 +5,17 @@ from contextlib import closing
 import pytest
 
 from foliot.engine import work
-from foliot.store import queues
+from foliot.store import alerts, people, queues
 from tests.bulk.jobs import Jobs
 from tests.operations.commands import connect, run, sqlite_file, write_fixture
-from tests.operations.every_state import AWKWARD, HOOK_SECRET, HOUR, MADE_AT, RELEASES
+from tests.operations.every_state import (
+    AWKWARD,
+    DELETED_ACCOUNT,
+    HOOK_SECRET,
+    HOUR,
+    MADE_AT,
+    RELEASES,
+)
 from tests.store.schema import facts_of
 from tests.support.databases import new_database
 from tests.support.local import Local
@@ -83,6 +90,9 @@ def test_its_open_runs_finish(version, moves_to_postgres, sqlite, request):
         assert app.signing_secret().startswith("whsec_")
         repeat = local.deliver("/hooks/shop/in", {"id": "early"}, {"X-Token": HOOK_SECRET})
         assert repeat.expect(200)["status"] == "deduplicated"
+        assert local.store.read(lambda tx: people.is_deleted(tx, DELETED_ACCOUNT))
+        [(untold, _)] = local.store.read(lambda tx: alerts.due(tx, 10)).troubles
+        assert (untold.example_id, untold.example_message) == (named["failed"]["id"], AWKWARD)
 
         for name in ("failed", "cancelled"):
             app.post(f"/runs/{named[name]['id']}/redrive", {}).expect(200)

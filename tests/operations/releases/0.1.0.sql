@@ -13,10 +13,13 @@ CREATE TABLE alert (
     example_id TEXT NOT NULL,
     example_message TEXT
 );
+INSERT INTO "alert" VALUES('afd39517dd76e3f56afd5d7856a5f807','failed_runs','shop','pair','second','handler_error',1,1796126420000,0,'01a23179-de00-7e2e-a734-6c2b49b061d5','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰');
 CREATE TABLE alert_mark (
     name TEXT NOT NULL PRIMARY KEY,
     at INTEGER NOT NULL
 );
+INSERT INTO "alert_mark" VALUES('read until',1796126410000);
+INSERT INTO "alert_mark" VALUES('looked for stuck runs',1796126400001);
 CREATE TABLE app (
     id TEXT NOT NULL PRIMARY KEY,
     workspace_id TEXT NOT NULL REFERENCES workspace (id),
@@ -30,7 +33,7 @@ CREATE TABLE app (
     rollover_ends_at INTEGER,
     created_at INTEGER NOT NULL
 );
-INSERT INTO "app" VALUES('shop','default','shop','8d9001d32c6a703d95921a77115050f3','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰','https://handler.example/tasks','f0552171c9fb9e69143edb2aac0906de17e623ea8e334dfd7a7ca7d35618bc15','v1.nf71OvwyulPJ9rYfyoK-mhmKO4wHMcP6Knl4hHcXg2nB-d-_02T0YDEzkjdrhL3XqDQFNZXJac8Uy5HN.wIY61FjzqxtGpAaAT_ou0Vl-0YOX-cME6tXXfCH1SakxtheWUXN6I8EQq3Tm_1CPGcO8rlMBkb5aQnU62jSSZoD-vIfYeHEwHan_2rjx','v1.9dQoEUU696ll09gWASBd3181AbCC-EeM5IQ--W3Ol8X8BvCKXHFNLdb7svanvI_hFPfhADPCanlD7r1c.NKtSnzOlTeoRkqaqbZiYipJbA3xLHqDsGiO92aqbnEoO1oAINA-VTLZoCEADbZap0Anyf4YHF0oJmdYy1VpD36knYzscN05tRJozwgZo',1796212800000,1796126400000);
+INSERT INTO "app" VALUES('shop','default','shop','8d9001d32c6a703d95921a77115050f3','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰','https://handler.example/tasks','3a6ada58ff4c8ebd169d3f8c67175edc6029281bb3304010d0eddcdbb351d2ec','v1.mW2fm9hXAsGSD0C6QMaPbH7PRLV4X98hDTunnG-4YUAUOAcK-jpVnc6XnfvRAEJ7Iro502BD6N3kpIbi.NMCnPWe2KFU0bMxGXOEu0DDQAEURxV8t7qWDw9cfNDnjtxA9S15mqFIPvK-ZlLyRBKkiHXXxg4swZy8nZwiYJEOOBdju-3z3IFTi9gqS','v1.WJDWwV3hiPJkURnrzcB__H4S-XHRp_wXohymoyM9mnJuM7Z-ti7cDQq9ygEmRGZgU5JZLrjdLwItm2Zn.FvEthbNot4C1DDu5YT5WrSYjAmZVAxr-wd188KjvmSuHTv1hbW0ZL2cn3TJ3SGZ6pH9aE07coYBhRzAtgFkq-Q6_Aq4cm-XaHNIst35E',1796212800000,1796126400000);
 CREATE TABLE audit_entry (
     id INTEGER NOT NULL PRIMARY KEY,
     app_id TEXT NOT NULL REFERENCES app (id),
@@ -48,7 +51,7 @@ CREATE TABLE bulk_chunk (
     run_uuids TEXT NOT NULL,
     PRIMARY KEY (job_id, number)
 );
-INSERT INTO "bulk_chunk" VALUES(2,0,'["01a23179-de00-7404-bb0f-63eaf950be68"]');
+INSERT INTO "bulk_chunk" VALUES(2,0,'["01a23179-de00-75a7-b346-a50f2d200cca"]');
 CREATE TABLE bulk_job (
     id INTEGER NOT NULL PRIMARY KEY,
     uuid TEXT NOT NULL,
@@ -68,8 +71,8 @@ CREATE TABLE bulk_job (
     stopped_by TEXT,
     stop_reason TEXT
 );
-INSERT INTO "bulk_job" VALUES(1,'fb73ff45-b977-47fb-9b12-e47d00028852','shop','redrive','completed',1,NULL,1796126400000.0,1,1,0,'ops',NULL,1796126400000,1796126400000,NULL,NULL);
-INSERT INTO "bulk_job" VALUES(2,'081e0461-ed08-4e47-acff-43b45f992bf5','shop','edit_state','running',0,NULL,1796126400000.0,1,0,0,'ops',NULL,1796126400000,NULL,NULL,NULL);
+INSERT INTO "bulk_job" VALUES(1,'af7bc39b-dd7e-4b2b-ac22-48c02134a5f3','shop','redrive','completed',1,NULL,1796126400000.0,1,1,0,'ops',NULL,1796126400000,1796126400000,NULL,NULL);
+INSERT INTO "bulk_job" VALUES(2,'96de29cb-02fd-40bc-b8f6-3bcf13fab006','shop','edit_state','running',0,NULL,1796126400000.0,1,0,0,'ops',NULL,1796126400000,NULL,NULL,NULL);
 CREATE TABLE bulk_request (
     job_id INTEGER NOT NULL PRIMARY KEY REFERENCES bulk_job (id) ON DELETE CASCADE,
     caller TEXT NOT NULL,
@@ -89,7 +92,7 @@ CREATE TABLE bulk_result (
     PRIMARY KEY (job_id, number)
 ) WITHOUT ROWID
 ;
-INSERT INTO "bulk_result" VALUES(1,1,'01a23179-de00-75d3-a72e-6f944e12abc2',1796126400000,'["second"]',NULL,NULL);
+INSERT INTO "bulk_result" VALUES(1,1,'01a23179-de00-7e2e-a734-6c2b49b061d5',1796126400000,'["second"]',NULL,NULL);
 CREATE TABLE dedup_window (
     digest TEXT NOT NULL PRIMARY KEY,
     ends_at INTEGER NOT NULL
@@ -98,6 +101,7 @@ INSERT INTO "dedup_window" VALUES('aaa9e6962bef4678dad76b5c042aa10c',17961300000
 CREATE TABLE deleted_account (
     clerk_id TEXT NOT NULL PRIMARY KEY
 );
+INSERT INTO "deleted_account" VALUES('user_deleted');
 CREATE TABLE delivery_entry (
     id TEXT NOT NULL PRIMARY KEY,
     app_id TEXT NOT NULL,
@@ -115,7 +119,7 @@ CREATE TABLE delivery_entry (
     headers TEXT,
     body BLOB
 );
-INSERT INTO "delivery_entry" VALUES('01a23179-de00-7847-8767-722f040f7fec','shop','hooked',1796126400000,'accepted',NULL,'01a23179-de00-7654-8b45-43feec3016a6',NULL,NULL,1,'/hooks/shop/in','{"user-agent":"Werkzeug/3.1.9","host":"localhost","content-type":"application/json","content-length":"15"}',X'7B226964223A20226561726C79227D');
+INSERT INTO "delivery_entry" VALUES('01a23179-de00-7852-88bc-973866572010','shop','hooked',1796126400000,'accepted',NULL,'01a23179-de00-75ff-8cc1-8c3eacf9dd1e',NULL,NULL,1,'/hooks/shop/in','{"user-agent":"Werkzeug/3.1.9","host":"localhost","content-type":"application/json","content-length":"15"}',X'7B226964223A20226561726C79227D');
 CREATE TABLE event (
     run_id INTEGER NOT NULL REFERENCES run (id) ON DELETE CASCADE,
     number INTEGER NOT NULL,
@@ -143,7 +147,7 @@ INSERT INTO "event" VALUES(3,2,1796126400000,'step_waiting','never',NULL,'{"reas
 INSERT INTO "event" VALUES(3,3,1796126400000,'run_cancelled',NULL,'ops','{"reason":"tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰"}');
 INSERT INTO "event" VALUES(4,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 INSERT INTO "event" VALUES(4,2,1796126400000,'attempt_started','flaky',NULL,'{"attempt":1,"queuedMs":0}');
-INSERT INTO "event" VALUES(4,3,1796126400000,'attempt_failed','flaky',NULL,'{"attempt":1,"error":{"class":"handler_error","message":"broken","status":500,"body":"{\"error\": {\"message\": \"broken\", \"retryable\": true}}"},"retryAt":"2026-12-01T12:01:05.160Z"}');
+INSERT INTO "event" VALUES(4,3,1796126400000,'attempt_failed','flaky',NULL,'{"attempt":1,"error":{"class":"handler_error","message":"broken","status":500,"body":"{\"error\": {\"message\": \"broken\", \"retryable\": true}}"},"retryAt":"2026-12-01T12:01:04.138Z"}');
 INSERT INTO "event" VALUES(5,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 INSERT INTO "event" VALUES(5,2,1796126400000,'attempt_started','later',NULL,'{"attempt":1,"queuedMs":0}');
 INSERT INTO "event" VALUES(5,3,1796126400000,'attempt_deferred','later',NULL,'{"attempt":1}');
@@ -158,7 +162,7 @@ INSERT INTO "event" VALUES(9,2,1796126400000,'step_waiting','one',NULL,'{"reason
 INSERT INTO "event" VALUES(9,3,1796126400000,'signal_received',NULL,'ops','{"signal":"early"}');
 INSERT INTO "event" VALUES(10,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 INSERT INTO "event" VALUES(10,2,1796126400000,'attempt_started','tell',NULL,'{"attempt":1,"queuedMs":0}');
-INSERT INTO "event" VALUES(10,3,1796126400000,'attempt_failed','tell',NULL,'{"attempt":1,"error":{"class":"run_not_found","message":"no run of ''hooked'' has the key ''late''"},"retryAt":"2026-12-01T12:00:01.061Z"}');
+INSERT INTO "event" VALUES(10,3,1796126400000,'attempt_failed','tell',NULL,'{"attempt":1,"error":{"class":"run_not_found","message":"no run of ''hooked'' has the key ''late''"},"retryAt":"2026-12-01T12:00:01.071Z"}');
 INSERT INTO "event" VALUES(11,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 INSERT INTO "event" VALUES(12,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 INSERT INTO "event" VALUES(12,2,1796126400000,'attempt_started','scarce',NULL,'{"attempt":1,"queuedMs":0}');
@@ -173,10 +177,10 @@ INSERT INTO "event" VALUES(16,3,1796126400000,'attempt_started','each',NULL,'{"a
 INSERT INTO "event" VALUES(16,4,1796126400000,'step_completed','each',NULL,'{"attempt":1,"index":0}');
 INSERT INTO "event" VALUES(16,5,1796126400000,'attempt_started','each',NULL,'{"attempt":1,"queuedMs":0,"index":1}');
 INSERT INTO "event" VALUES(17,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
-INSERT INTO "event" VALUES(17,2,1796126400000,'step_waiting','sub',NULL,'{"reason":"child","runId":"01a23179-de00-7993-a71d-393d295f9660"}');
+INSERT INTO "event" VALUES(17,2,1796126400000,'step_waiting','sub',NULL,'{"reason":"child","runId":"01a23179-de00-7502-b0a4-aa61edb7c8e6"}');
 INSERT INTO "event" VALUES(18,1,1796126400000,'run_started',NULL,'trigger:webhook','{"version":1}');
 INSERT INTO "event" VALUES(18,2,1796126400000,'step_waiting','one',NULL,'{"reason":"signal","signals":["go"]}');
-INSERT INTO "event" VALUES(19,1,1796126400000,'run_started',NULL,'run:01a23179-de00-7bf8-8ecc-7c97eea74ded','{"version":1}');
+INSERT INTO "event" VALUES(19,1,1796126400000,'run_started',NULL,'run:01a23179-de00-7928-88a1-77909af82665','{"version":1}');
 INSERT INTO "event" VALUES(19,2,1796126400000,'attempt_started','first',NULL,'{"attempt":1,"queuedMs":0}');
 INSERT INTO "event" VALUES(20,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 CREATE TABLE gate (
@@ -209,18 +213,19 @@ CREATE TABLE invitation (
     created_at INTEGER NOT NULL,
     expires_at INTEGER NOT NULL
 );
-INSERT INTO "invitation" VALUES('inv-lg6racejycsftvcr','ws-cxvtuuvqkddpzld7','invited@example.com','11ebc77bcec1fb7b213693b53beb428c','viewer','user:user_0',1796126400000,1797336000000);
+INSERT INTO "invitation" VALUES('inv-15knxaijm9e5k2rh','ws-ciijdg9hqt9ey9dk','invited@example.com','11ebc77bcec1fb7b213693b53beb428c','viewer','user:user_0',1796126400000,1797336000000);
 CREATE TABLE key_check (
     id INTEGER NOT NULL PRIMARY KEY,
     sealed TEXT NOT NULL
 );
-INSERT INTO "key_check" VALUES(1,'v1.1-GhdlAm2F4wgvuPhYu20KVSFFcqhDtJ8u_UdPAVjU_ERw9FvMxtrOYSWAsMsKRNO6Z3D8UxQ5N1DukS.UH2Pyv-qfaneHbJtUgbupGqn9jMxK15TQQrq_Q');
+INSERT INTO "key_check" VALUES(1,'v1.ObLsq5RApsok879zl2UZJarI8NMEB4TDUFvUsXis-CNYm2jB3sjhrbA7K-nwUsUm2ph3Tsp452T2rCAe.2XJz6jf6AXCr1cYRGXL8K2K876IWuDy2nk9ExA');
 CREATE TABLE last_push (
     app_id TEXT NOT NULL PRIMARY KEY,
     at INTEGER NOT NULL,
     error_class TEXT,
     status INTEGER
 );
+INSERT INTO "last_push" VALUES('shop',1796126400000,NULL,NULL);
 CREATE TABLE membership (
     workspace_id TEXT NOT NULL REFERENCES workspace (id),
     person_id TEXT NOT NULL REFERENCES person (id),
@@ -228,7 +233,7 @@ CREATE TABLE membership (
     joined_at INTEGER NOT NULL,
     PRIMARY KEY (workspace_id, person_id)
 );
-INSERT INTO "membership" VALUES('ws-cxvtuuvqkddpzld7','person-luk920l34do28gjz','owner',1796126400000);
+INSERT INTO "membership" VALUES('ws-ciijdg9hqt9ey9dk','person-iae0y44gdfbjg89e','owner',1796126400000);
 CREATE TABLE pause (
     app_id TEXT NOT NULL REFERENCES app (id),
     workflow TEXT NOT NULL,
@@ -245,7 +250,7 @@ CREATE TABLE permit (
     expires_at INTEGER NOT NULL,
     PRIMARY KEY (token, lane)
 );
-INSERT INTO "permit" VALUES('2ff68d10bf5fed8520e63395d1eeaef8','shop/limited/scarce',1796126461000);
+INSERT INTO "permit" VALUES('9365c3fa13f9dbd15fe10e36ed053d39','shop/limited/scarce',1796126461000);
 CREATE TABLE person (
     id TEXT NOT NULL PRIMARY KEY,
     clerk_id TEXT NOT NULL,
@@ -254,7 +259,7 @@ CREATE TABLE person (
     profile_at INTEGER NOT NULL,
     address_digests TEXT NOT NULL
 );
-INSERT INTO "person" VALUES('person-luk920l34do28gjz','user_0','First Owner','user_0@example.com',1700000000000,'b244057eab2ab14748189406c3c99278');
+INSERT INTO "person" VALUES('person-iae0y44gdfbjg89e','user_0','First Owner','user_0@example.com',1700000000000,'b244057eab2ab14748189406c3c99278');
 CREATE TABLE place (
     id INTEGER NOT NULL PRIMARY KEY,
     queue TEXT NOT NULL,
@@ -302,26 +307,26 @@ CREATE TABLE run (
     error_step TEXT,
     error_message TEXT
 );
-INSERT INTO "run" VALUES(1,'01a23179-de00-7087-9c80-49c44a9279eb','shop','pair',1,'completed',NULL,'4ddb3e96801a1ee2b77dc5247c0db478',1796126400000,1796126400000,0,6,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(2,'01a23179-de00-75d3-a72e-6f944e12abc2','shop','pair',1,'failed',NULL,'5d28a90f4498a81461efbaf6f628a19d',1796126400000,1796126400000,0,6,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'handler_error','second','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰');
-INSERT INTO "run" VALUES(3,'01a23179-de00-7000-b3b2-8da3a184fcdd','shop','cancelled',2,'cancelled',NULL,'8b47045eb7b8ca42aa967f33ee1d014b',1796126400000,1796126400000,0,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(4,'01a23179-de00-7fd6-829c-56fcec42be22','shop','retrying',3,'running',NULL,'66e11022d98ccacefb7fd99f9eedc2e8',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(5,'01a23179-de00-7e0b-ac39-f1744474ade6','shop','deferred',4,'running',NULL,'a706016085b2165ee8db5b8cd64ce79e',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(6,'01a23179-de00-77d7-a286-9f77eafef7bf','shop','claimed',5,'running',NULL,'d79d3458a58877cd8e48c18ebaf4c27b',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(7,'01a23179-de00-7913-9148-121b86a5dc52','shop','worker',6,'running',NULL,'87eba76e7f3164534045ba922e7770fb',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(8,'01a23179-de00-703d-987d-0a77ce589b65','shop','sleep',7,'running',NULL,'0afa5bb5d5f1787945e555e91474675b',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(9,'01a23179-de00-7404-bb0f-63eaf950be68','shop','signal',8,'running',NULL,'d041924c15885af6d06530a425c6dbff',1796126400000,NULL,2,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(10,'01a23179-de00-76df-9522-b1a1395edab7','shop','relay',9,'running',NULL,'682fbae20f3428bcec4c117c57bea18d',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(11,'01a23179-de00-7910-82f1-1622df23bdc6','shop','paused',10,'running',NULL,'a7a9dc5bcf71adb2edc202814060a5ab',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(12,'01a23179-de00-79b9-a2bc-39eee32e93bb','shop','limited',11,'running',NULL,'4cea37fadf072aabffe7ea89a9efe3c7',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(13,'01a23179-de00-7ff7-a2ca-7259bb9a6203','shop','limited',11,'running',NULL,'55ea09e5715d0a8d9d94018d473bf23b',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(14,'01a23179-de00-730f-b02c-35272b427f47','shop','serial',12,'running',NULL,'e77b141e2388d56c0cb9cb1aef69f74d',1796126400000,NULL,1,3,0,'holding',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(15,'01a23179-de00-7ce9-aee9-4133357fb1d2','shop','serial',12,'running',NULL,'d1b92de2d2079261b3abb4d275473f8f',1796126400000,NULL,1,1,0,'waiting',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(16,'01a23179-de00-724b-9401-b7355e2ea9e5','shop','items',13,'running',NULL,'5f3c4f8580d392e422e7c2f6802674ac',1796126400000,NULL,1,5,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(17,'01a23179-de00-7bf8-8ecc-7c97eea74ded','shop','child',14,'running',NULL,'ddc9e669194254cef019a29d3619a2c1',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(18,'01a23179-de00-7654-8b45-43feec3016a6','shop','hooked',15,'running','f408830bcc7fab370819172244aa32e3','f408830bcc7fab370819172244aa32e3',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(19,'01a23179-de00-7993-a71d-393d295f9660','shop','pair',1,'running',NULL,NULL,1796126400000,NULL,2,2,0,NULL,17,'01a23179-de00-7bf8-8ecc-7c97eea74ded','sub',-1,1,1,NULL,NULL,NULL);
-INSERT INTO "run" VALUES(20,'01a23179-de00-71f2-8d38-0f2e7e637486','shop','pair',1,'running',NULL,'d36be6494248ee06ac18f38ea1119dfe',1796126400000,NULL,2,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(1,'01a23179-de00-7313-93c6-da137aec21ba','shop','pair',1,'completed',NULL,'4ddb3e96801a1ee2b77dc5247c0db478',1796126400000,1796126400000,0,6,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(2,'01a23179-de00-7e2e-a734-6c2b49b061d5','shop','pair',1,'failed',NULL,'5d28a90f4498a81461efbaf6f628a19d',1796126400000,1796126400000,0,6,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'handler_error','second','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰');
+INSERT INTO "run" VALUES(3,'01a23179-de00-7210-87e4-f385ba97b130','shop','cancelled',2,'cancelled',NULL,'8b47045eb7b8ca42aa967f33ee1d014b',1796126400000,1796126400000,0,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(4,'01a23179-de00-78d0-9640-7a2b1672dc4a','shop','retrying',3,'running',NULL,'66e11022d98ccacefb7fd99f9eedc2e8',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(5,'01a23179-de00-7104-b9b4-a607da6c55c1','shop','deferred',4,'running',NULL,'a706016085b2165ee8db5b8cd64ce79e',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(6,'01a23179-de00-7724-bc6c-022907f27b61','shop','claimed',5,'running',NULL,'d79d3458a58877cd8e48c18ebaf4c27b',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(7,'01a23179-de00-7c80-99d2-b553aa48e612','shop','worker',6,'running',NULL,'87eba76e7f3164534045ba922e7770fb',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(8,'01a23179-de00-7420-b15e-93aa41fb3f39','shop','sleep',7,'running',NULL,'0afa5bb5d5f1787945e555e91474675b',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(9,'01a23179-de00-75a7-b346-a50f2d200cca','shop','signal',8,'running',NULL,'d041924c15885af6d06530a425c6dbff',1796126400000,NULL,2,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(10,'01a23179-de00-71bf-ab2a-37ad466f7165','shop','relay',9,'running',NULL,'682fbae20f3428bcec4c117c57bea18d',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(11,'01a23179-de00-7b68-9ecd-fd1ccd1aec50','shop','paused',10,'running',NULL,'a7a9dc5bcf71adb2edc202814060a5ab',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(12,'01a23179-de00-7e5e-aea4-f5726ac81bb9','shop','limited',11,'running',NULL,'4cea37fadf072aabffe7ea89a9efe3c7',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(13,'01a23179-de00-7361-a8dd-69b472ea9441','shop','limited',11,'running',NULL,'55ea09e5715d0a8d9d94018d473bf23b',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(14,'01a23179-de00-7ac8-85a5-896a5cef5273','shop','serial',12,'running',NULL,'e77b141e2388d56c0cb9cb1aef69f74d',1796126400000,NULL,1,3,0,'holding',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(15,'01a23179-de00-706e-8738-beed344d1b63','shop','serial',12,'running',NULL,'d1b92de2d2079261b3abb4d275473f8f',1796126400000,NULL,1,1,0,'waiting',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(16,'01a23179-de00-7ec5-a4b0-65c9562fb473','shop','items',13,'running',NULL,'5f3c4f8580d392e422e7c2f6802674ac',1796126400000,NULL,1,5,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(17,'01a23179-de00-7928-88a1-77909af82665','shop','child',14,'running',NULL,'ddc9e669194254cef019a29d3619a2c1',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(18,'01a23179-de00-75ff-8cc1-8c3eacf9dd1e','shop','hooked',15,'running','f408830bcc7fab370819172244aa32e3','f408830bcc7fab370819172244aa32e3',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(19,'01a23179-de00-7502-b0a4-aa61edb7c8e6','shop','pair',1,'running',NULL,NULL,1796126400000,NULL,2,2,0,NULL,17,'01a23179-de00-7928-88a1-77909af82665','sub',-1,1,1,NULL,NULL,NULL);
+INSERT INTO "run" VALUES(20,'01a23179-de00-7778-9764-9c5b143b18da','shop','pair',1,'running',NULL,'d36be6494248ee06ac18f38ea1119dfe',1796126400000,NULL,2,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE run_payload (
     run_id INTEGER NOT NULL PRIMARY KEY REFERENCES run (id) ON DELETE CASCADE,
     key TEXT,
@@ -360,12 +365,12 @@ CREATE TABLE schedule (
 );
 INSERT INTO "schedule" VALUES('shop','nightly',16,1796169600000,NULL);
 CREATE TABLE "schema_migration" ("id" INTEGER NOT NULL PRIMARY KEY, "name" VARCHAR(255) NOT NULL, "applied" DATETIME NOT NULL);
-INSERT INTO "schema_migration" VALUES(1,'0001_runs','2026-12-26 07:34:08.314747');
-INSERT INTO "schema_migration" VALUES(2,'0002_triggers','2026-12-26 07:34:08.322322');
-INSERT INTO "schema_migration" VALUES(3,'0003_people','2026-12-26 07:34:08.329049');
-INSERT INTO "schema_migration" VALUES(4,'0004_bulk_jobs','2026-12-26 07:34:08.331370');
-INSERT INTO "schema_migration" VALUES(5,'0005_alerts','2026-12-26 07:34:08.340752');
-INSERT INTO "schema_migration" VALUES(6,'0006_failures','2026-12-26 07:34:08.343038');
+INSERT INTO "schema_migration" VALUES(1,'0001_runs','2026-12-26 08:23:44.168942');
+INSERT INTO "schema_migration" VALUES(2,'0002_triggers','2026-12-26 08:23:44.172152');
+INSERT INTO "schema_migration" VALUES(3,'0003_people','2026-12-26 08:23:44.181017');
+INSERT INTO "schema_migration" VALUES(4,'0004_bulk_jobs','2026-12-26 08:23:44.184946');
+INSERT INTO "schema_migration" VALUES(5,'0005_alerts','2026-12-26 08:23:44.192707');
+INSERT INTO "schema_migration" VALUES(6,'0006_failures','2026-12-26 08:23:44.200512');
 CREATE TABLE signal (
     run_id INTEGER NOT NULL REFERENCES run (id) ON DELETE CASCADE,
     number INTEGER NOT NULL,
@@ -400,30 +405,30 @@ CREATE TABLE step (
     fan TEXT,
     PRIMARY KEY (run_id, item, name)
 ) WITHOUT ROWID;
-INSERT INTO "step" VALUES(1,-1,'first','completed',0,1,'task_01a23179de0070879c8049c44a9279ebdf82ee1b566c',NULL,NULL,NULL,1,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(1,-1,'second','completed',0,1,'task_01a23179de0070879c8049c44a9279eb632c1369d3d2',NULL,NULL,NULL,1,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(2,-1,'first','completed',0,1,'task_01a23179de0075d3a72e6f944e12abc2cb2a4788bbe2',NULL,NULL,NULL,0,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(2,-1,'second','failed',0,1,'task_01a23179de0075d3a72e6f944e12abc2cb324e38c8d8',NULL,NULL,NULL,0,1796126400000,1796126400000,'handler_error','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰',500,'{\"error\": {\"message\": \"tab\\t line\\r\\n slash\\\\ \\\\N \\\\. quote''\\\" nul\\u0000 \\u00e9 \\ud83d\\udd70\", \"retryable\": false}}',NULL,NULL);
-INSERT INTO "step" VALUES(3,-1,'never','cancelled',0,0,'task_01a23179de007000b3b28da3a184fcddecab9edeba57',NULL,NULL,NULL,0,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(4,-1,'flaky','waiting',0,1,'task_01a23179de007fd6829c56fcec42be229ec86038d317',NULL,NULL,NULL,0,1796126400000,NULL,'handler_error','broken',500,'{\"error\": {\"message\": \"broken\", \"retryable\": true}}',NULL,NULL);
-INSERT INTO "step" VALUES(5,-1,'later','running',0,1,'task_01a23179de007e0bac39f1744474ade6cfc23a150ace',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(6,-1,'taken','running',0,1,'task_01a23179de0077d7a2869f77eafef7bf4486933a899e',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(7,-1,'free','waiting',0,0,'task_01a23179de0079139148121b86a5dc52cb3690618b81',NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(8,-1,'nap','waiting',0,0,'task_01a23179de00703d987d0a77ce589b651d80b08756e2',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(1,-1,'first','completed',0,1,'task_01a23179de00731393c6da137aec21ba64198ba7dc9d',NULL,NULL,NULL,1,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(1,-1,'second','completed',0,1,'task_01a23179de00731393c6da137aec21ba174d3ea1f7cd',NULL,NULL,NULL,1,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(2,-1,'first','completed',0,1,'task_01a23179de007e2ea7346c2b49b061d5d469f5c6c525',NULL,NULL,NULL,0,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(2,-1,'second','failed',0,1,'task_01a23179de007e2ea7346c2b49b061d509913735a3f0',NULL,NULL,NULL,0,1796126400000,1796126400000,'handler_error','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰',500,'{\"error\": {\"message\": \"tab\\t line\\r\\n slash\\\\ \\\\N \\\\. quote''\\\" nul\\u0000 \\u00e9 \\ud83d\\udd70\", \"retryable\": false}}',NULL,NULL);
+INSERT INTO "step" VALUES(3,-1,'never','cancelled',0,0,'task_01a23179de00721087e4f385ba97b13020b357e345db',NULL,NULL,NULL,0,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(4,-1,'flaky','waiting',0,1,'task_01a23179de0078d096407a2b1672dc4a8f8c6ec2ce99',NULL,NULL,NULL,0,1796126400000,NULL,'handler_error','broken',500,'{\"error\": {\"message\": \"broken\", \"retryable\": true}}',NULL,NULL);
+INSERT INTO "step" VALUES(5,-1,'later','running',0,1,'task_01a23179de007104b9b4a607da6c55c1dc469913ee54',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(6,-1,'taken','running',0,1,'task_01a23179de007724bc6c022907f27b61fe290027cc33',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(7,-1,'free','waiting',0,0,'task_01a23179de007c8099d2b553aa48e612051afa224204',NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(8,-1,'nap','waiting',0,0,'task_01a23179de007420b15e93aa41fb3f3952d3fbbdeff0',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO "step" VALUES(8,-1,'rare','skipped',0,0,NULL,NULL,'condition','''params.x eq 1'' does not hold',0,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(9,-1,'one','waiting',0,0,'task_01a23179de007404bb0f63eaf950be68e26f0037e0c1',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(10,-1,'tell','waiting',0,1,'task_01a23179de0076df9522b1a1395edab760725ac76b6d',NULL,NULL,NULL,0,1796126400000,NULL,'run_not_found','no run of ''hooked'' has the key ''late''',NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(11,-1,'held','waiting',0,0,'task_01a23179de00791082f11622df23bdc6b012947fc4d8',NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(12,-1,'scarce','running',0,1,'task_01a23179de0079b9a2bc39eee32e93bb844dc5bee887',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(13,-1,'scarce','waiting',0,0,'task_01a23179de007ff7a2ca7259bb9a620354535c2ad62b',NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(14,-1,'one','waiting',0,0,'task_01a23179de00730fb02c35272b427f4714cda693ae3b',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(9,-1,'one','waiting',0,0,'task_01a23179de0075a7b346a50f2d200cca5c42c210c812',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(10,-1,'tell','waiting',0,1,'task_01a23179de0071bfab2a37ad466f7165c6036505bcc4',NULL,NULL,NULL,0,1796126400000,NULL,'run_not_found','no run of ''hooked'' has the key ''late''',NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(11,-1,'held','waiting',0,0,'task_01a23179de007b689ecdfd1ccd1aec5060018319a5c2',NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(12,-1,'scarce','running',0,1,'task_01a23179de007e5eaea4f5726ac81bb9108458a735fa',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(13,-1,'scarce','waiting',0,0,'task_01a23179de007361a8dd69b472ea94410676fc08d0bc',NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(14,-1,'one','waiting',0,0,'task_01a23179de007ac885a5896a5cef527363465fa58cda',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO "step" VALUES(16,-1,'each','waiting',0,0,NULL,NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,'3 2 0 1 0 6 0');
-INSERT INTO "step" VALUES(16,0,'each','completed',0,1,'task_01a23179de00724b9401b7355e2ea9e54b4984625339',NULL,NULL,NULL,1,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(16,1,'each','running',0,1,'task_01a23179de00724b9401b7355e2ea9e5c9e3c0b53f06',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(17,-1,'sub','waiting',0,1,'task_01a23179de007bf88ecc7c97eea74ded0413d53bfa5a',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,'01a23179-de00-7993-a71d-393d295f9660',NULL);
-INSERT INTO "step" VALUES(18,-1,'one','waiting',0,0,'task_01a23179de0076548b4543feec3016a6d872f1b0ff7c',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(19,-1,'first','running',0,1,'task_01a23179de007993a71d393d295f96600ad406edd1bd',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "step" VALUES(20,-1,'first','waiting',0,0,'task_01a23179de0071f28d380f2e7e63748630b8523eaedd',NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(16,0,'each','completed',0,1,'task_01a23179de007ec5a4b065c9562fb473823a5840ef82',NULL,NULL,NULL,1,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(16,1,'each','running',0,1,'task_01a23179de007ec5a4b065c9562fb473d90096517184',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(17,-1,'sub','waiting',0,1,'task_01a23179de00792888a177909af826650a365495a7c7',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,'01a23179-de00-7502-b0a4-aa61edb7c8e6',NULL);
+INSERT INTO "step" VALUES(18,-1,'one','waiting',0,0,'task_01a23179de0075ff8cc18c3eacf9dd1e4e4f2140b158',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(19,-1,'first','running',0,1,'task_01a23179de007502b0a4aa61edb7c8e6dac0c1b43290',NULL,NULL,NULL,0,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "step" VALUES(20,-1,'first','waiting',0,0,'task_01a23179de00777897649c5b143b18da3357892ddb92',NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE step_input (
     run_id INTEGER NOT NULL REFERENCES run (id) ON DELETE CASCADE,
     item INTEGER NOT NULL,
@@ -465,22 +470,22 @@ CREATE TABLE task (
     signals TEXT,
     PRIMARY KEY (run_id, item, name)
 ) WITHOUT ROWID;
-INSERT INTO "task" VALUES(4,-1,'flaky','task_01a23179de007fd6829c56fcec42be229ec86038d317','shop','retrying','push','shop',1796126465160,0,1,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(5,-1,'later','task_01a23179de007e0bac39f1744474ade6cfc23a150ace','shop','deferred','claimed','shop',1796130000000,0,0,NULL,'0fcec8fcf1ae1c7e331ed974c120938b',1796130000000,NULL);
-INSERT INTO "task" VALUES(6,-1,'taken','task_01a23179de0077d7a2869f77eafef7bf4486933a899e','shop','claimed','claimed','shop',1796130000000,0,0,NULL,'3e87e6f7392551735f0f75ea6af6a25f',1796130000000,NULL);
-INSERT INTO "task" VALUES(7,-1,'free','task_01a23179de0079139148121b86a5dc52cb3690618b81','shop','worker','pull','shop',1796126400000,0,0,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(8,-1,'nap','task_01a23179de00703d987d0a77ce589b651d80b08756e2','shop','sleep','sleep','shop',1796130000000,0,0,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(9,-1,'one','task_01a23179de007404bb0f63eaf950be68e26f0037e0c1','shop','signal','signal','shop',NULL,0,0,NULL,NULL,NULL,' go ');
-INSERT INTO "task" VALUES(10,-1,'tell','task_01a23179de0076df9522b1a1395edab760725ac76b6d','shop','relay','relay','shop',1796126401061,0,1,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(11,-1,'held','task_01a23179de00791082f11622df23bdc6b012947fc4d8','shop','paused','push','shop',1796126400000,1,0,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(12,-1,'scarce','task_01a23179de0079b9a2bc39eee32e93bb844dc5bee887','shop','limited','pushing','shop/limited/scarce',1796126460000,0,0,'test','2ff68d10bf5fed8520e63395d1eeaef8',1796126460000,NULL);
-INSERT INTO "task" VALUES(13,-1,'scarce','task_01a23179de007ff7a2ca7259bb9a620354535c2ad62b','shop','limited','push','shop/limited/scarce',1796126400000,0,0,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(14,-1,'one','task_01a23179de00730fb02c35272b427f4714cda693ae3b','shop','serial','signal','shop',NULL,0,0,NULL,NULL,NULL,' go ');
-INSERT INTO "task" VALUES(16,1,'each','task_01a23179de00724b9401b7355e2ea9e5c9e3c0b53f06','shop','items','pushing','shop',1796126460000,0,0,'test','6080501e7599646fe778b3ddf9f5f6a2',1796126460000,NULL);
-INSERT INTO "task" VALUES(17,-1,'sub','task_01a23179de007bf88ecc7c97eea74ded0413d53bfa5a','shop','child','child','shop',NULL,0,1,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(18,-1,'one','task_01a23179de0076548b4543feec3016a6d872f1b0ff7c','shop','hooked','signal','shop',NULL,0,0,NULL,NULL,NULL,' go ');
-INSERT INTO "task" VALUES(19,-1,'first','task_01a23179de007993a71d393d295f96600ad406edd1bd','shop','pair','pushing','shop',1796126460000,0,0,'test','05d8af14293fc2bd744967098568047e',1796126460000,NULL);
-INSERT INTO "task" VALUES(20,-1,'first','task_01a23179de0071f28d380f2e7e63748630b8523eaedd','shop','pair','push','shop',1796126400000,0,0,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(4,-1,'flaky','task_01a23179de0078d096407a2b1672dc4a8f8c6ec2ce99','shop','retrying','push','shop',1796126464138,0,1,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(5,-1,'later','task_01a23179de007104b9b4a607da6c55c1dc469913ee54','shop','deferred','claimed','shop',1796130000000,0,0,NULL,'cbfedb6a96e54e61f813eb6f1c0e244c',1796130000000,NULL);
+INSERT INTO "task" VALUES(6,-1,'taken','task_01a23179de007724bc6c022907f27b61fe290027cc33','shop','claimed','claimed','shop',1796130000000,0,0,NULL,'0b92900ec0d53a2b223340b94d1f4dfe',1796130000000,NULL);
+INSERT INTO "task" VALUES(7,-1,'free','task_01a23179de007c8099d2b553aa48e612051afa224204','shop','worker','pull','shop',1796126400000,0,0,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(8,-1,'nap','task_01a23179de007420b15e93aa41fb3f3952d3fbbdeff0','shop','sleep','sleep','shop',1796130000000,0,0,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(9,-1,'one','task_01a23179de0075a7b346a50f2d200cca5c42c210c812','shop','signal','signal','shop',NULL,0,0,NULL,NULL,NULL,' go ');
+INSERT INTO "task" VALUES(10,-1,'tell','task_01a23179de0071bfab2a37ad466f7165c6036505bcc4','shop','relay','relay','shop',1796126401071,0,1,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(11,-1,'held','task_01a23179de007b689ecdfd1ccd1aec5060018319a5c2','shop','paused','push','shop',1796126400000,1,0,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(12,-1,'scarce','task_01a23179de007e5eaea4f5726ac81bb9108458a735fa','shop','limited','pushing','shop/limited/scarce',1796126460000,0,0,'test','9365c3fa13f9dbd15fe10e36ed053d39',1796126460000,NULL);
+INSERT INTO "task" VALUES(13,-1,'scarce','task_01a23179de007361a8dd69b472ea94410676fc08d0bc','shop','limited','push','shop/limited/scarce',1796126400000,0,0,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(14,-1,'one','task_01a23179de007ac885a5896a5cef527363465fa58cda','shop','serial','signal','shop',NULL,0,0,NULL,NULL,NULL,' go ');
+INSERT INTO "task" VALUES(16,1,'each','task_01a23179de007ec5a4b065c9562fb473d90096517184','shop','items','pushing','shop',1796126460000,0,0,'test','8bcce34348ede79c5d5f12e08d2e3e69',1796126460000,NULL);
+INSERT INTO "task" VALUES(17,-1,'sub','task_01a23179de00792888a177909af826650a365495a7c7','shop','child','child','shop',NULL,0,1,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(18,-1,'one','task_01a23179de0075ff8cc18c3eacf9dd1e4e4f2140b158','shop','hooked','signal','shop',NULL,0,0,NULL,NULL,NULL,' go ');
+INSERT INTO "task" VALUES(19,-1,'first','task_01a23179de007502b0a4aa61edb7c8e6dac0c1b43290','shop','pair','pushing','shop',1796126460000,0,0,'test','fca7148c0c3fab108d14f22b09e70720',1796126460000,NULL);
+INSERT INTO "task" VALUES(20,-1,'first','task_01a23179de00777897649c5b143b18da3357892ddb92','shop','pair','push','shop',1796126400000,0,0,NULL,NULL,NULL,NULL);
 CREATE TABLE trigger_secret (
     app_id TEXT NOT NULL REFERENCES app (id),
     name TEXT NOT NULL,
@@ -491,7 +496,7 @@ CREATE TABLE trigger_secret (
     updated_by TEXT NOT NULL,
     PRIMARY KEY (app_id, name)
 );
-INSERT INTO "trigger_secret" VALUES('shop','HOOK','v1.oiySLbUVk7YoPViQBCWyyWyLgQHyNvZQNIGQgndY-bJfnhlIdaY2Z9syptJ_Uc_o4Iuma4nGfsQfDdVY.7-dvqeJ2pyTTvq3IW_CaFoJjgSKpYdHsAjzaIP-ToD_IzFaCStFChBc4ATwtauYUC2i_Om2HRJs',NULL,NULL,1796126400000,'ops');
+INSERT INTO "trigger_secret" VALUES('shop','HOOK','v1.3tMp-OhUhn7UoLvu6qK16p_Vnncdan20luyEwzpUzhSHu2FFqjWvDQDLyZ0LsWi4AALQGq91o29gEEuE.0ERtXO_8mAe_WTgcDBCptzpAZiyzjI_EehvPZYonxFdMsqoizsZuVHrYJEbn-_6aAsS0btbIZKo',NULL,NULL,1796126400000,'ops');
 CREATE TABLE workflow_head (
     app_id TEXT NOT NULL REFERENCES app (id),
     workflow TEXT NOT NULL,
@@ -548,7 +553,7 @@ CREATE TABLE workspace (
     created_at INTEGER NOT NULL
 );
 INSERT INTO "workspace" VALUES('default','default',0);
-INSERT INTO "workspace" VALUES('ws-cxvtuuvqkddpzld7','Shop',1796126400000);
+INSERT INTO "workspace" VALUES('ws-ciijdg9hqt9ey9dk','Shop',1796126400000);
 CREATE UNIQUE INDEX "schema_migration_name" ON "schema_migration" ("name");
 CREATE UNIQUE INDEX app_api_key_hash ON app (api_key_hash);
 CREATE UNIQUE INDEX app_name ON app (workspace_id, name_digest);
