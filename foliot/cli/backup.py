@@ -23,9 +23,10 @@ def backup(path: Path) -> None:
     from foliot.store.database import dialect_for
 
     settings = Settings.from_environ()
+    source = dialect_for(settings)
     with showing_progress(in_logs=False) as progress:
-        held = backups.back_up(dialect_for(settings), path, progress)
-    terminal.show(f"Backed up {summary(held)} to {path}")
+        held = backups.back_up(source, path, progress)
+    terminal.show(f"Backed up {summary(held)} from {source.description} to {path}")
     if held.key_check is None:
         return
     terminal.show("The master key is not in the backup, which cannot be restored without it.")

@@ -45,6 +45,8 @@ def examine(backup: Path) -> Contents:
     """Raises `StartupError` unless this release can restore the file."""
     with explained(f"{backup} is not a usable backup"), sqlite_files.reading(backup) as file:
         migrate.pending(file, str(backup))
+        if sqlite_files.ends_within_a_page(backup, file):
+            raise StartupError(f"{backup} is cut short. Copy it again, or use another backup.")
         return _checked(file, backup)
 
 
@@ -112,6 +114,11 @@ def _restore_file(backup: Path, named: Path, *, replace: bool) -> Path | None:
             raise StartupError(f"{backup} is the database itself. Name a backup of it.")
         if _has_data(path) and not replace:
             raise contents.NotEmpty(named, _REPLACE_IT)
+        if sqlite_files.has_stray_wal(path) and not replace:
+            raise StartupError(
+                f"{path} is gone, but {path}-wal still holds its latest commits. If you moved the "
+                "database, move that file with it. To discard the file, add --replace."
+            )
         with sqlite_files.draft_beside(path) as draft:
             with sqlite_files.reading(backup) as file:
                 sqlite_files.write_copy(file, draft)
@@ -126,9 +133,9 @@ def _restore_file(backup: Path, named: Path, *, replace: bool) -> Path | None:
 
 def _has_data(path: Path) -> bool:
     """Raises `InUse`. Otherwise it leaves a sound database whole in its one file."""
+    sqlite_files.refuse_if_open(path)
     if not path.exists():
         return False
-    sqlite_files.refuse_if_open(path)
     try:
         with sqlite_files.alone(path) as db:
             return bool(db.get_tables()) and not (migrate.applied(db) and contents.is_empty(db))

@@ -4,7 +4,7 @@ import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -51,17 +51,22 @@ def alone(path: Path) -> Iterator[Database]:
 
 
 def refuse_if_open(path: Path) -> None:
-    """Each connection keeps a lock on the file. Asking the system works for a damaged one too."""
+    """Each connection keeps a lock on the file and its -shm.
 
-    def is_free() -> bool:
-        with path.open("r+b") as file:
-            try:
-                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except (BlockingIOError, PermissionError):
-                return False
-        return True
+    Asking the system works for a damaged database too, and for one that was moved or deleted.
+    """
+    refuse_unless(lambda: _is_free(path) and _is_free(Path(f"{path}-shm")), path)
 
-    refuse_unless(is_free, path)
+
+def has_stray_wal(path: Path) -> bool:
+    """The database was moved or deleted without its latest commits."""
+    return not path.exists() and _wal(path).exists() and _wal(path).stat().st_size > 0
+
+
+def ends_within_a_page(path: Path, db: Database) -> bool:
+    """SQLite would read the rest of that page as zeros, and may find no fault in them."""
+    page_size: int = db.execute_sql("PRAGMA page_size").fetchone()[0]
+    return path.stat().st_size % page_size != 0
 
 
 def damage(db: Database) -> str | None:
@@ -110,6 +115,15 @@ def remove_companions(path: Path) -> None:
     for ending in ("-wal", "-shm", "-journal"):
         Path(f"{path}{ending}").unlink(missing_ok=True)
     _sync(path.parent)
+
+
+def _is_free(path: Path) -> bool:
+    with suppress(FileNotFoundError), path.open("r+b") as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return False
+    return True
 
 
 def _wal(path: Path) -> Path:

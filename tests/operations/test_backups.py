@@ -20,6 +20,7 @@ from tests.operations.commands import (
     run,
     sqlite_file,
 )
+from tests.support.databases import is_postgres
 from tests.support.local import Local
 
 ORPHANS = ("PRAGMA foreign_keys = off", "DELETE FROM workflow_version")
@@ -48,6 +49,10 @@ def test_a_backup_under_load_is_restored_and_its_runs_finish(database, serve, ha
     assert file.stat().st_mode & 0o777 == 0o600
     too_late = app.start()
     assert "is in use" in refusal(database, "restore", file, "--replace")
+    if not is_postgres(database):
+        moved = sqlite_file(database).rename(tmp_path / "moved.db")
+        assert "is in use" in refusal(database, "restore", file, "--replace")
+        moved.rename(sqlite_file(database))
     server.kill()
 
     assert "add --replace" in refusal(database, "restore", file)
@@ -117,7 +122,8 @@ def test_the_key_file_is_named_and_needed(sqlite, tmp_path):
     environ, file = sqlite | {"FOLIOT_MASTER_KEY": ""}, tmp_path / "backup.db"
     Local(environ).close()
     key_file = sqlite_file(environ).with_name("master.key")
-    assert f"It is in {key_file}" in run(environ, "backup", file)
+    said = run(environ, "backup", file)
+    assert f"from {sqlite_file(environ)} to" in said and f"It is in {key_file}" in said
     assert key_file.read_bytes().strip() not in file.read_bytes()
 
     key_file.rename(tmp_path / "kept.key")
@@ -143,11 +149,12 @@ def changed_by(*statements):
         (lambda file: file.write_text("Not a database.\n" * 100), "not a database"),
         (lambda file: file.write_bytes(b""), "no tables of Foliot's"),
         (lambda file: os.truncate(file, file.stat().st_size // 2), "malformed"),
+        (lambda file: os.truncate(file, file.stat().st_size - 1), "cut short"),
         (lambda file: overwrite_page(file, 30), "backup.db is"),
         (changed_by(*ORPHANS), "refers to a missing row"),
         (changed_by("UPDATE schema_migration SET name = '9' || name"), "newer Foliot"),
     ],
-    ids=["text", "empty", "cut short", "bad page", "orphans", "newer"],
+    ids=["text", "empty", "cut short", "a byte short", "bad page", "orphans", "newer"],
 )
 def test_a_bad_file_replaces_nothing(filled_sqlite, backup, spoil, words):
     spoil(backup)
@@ -184,7 +191,9 @@ def test_the_wal_of_a_deleted_database_is_not_applied(filled_sqlite, backup):
         left_over = Path(f"{live}-wal").read_bytes()
     live.unlink()
     Path(f"{live}-wal").write_bytes(left_over)
-    run(filled_sqlite, "restore", backup)
+    assert "move that file with it" in refusal(filled_sqlite, "restore", backup)
+    assert Path(f"{live}-wal").read_bytes() == left_over
+    run(filled_sqlite, "restore", backup, "--replace")
     assert rows_of(filled_sqlite) == backed_up
 
 
