@@ -28,7 +28,8 @@ _POSTGRES = """
     SELECT current_setting('server_version'), current_setting('server_encoding'),
         current_setting('fsync')::bool, current_setting('transaction_read_only')::bool,
         current_setting('max_connections')::int
-            - current_setting('superuser_reserved_connections')::int
+            - current_setting('superuser_reserved_connections')::int,
+        has_schema_privilege(current_schema(), 'CREATE')
 """
 
 
@@ -117,12 +118,19 @@ def _check_file(path: Path, db: Database) -> Iterator[Finding]:
 
 
 def _check_postgres(db: Database, connections: int) -> Iterator[Finding]:
-    version, encoding, syncs, is_read_only, allowed = db.execute_sql(_POSTGRES).fetchone()
+    facts = db.execute_sql(_POSTGRES).fetchone()
+    version, encoding, syncs, is_read_only, allowed, may_create = facts
     yield Finding("ok", f"Postgres {version} answers")
     if encoding not in ("UTF8", "SQL_ASCII"):
         yield Finding("problem", f"its encoding is {encoding}. Create it with ENCODING 'UTF8'.")
     if is_read_only:
         yield Finding("problem", "it is read-only. Name the primary in FOLIOT_DATABASE_URL.")
+    if not may_create:
+        yield Finding(
+            "problem",
+            "this role may not create tables, as a first start and an upgrade do. "
+            "Make it the database's owner: ALTER DATABASE name OWNER TO role",
+        )
     if not syncs:
         yield Finding("warning", "fsync is off, so a power cut can lose what was acknowledged")
     if connections > allowed:

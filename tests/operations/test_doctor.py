@@ -104,6 +104,13 @@ def test_postgres_that_is_absent_read_only_or_unsafe(postgres, cluster):
     assert "does not exist" in problem(postgres | {"FOLIOT_DATABASE_URL": cluster.url("absent")})
 
 
+def test_a_postgres_role_that_may_not_create_tables(postgres, cluster):
+    cluster.execute("CREATE ROLE guest LOGIN")
+    execute(postgres, "REVOKE CREATE ON SCHEMA public FROM PUBLIC")  # The default since 15.
+    url = postgres["FOLIOT_DATABASE_URL"].replace("//foliot@", "//guest@")
+    assert "may not create tables" in problem(postgres | {"FOLIOT_DATABASE_URL": url})
+
+
 def test_the_sqlite_versions_with_the_wal_reset_bug(sqlite, monkeypatch):
     affected = [(3, 40, 1), (3, 44, 5), (3, 45, 7), (3, 50, 6), (3, 51, 2)]
     for version in [*affected, (3, 44, 6), (3, 50, 7), (3, 51, 3), (3, 53, 0)]:
