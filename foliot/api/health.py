@@ -19,6 +19,7 @@ class Health(ApiSchema):
 def get_health() -> Response:
     """Check that the server can reach its database, and holds its master key."""
     services().store.read(services().vault.confirm)
+    services().store.confirm_writable()
     return reply({"status": "ok"})
 
 

@@ -21,6 +21,8 @@ _SECONDS_BETWEEN_WARNINGS = 10
 class Connection:
     def __init__(self, dialect: Dialect, clock: Clock | None, *, writes: bool) -> None:
         self.db = dialect.connection(writes=writes)
+        self.met_outage = False
+        """Stays set until someone clears it: a commit with no changes succeeds on a full disk."""
         self._dialect = dialect
         self._clock = clock
         self._writes = writes
@@ -33,6 +35,7 @@ class Connection:
         except Exception as error:
             if not self._dialect.is_outage(error):
                 raise
+            self.met_outage = True
             self._report_outage(error)
             self.close()
             raise Unavailable("The database is unavailable. Try again shortly.") from None

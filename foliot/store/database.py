@@ -1,5 +1,6 @@
 """The store: every read and write of a process goes through one of these."""
 
+import secrets
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TypeVar
@@ -10,6 +11,7 @@ from gevent.queue import Empty, LifoQueue
 from foliot.clock import Clock
 from foliot.errors import StartupError, Unavailable
 from foliot.settings import Settings
+from foliot.store import processes
 from foliot.store.connection import Connection
 from foliot.store.dialect import Dialect
 from foliot.store.sqlite import Sqlite
@@ -38,12 +40,20 @@ def dialect_for(settings: Settings) -> Dialect:
     return Postgres(url)
 
 
+def _trial_write(tx: Transaction) -> None:
+    """It reaches the disk, and leaves nothing."""
+    nobody = secrets.token_hex(8)
+    processes.beat(tx, nobody)
+    processes.remove(tx, nobody)
+
+
 class Store:
     def __init__(self, dialect: Dialect, clock: Clock | None = None) -> None:
         """`clock` replaces the database's time."""
         self.dialect = dialect
         self.wakeups = Wakeups()
-        self._writer = Writer(Connection(dialect, clock, writes=True), dialect, self.wakeups)
+        self._writing = Connection(dialect, clock, writes=True)
+        self._writer = Writer(self._writing, dialect, self.wakeups)
         readers = [Connection(dialect, clock, writes=False) for _ in range(dialect.reader_count)]
         self._idle_readers: LifoQueue[Connection] = LifoQueue(items=readers)
         self._listener: gevent.Greenlet[[], None] | None = None
@@ -60,6 +70,12 @@ class Store:
     def read(self, query: Callable[[Transaction], T]) -> T:
         """Run `query` against one consistent snapshot."""
         return self._with_reader(lambda reader: reader.transact(query))
+
+    def confirm_writable(self) -> None:
+        """Raises `Unavailable` if a write has met an outage, and a trial write meets it still."""
+        if self._writing.met_outage:
+            self.write(_trial_write)
+            self._writing.met_outage = False
 
     def share_wakeups(self) -> None:
         """Exchange hints with other processes, where the database can carry them."""

@@ -3,9 +3,10 @@
 import ipaddress
 import logging
 import os
+import re
 import secrets
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
 
 import gevent
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 _NOW = "SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint"
 _CHANNEL = "foliot"
 _TOPICS_PER_NOTICE = 50  # A notice holds at most 8,000 bytes.
+# At an '@' or '/' in a password, libpq takes its parts for a host or a port, which errors quote.
+_SPLIT_PASSWORD = re.compile(r"\w+://[^@/]*[@/][^?]*@")
 _SESSION = """
     SET statement_timeout = '30s';
     SET lock_timeout = '5s';
@@ -34,6 +37,9 @@ _SESSION = """
 """
 # Hot statements are prepared while their tables may be empty, and must stay indexed as they fill.
 _WRITER_SESSION = _SESSION + "; SET enable_seqscan = off"
+# Postgres enforces those limits itself, which is no help when it is Postgres that hangs.
+_BEGIN_SECONDS = 3
+_STATEMENT_SECONDS = 35
 _PATIENT_CONNECTION = {
     "connect_timeout": "5",
     "keepalives_idle": "10",
@@ -50,13 +56,43 @@ def _is_this_machine(host: str) -> bool:
         return host in ("", "localhost") or host.startswith(("/", "@"))
 
 
+@contextmanager
+def _answering_within(seconds: float, connection: psycopg.Connection) -> Iterator[None]:
+    try:
+        with gevent.Timeout(seconds, TimeoutError):
+            yield
+    except TimeoutError:
+        connection.close()
+        raise psycopg.OperationalError(f"Postgres did not answer within {seconds} s") from None
+
+
 class _Connection(PostgresqlDatabase):
     session: str
     pipeline: Pipeline
+    serves_store = False
+    """Otherwise it migrates or copies, which may take any time."""
 
     def _initialize_connection(self, conn: psycopg.Connection) -> None:
-        conn.execute(self.session.encode(), prepare=False)
+        with _answering_within(_BEGIN_SECONDS, conn):
+            conn.execute(self.session.encode(), prepare=False)
         self.pipeline = Pipeline(conn)
+
+    def execute_sql(self, sql: str, params: Any = None) -> Any:
+        if not self.serves_store:
+            return Database.execute_sql(self, sql, params)
+        with _answering_within(_STATEMENT_SECONDS, Database.connection(self)):
+            return Database.execute_sql(self, sql, params)
+
+
+def _read_url(url: str) -> dict[str, str]:
+    """libpq's message would quote the URL, password and all."""
+    if not _SPLIT_PASSWORD.match(url):
+        with suppress(psycopg.Error, UnicodeError):
+            return {key: str(value) for key, value in conninfo_to_dict(url).items()}
+    raise StartupError(
+        "FOLIOT_DATABASE_URL is not a Postgres URL that libpq can read. "
+        "Percent-encode any special characters in its password."
+    )
 
 
 class Postgres(Dialect):
@@ -65,14 +101,7 @@ class Postgres(Dialect):
     carries_hints = True
 
     def __init__(self, url: str) -> None:
-        try:
-            given = {key: str(value) for key, value in conninfo_to_dict(url).items()}
-        except psycopg.Error:
-            # libpq's message quotes the URL, password and all.
-            raise StartupError(
-                "FOLIOT_DATABASE_URL is not a Postgres URL that libpq can read. "
-                "Percent-encode any special characters in its password."
-            ) from None
+        given = _read_url(url)
         self._parameters: dict[str, Any] = _PATIENT_CONNECTION | given | {"client_encoding": "utf8"}
         self._name = self._parameters.pop("dbname", os.environ.get("PGDATABASE", ""))
         if not self._name:
@@ -94,9 +123,12 @@ class Postgres(Dialect):
 
     def begin(self, db: Database, *, writes: bool) -> int:
         mode = "READ COMMITTED" if writes else "REPEATABLE READ READ ONLY"
+        assert isinstance(db, _Connection)
+        db.serves_store = True
         runner = self.runner(db)
-        runner.send(f"BEGIN ISOLATION LEVEL {mode}", {})
-        now: int = runner.fetch(_NOW, {})[0][0]
+        with _answering_within(_BEGIN_SECONDS, Database.connection(db)):
+            runner.send(f"BEGIN ISOLATION LEVEL {mode}", {})
+            now: int = runner.fetch(_NOW, {})[0][0]
         return now
 
     def perform(self, transaction: Callable[[], T], *, writes: bool) -> T:

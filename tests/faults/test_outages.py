@@ -1,13 +1,17 @@
 """A real server whose database is locked, full, cut off or restarted under it."""
 
+import os
 import resource
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import gevent
 import pytest
 
+from foliot.store.transaction import Statement
 from tests.faults.shop import PATIENCE
 from tests.faults.storm import assert_no_traceback, summary, under_load, wait_until_serving
 from tests.support.databases import connect, execute, is_postgres
@@ -64,6 +68,7 @@ def disk_full(server, database):
             "CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql"
             " AS 'BEGIN RAISE disk_full; END'",
             "CREATE TRIGGER no_space BEFORE INSERT ON event EXECUTE FUNCTION no_space()",
+            "CREATE TRIGGER no_space BEFORE INSERT ON process EXECUTE FUNCTION no_space()",
         )
         yield
         execute(database, "DROP FUNCTION no_space CASCADE")
@@ -82,6 +87,17 @@ def stopped(cluster):
         yield
     finally:
         cluster.start()
+
+
+@contextmanager
+def frozen(*pids):
+    try:
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
+        yield
+    finally:
+        for pid in pids:
+            os.kill(pid, signal.SIGCONT)
 
 
 @contextmanager
@@ -112,7 +128,9 @@ def test_a_full_disk_refuses_writes_and_goes_on_reading(server, shop, handler, d
         handler.released.set()
         assert_unavailable(shop.send(server))
         assert_unavailable(server.app("shop").post("/runs", {"workflow": "invoice"}))
+        assert_unavailable(server.get("/health"))
         assert len(server.app("shop").items("/runs?workflow=order")) == 1
+    server.get("/health").expect(200)
     assert_recovered(server, shop)
 
 
@@ -132,6 +150,39 @@ def test_while_postgres_is_down_all_is_503_and_then_work_goes_on(server, shop, h
         assert_unavailable(server.get("/health"))
         assert_unavailable(server.get("/apps/shop/runs"))
     assert_recovered(server, shop)
+
+
+def hanging(call, table, database, cluster):
+    """The answer to a call whose session freezes when it reaches this table."""
+    waiting = "SELECT pid FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+    with ThreadPoolExecutor(1) as caller, connect(database) as other:
+        other.execute(f"BEGIN; LOCK TABLE {table}")
+        answer = caller.submit(call)
+        while not (sessions := cluster.execute(waiting)):
+            time.sleep(0.01)
+        with frozen(*sessions[0]):
+            return answer.result()
+
+
+@pytest.mark.long
+@only_postgres
+def test_a_query_that_hangs_ends_in_503(serve, database, cluster):
+    server = serve()
+    server.get("/workspaces").expect(200)
+    assert_unavailable(hanging(lambda: server.get("/workspaces"), "workspace", database, cluster))
+    server.get("/workspaces").expect(200)
+
+
+@only_postgres
+def test_a_session_that_hangs_is_given_up(local, monkeypatch):
+    def session(tx):
+        return tx.one(Statement("SELECT pg_backend_pid()"))[0]
+
+    idle = local.store.write(session)
+    monkeypatch.setattr("foliot.store.postgres._BEGIN_SECONDS", 0.05)
+    gevent.spawn_later(0.01, monkeypatch.undo)  # The next session gets its full time.
+    with frozen(idle):
+        assert local.store.write(session) != idle
 
 
 @pytest.mark.long

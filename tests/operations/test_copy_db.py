@@ -4,7 +4,9 @@ import tracemalloc
 import pytest
 from peewee import OperationalError
 
+from foliot.errors import StartupError
 from foliot.store.copying import SqliteRows
+from foliot.store.postgres import Postgres
 from tests.operations.commands import (
     OTHER_KEY,
     PASSWORD,
@@ -90,10 +92,17 @@ def test_memory_does_not_grow_with_the_database(filled_sqlite, postgres, url, tm
     assert peak < (tmp_path / "backup.db").stat().st_size / 3
 
 
+def test_the_end_of_a_password_is_not_taken_for_a_host():
+    with pytest.raises(StartupError, match="Percent-encode"):
+        Postgres("postgresql://me:p@ss@127.0.0.1/x")
+    assert not Postgres("postgresql://me:p%40ss@127.0.0.1/x?application_name=a@b").is_remote
+
+
 def test_refusals(filled_sqlite, sqlite, postgres, url, upgrade):
     assert "must be postgresql://" in run(filled_sqlite, "copy-db", "sqlite:///x", status=2)
-    unreadable = f"postgresql://me:{PASSWORD}%@127.0.0.1/x"
-    assert "Error: URL is not" in refusal(filled_sqlite, "copy-db", unreadable)
+    for unreadable in (f"me:{PASSWORD}%", f"me:{PASSWORD}%ff", f"127.0.0.1:{PASSWORD}/"):
+        said = refusal(filled_sqlite, "copy-db", f"postgresql://{unreadable}@127.0.0.1/x")
+        assert "Error: URL is not" in said
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         closed = f"postgresql://me:{PASSWORD}@127.0.0.1:{not_listening.getsockname()[1]}/x"
