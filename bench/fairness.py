@@ -1,6 +1,7 @@
 """One run of a quiet app, while another has 1,000 pushes in flight or 100,000 tasks due."""
 
 import asyncio
+import json
 import os
 import random
 import time
@@ -65,7 +66,7 @@ async def run_times(server, count):
             path = f"/apps/default/runs/{await deliver(connection)}?waitSeconds=30"
             _, run = await connection.request("GET", path, headers=headers)
             times.append((time.perf_counter() - started) * 1000)
-            assert b'"running"' not in run, run
+            assert json.loads(run)["status"] == "completed", run
     connection.transport.close()
     return times
 

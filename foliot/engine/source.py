@@ -22,11 +22,7 @@ def release_permits(tx: Transaction, token: str) -> None:
     """The attempt is over, whether or not it was still the current one."""
     for lane in gates.release(tx, token):
         if lane.startswith(_PLACE_LANE):
-            place_id = int(lane.removeprefix(_PLACE_LANE))
-            # Waiting for the row could deadlock, and it is due within a second anyway.
-            place = Place.select(Place.id).where(Place.id == place_id)
-            if tx.first(tx.locking(place, skip_locked=True)):
-                places.update(tx, place_id, due_at=tx.now)
+            places.hasten(tx, int(lane.removeprefix(_PLACE_LANE)))
             tx.announce(topics.QUEUES)
         else:
             tx.announce(topics.PUSHES)

@@ -34,6 +34,13 @@ def leave(tx: Transaction, place: Place) -> None:
     update(tx, place.id, state="leaving", due_at=tx.now)
 
 
+def hasten(tx: Transaction, place_id: int) -> None:
+    """Not if it is locked: waiting could deadlock, and it is due within a second anyway."""
+    place = Place.select(Place.id).where(Place.id == place_id)
+    if tx.first(tx.locking(place, skip_locked=True)):
+        update(tx, place_id, due_at=tx.now)
+
+
 def send_to_back(tx: Transaction, place: Place) -> None:
     delete(tx, [place.id])
     join(tx, place.queue, place.run_id, place.capacity, displaces=False)
