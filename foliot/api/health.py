@@ -17,7 +17,7 @@ class Health(ApiSchema):
 
 @routes.declare("GET", "/health", None, {200: Health}, errors=(503,))
 def get_health() -> Response:
-    """Check that the server can reach its database, and holds its master key."""
+    """Check that the server can use its database, and holds its master key."""
     services().store.read(services().vault.confirm)
     services().store.confirm_writable()
     return reply({"status": "ok"})

@@ -66,10 +66,11 @@ def _as_text(value: Any) -> bytes:
 class Pipeline(Runner):
     """Belongs to one physical connection, as its prepared statements do."""
 
-    def __init__(self, connection: psycopg.Connection) -> None:
+    def __init__(self, connection: psycopg.Connection, patience_seconds: float) -> None:
         # psycopg drops every prepared statement at a rollback, if it has prepared any itself.
         connection.prepare_threshold = None
         self._link = connection.pgconn
+        self._patience = patience_seconds
         self._loader = Transformer(connection)
         self._prepared: set[bytes] = set()
         self._waiting: list[tuple[_Compiled, list[bytes | None]]] = []
@@ -136,7 +137,8 @@ class Pipeline(Runner):
             link.pipeline_sync()
             self._unanswered.append(None)
             while link.flush():
-                select([link.socket], [link.socket], [])
+                if not any(select([link.socket], [link.socket], [], self._patience)):
+                    raise self._silence()
                 link.consume_input()
         except BaseException:
             link.finish()
@@ -172,8 +174,14 @@ class Pipeline(Runner):
         link = self._link
         for _ in range(2):  # libpq puts one None between results.
             while link.is_busy():
-                wait_read(link.socket)
+                try:
+                    wait_read(link.socket, self._patience)
+                except TimeoutError:
+                    raise self._silence() from None
                 link.consume_input()
             if (result := link.get_result()) is not None:
                 return result
         raise psycopg.OperationalError("the connection was lost")
+
+    def _silence(self) -> psycopg.OperationalError:
+        return psycopg.OperationalError(f"Postgres did not answer within {self._patience} s")

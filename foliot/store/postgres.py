@@ -40,6 +40,7 @@ _WRITER_SESSION = _SESSION + "; SET enable_seqscan = off"
 # Postgres enforces those limits itself, which is no help when it is Postgres that hangs.
 _BEGIN_SECONDS = 3
 _STATEMENT_SECONDS = 35
+_HOT_WRITE_SECONDS = 10  # Twice the wait for a lock. Every sender waits behind it.
 _PATIENT_CONNECTION = {
     "connect_timeout": "5",
     "keepalives_idle": "10",
@@ -68,6 +69,7 @@ def _answering_within(seconds: float, connection: psycopg.Connection) -> Iterato
 
 class _Connection(PostgresqlDatabase):
     session: str
+    patience_seconds: float
     pipeline: Pipeline
     serves_store = False
     """Otherwise it migrates or copies, which may take any time."""
@@ -75,7 +77,7 @@ class _Connection(PostgresqlDatabase):
     def _initialize_connection(self, conn: psycopg.Connection) -> None:
         with _answering_within(_BEGIN_SECONDS, conn):
             conn.execute(self.session.encode(), prepare=False)
-        self.pipeline = Pipeline(conn)
+        self.pipeline = Pipeline(conn, self.patience_seconds)
 
     def execute_sql(self, sql: str, params: Any = None) -> Any:
         if not self.serves_store:
@@ -114,6 +116,7 @@ class Postgres(Dialect):
     def connection(self, *, writes: bool) -> Database:
         db = _Connection(self._name, thread_safe=False, prefer_psycopg3=True, **self._parameters)
         db.session = _WRITER_SESSION if writes else _SESSION
+        db.patience_seconds = _HOT_WRITE_SECONDS if writes else _STATEMENT_SECONDS
         return db
 
     def runner(self, db: Database) -> Runner:

@@ -166,6 +166,27 @@ def hanging(call, table, database, cluster):
 
 @pytest.mark.long
 @only_postgres
+def test_while_postgres_hangs_all_is_503_and_then_work_goes_on(server, shop, handler, cluster):
+    ours = "SELECT pid FROM pg_stat_activity WHERE application_name = 'foliot'"
+    sessions = [pid for [pid] in cluster.execute(ours)]
+    [[pid_file]] = cluster.execute("SELECT pg_read_file('postmaster.pid')")
+    with frozen(int(pid_file.split()[0]), *sessions):
+        handler.released.set()
+        assert_unavailable(shop.send(server))
+        assert_unavailable(server.get("/health"))
+    assert_recovered(server, shop)
+
+
+@pytest.mark.long
+@only_postgres
+def test_a_write_that_hangs_ends_in_503(server, shop, handler, database, cluster):
+    assert_unavailable(hanging(lambda: shop.send(server), "run_payload", database, cluster))
+    handler.released.set()
+    assert_recovered(server, shop)
+
+
+@pytest.mark.long
+@only_postgres
 def test_a_query_that_hangs_ends_in_503(serve, database, cluster):
     server = serve()
     server.get("/workspaces").expect(200)
