@@ -1,6 +1,7 @@
 """The loop around a background duty. Nothing that a duty raises ends it."""
 
 import logging
+import time
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
@@ -34,7 +35,11 @@ class Duty(ABC):
         with self.store.wakeups.watch(*self.topics) as woken:
             while True:
                 woken.clear()
-                if pause := self._safe_tick():
+                pause = self._safe_tick()
+                if pause == POLL_SECONDS:
+                    # Idle duties wake at the same moment, and so share one transaction.
+                    pause -= time.monotonic() % POLL_SECONDS
+                if pause:
                     woken.wait(pause)
 
     def _safe_tick(self) -> float:
