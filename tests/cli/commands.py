@@ -10,6 +10,7 @@ import signal
 import subprocess
 import termios
 from contextlib import contextmanager
+from pathlib import Path
 
 from click.testing import CliRunner
 
@@ -81,6 +82,13 @@ class Terminal:
     def wait_for(self, pattern):
         while not re.search(pattern, self.text):
             assert self._read(), f"no {pattern!r} in:\n{self.text}"
+
+    def interrupt(self):
+        """Ctrl-C, once the command waits. Python misses one that comes as it is about to block."""
+        stat = Path(f"/proc/{self.process.pid}/stat")
+        while stat.read_text().rpartition(") ")[2][0] in "RD":
+            os.sched_yield()
+        self.process.send_signal(signal.SIGINT)
 
     def wait_for_exit(self):
         while self._read():

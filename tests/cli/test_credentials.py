@@ -1,6 +1,5 @@
 """Tokens, secrets, and how a command fails."""
 
-import signal
 import socket
 import subprocess
 import sys
@@ -99,7 +98,7 @@ def test_a_server_that_is_not_foliot_is_named(cli, body, status):
 def test_ctrl_c_at_a_question(cli):
     with cli.at_terminal("apps rotate-key --reason test") as terminal:
         terminal.wait_for(r"\[y/N\]")
-        terminal.process.send_signal(signal.SIGINT)
+        terminal.interrupt()
         assert terminal.wait_for_exit() == 130
 
 

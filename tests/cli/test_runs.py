@@ -1,7 +1,6 @@
 """Reading, following and repairing one run."""
 
 import re
-import signal
 
 import pytest
 
@@ -87,7 +86,7 @@ def test_watch_redraws_a_terminal_until_ctrl_c(cli, app):
         terminal.wait_for("pack +waiting")
         app.answer(app.claim()[0], output="boxed")
         terminal.wait_for('pack +completed .* "boxed"')
-        terminal.process.send_signal(signal.SIGINT)
+        terminal.interrupt()
         assert terminal.wait_for_exit() == 130
     assert "Traceback" not in terminal.text
 
