@@ -22,9 +22,7 @@ class Queues(EngineDuty):
         return seconds_until(min((at for _, at in places.next_due(tx, 1)), default=None), tx.now)
 
     def _settle_one_by_one(self, tx: Transaction) -> None:
-        for queue in {
-            queue for queue, due_at in places.next_due(tx, _PER_TICK) if due_at <= tx.now
-        }:
+        for queue in places.due_queues(tx, _PER_TICK):
             with contained(tx, f"concurrency queue {queue}", partial(_postpone, tx, queue)):
                 self.engine.settle(tx, queue)
 

@@ -131,8 +131,7 @@ def fire_timers(engine: Engine, tx: Transaction, limit: int) -> int:
 
 
 def settle_queues(engine: Engine, tx: Transaction, limit: int) -> int:
-    due = {queue: None for queue, due_at in places.next_due(tx, limit) if due_at <= tx.now}
-    return sum(engine.settle(tx, queue) for queue in due)
+    return sum(engine.settle(tx, queue) for queue in places.due_queues(tx, limit))
 
 
 def claim(

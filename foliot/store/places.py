@@ -46,6 +46,11 @@ def send_to_back(tx: Transaction, place: Place) -> None:
     join(tx, place.queue, place.run_id, place.capacity, displaces=False)
 
 
+def due_queues(tx: Transaction, limit: int) -> list[str]:
+    """Each once, earliest first."""
+    return list({queue: None for queue, due_at in next_due(tx, limit) if due_at <= tx.now})
+
+
 def next_due(tx: Transaction, limit: int) -> list[tuple[str, int]]:
     """Queues with the time at which each is due, earliest first. One may come more than once."""
     return [(row[0], row[1]) for row in tx.run(_DUE, limit=limit)]

@@ -5,45 +5,45 @@ from foliot.store.records import HeldPush, TaskRef
 from foliot.store.text import escape
 from foliot.store.transaction import Statement, Transaction
 
-_PUSH = "queue = 'push' AND NOT paused"
-_PULL = "queue = 'pull' AND NOT paused"
-_TIMER = "queue IN ('claimed', 'sleep', 'signal', 'relay', 'child')"
+PUSH = "queue = 'push' AND NOT paused"
+PULL = "queue = 'pull' AND NOT paused"
+TIMER = "queue IN ('claimed', 'sleep', 'signal', 'relay', 'child')"
 
 # Hops through the index from one lane to the next, so that a long backlog costs nothing.
 _PUSH_HEADS = Statement(f"""
     WITH RECURSIVE busy (lane) AS (
-        SELECT min(lane) FROM task WHERE {_PUSH}
+        SELECT min(lane) FROM task WHERE {PUSH}
         UNION ALL
-        SELECT (SELECT min(lane) FROM task WHERE {_PUSH} AND lane > busy.lane)
+        SELECT (SELECT min(lane) FROM task WHERE {PUSH} AND lane > busy.lane)
         FROM busy WHERE busy.lane IS NOT NULL
     )
-    SELECT lane, (SELECT min(due_at) FROM task WHERE {_PUSH} AND lane = busy.lane)
+    SELECT lane, (SELECT min(due_at) FROM task WHERE {PUSH} AND lane = busy.lane)
     FROM busy WHERE lane IS NOT NULL
 """)
 _DUE_PUSHES = Statement(f"""
     SELECT run_id, item, name FROM task
-    WHERE {_PUSH} AND lane = :lane AND due_at <= :now ORDER BY due_at LIMIT :limit
+    WHERE {PUSH} AND lane = :lane AND due_at <= :now ORDER BY due_at LIMIT :limit
 """)
 _NEXT_PULL_STEP = Statement(f"""
     SELECT workflow, name, lane, due_at FROM task
-    WHERE {_PULL} AND app_id = :app_id AND workflow = :workflow AND name > :name
+    WHERE {PULL} AND app_id = :app_id AND workflow = :workflow AND name > :name
     ORDER BY name, due_at LIMIT 1
 """)
 _NEXT_PULL_WORKFLOW = Statement(f"""
     SELECT workflow, name, lane, due_at FROM task
-    WHERE {_PULL} AND app_id = :app_id AND workflow > :workflow
+    WHERE {PULL} AND app_id = :app_id AND workflow > :workflow
     ORDER BY workflow, name, due_at LIMIT 1
 """)
 _DUE_PULLS = Statement(f"""
     SELECT due_at, run_id, item, name FROM task
-    WHERE {_PULL} AND app_id = :app_id AND workflow = :workflow AND name = :name AND due_at <= :now
+    WHERE {PULL} AND app_id = :app_id AND workflow = :workflow AND name = :name AND due_at <= :now
     ORDER BY due_at LIMIT :limit
 """)
 _DUE_TIMERS = Statement(f"""
     SELECT run_id, item, name FROM task
-    WHERE {_TIMER} AND due_at <= :now ORDER BY due_at LIMIT :limit
+    WHERE {TIMER} AND due_at <= :now ORDER BY due_at LIMIT :limit
 """)
-_NEXT_TIMER = Statement(f"SELECT min(due_at) FROM task WHERE {_TIMER}")
+_NEXT_TIMER = Statement(f"SELECT min(due_at) FROM task WHERE {TIMER}")
 _HELD = Statement("SELECT run_id, item, name, holder, token FROM task WHERE holder IS NOT NULL")
 # Only items are indexed by id. A run has few open steps, and they are spared the writes.
 _BY_ID = Statement("""

@@ -6,7 +6,7 @@ A group's example is fetched by subqueries: for a join, Postgres may read throug
 from typing import NamedTuple
 
 from foliot.clock import MINUTE
-from foliot.store import deliveries
+from foliot.store import deliveries, queues
 from foliot.store.dialect import Row
 from foliot.store.run_search import STUCK_AFTER_FAILURES, STUCK_AFTER_MINUTES
 from foliot.store.text import unescape
@@ -42,9 +42,9 @@ _STUCK = " UNION ALL ".join(
     f"SELECT app_id, workflow, name, run_id FROM task WHERE {condition}"
     for condition in (
         f"failures >= {STUCK_AFTER_FAILURES}",
-        "queue = 'push' AND NOT paused AND due_at <= :overdue",
-        "queue = 'pull' AND NOT paused AND due_at <= :overdue",
-        "queue IN ('claimed', 'sleep', 'signal', 'relay', 'child') AND due_at <= :overdue",
+        f"{queues.PUSH} AND due_at <= :overdue",
+        f"{queues.PULL} AND due_at <= :overdue",
+        f"{queues.TIMER} AND due_at <= :overdue",
         "paused AND due_at <= :overdue",
         "holder IS NOT NULL AND due_at <= :overdue",
     )

@@ -7,8 +7,6 @@ from foliot.store.transaction import Statement, Transaction
 
 MOST_COUNTED = 25_000
 
-_PULL = "queue = 'pull' AND NOT paused"
-
 
 def _count(condition: str, index_order: str, of_those: str = "TRUE") -> Statement:
     # Without the order, Postgres may look for them by reading the whole table.
@@ -20,11 +18,13 @@ def _count(condition: str, index_order: str, of_those: str = "TRUE") -> Statemen
     """)
 
 
-_PUSHES = _count("queue = 'push' AND NOT paused", "lane, due_at", "due_at <= :now")
-_PULLS = _count(_PULL, "app_id, workflow, name, due_at", "due_at <= :now")
+_PUSHES = _count(queues.PUSH, "lane, due_at", "due_at <= :now")
+_PULLS = _count(queues.PULL, "app_id, workflow, name, due_at", "due_at <= :now")
 _PAUSED = _count("paused", "app_id")
 _HELD = _count("holder IS NOT NULL", "holder")
-_NEXT_PULLING_APP = Statement(f"SELECT min(app_id) FROM task WHERE {_PULL} AND app_id > :after")
+_NEXT_PULLING_APP = Statement(
+    f"SELECT min(app_id) FROM task WHERE {queues.PULL} AND app_id > :after"
+)
 
 
 class Workload(NamedTuple):
