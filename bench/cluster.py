@@ -1,5 +1,6 @@
 """A throwaway Postgres that syncs its commits."""
 
+import os
 from contextlib import contextmanager
 
 import psutil
@@ -20,6 +21,16 @@ def durable_cluster():
         yield cluster
     finally:
         cluster.remove()
+
+
+def on_chosen_database(measure):
+    """Calls it with None for SQLite, or with a cluster if BENCH_DATABASE is postgres."""
+    if os.environ.get("BENCH_DATABASE") != "postgres":
+        measure(None)
+        return
+    with durable_cluster() as cluster:
+        if cluster:
+            measure(cluster)
 
 
 def postmaster(cluster):

@@ -63,3 +63,11 @@ def one_at_a_time(port, send):
         finally:
             connection.transport.close()
             loop.run_until_complete(asyncio.sleep(0))
+
+
+async def serve(protocol, backlog):
+    """On a free loopback port, which it prints."""
+    loop = asyncio.get_running_loop()
+    server = await loop.create_server(protocol, "127.0.0.1", 0, backlog=backlog)
+    print(server.sockets[0].getsockname()[1], flush=True)
+    await server.serve_forever()

@@ -6,7 +6,7 @@ import time
 from functools import partial
 from statistics import median
 
-from bench.cluster import durable_cluster
+from bench.cluster import on_chosen_database
 from bench.foliot_server import deliver, from_senders, runs_per_second, wait_until_done
 from bench.report import compare, interleaved, judge, show
 from bench.seeding import event_id_of, key_of, multiply, new_site
@@ -14,7 +14,6 @@ from foliot.clock import DAY, MINUTE, format_time, system_clock
 
 MANY = int(os.environ.get("BENCH_STORED_RUNS", 1_000_000))
 FEW = 10_000
-ON_POSTGRES = os.environ.get("BENCH_DATABASE") == "postgres"
 
 # Both databases span the same days, which are just within the default retention.
 _RUN_DAYS, _DELIVERY_DAYS = 29.9, 6.9
@@ -218,9 +217,4 @@ def measure(cluster):
 
 
 def main():
-    if not ON_POSTGRES:
-        measure(None)
-        return
-    with durable_cluster() as cluster:
-        if cluster:
-            measure(cluster)
+    on_chosen_database(measure)

@@ -5,7 +5,7 @@ import json
 import random
 from collections import Counter
 
-from bench.http import Messages
+from bench.http import Messages, serve
 
 SLOW_SECONDS = (1, 5)
 
@@ -32,11 +32,5 @@ class Handler(Messages):
         self.transport.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
 
 
-async def main():
-    server = await asyncio.get_running_loop().create_server(Handler, "127.0.0.1", 0, backlog=2048)
-    print(server.sockets[0].getsockname()[1], flush=True)
-    await server.serve_forever()
-
-
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(serve(Handler, backlog=2048))

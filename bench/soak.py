@@ -7,7 +7,7 @@ from collections import Counter
 from statistics import median
 
 from bench import usage
-from bench.cluster import durable_cluster
+from bench.cluster import on_chosen_database
 from bench.foliot_server import SENDERS, deliver, from_senders, wait_until_done
 from bench.http import Connection
 from bench.report import judge, show
@@ -17,7 +17,6 @@ from foliot.clock import DAY, SECOND, system_clock
 SECONDS = int(os.environ.get("BENCH_SOAK_SECONDS", 600))
 RATE = int(os.environ.get("BENCH_SOAK_RATE", 200))
 """Runs a second."""
-ON_POSTGRES = os.environ.get("BENCH_DATABASE") == "postgres"
 
 _SAMPLES = 120
 _SEEDED_RUNS_A_SECOND = 4000
@@ -141,9 +140,4 @@ def measure(cluster):
 
 
 def main():
-    if not ON_POSTGRES:
-        measure(None)
-        return
-    with durable_cluster() as cluster:
-        if cluster:
-            measure(cluster)
+    on_chosen_database(measure)

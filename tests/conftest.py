@@ -65,6 +65,13 @@ def database(make_database):
 
 
 @pytest.fixture
+def sqlite(tmp_path):
+    """Settings, for a test that needs SQLite or in which the kind of database plays no part."""
+    with new_database(tmp_path) as environ:
+        yield environ
+
+
+@pytest.fixture
 def local(database):
     """Foliot in this process, on a fake clock. The test answers its pushes."""
     with closing(Local(database)) as local:

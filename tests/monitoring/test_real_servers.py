@@ -95,11 +95,11 @@ def test_counts_logs_and_alerts_of_a_whole_machine(serve, database, handler, tmp
 
 
 def test_a_stock_worker_logs_alike_and_serves_without_its_counters_folder(
-    on_sqlite, handler, tmp_path
+    sqlite, handler, tmp_path
 ):
     (tmp_path / "instance").mkdir()
     (tmp_path / "instance" / "counters").write_text("in the way")
-    env = on_sqlite | {
+    env = sqlite | {
         "FOLIOT_INSTANCE_DIR": str(tmp_path / "instance"),
         "FOLIOT_WORKFLOWS": str(write_file(tmp_path, steps={"a": None})),
         "FOLIOT_HANDLER_URL": handler.url,

@@ -8,12 +8,6 @@ from tests.support.databases import new_database
 
 
 @pytest.fixture
-def sqlite(tmp_path):
-    with new_database(tmp_path) as environ:
-        yield environ
-
-
-@pytest.fixture
 def filled_sqlite(tmp_path):
     with new_database(tmp_path) as environ:
         write_fixture(sqlite_file(environ))
