@@ -18,13 +18,14 @@ PATIENCE_SECONDS = 30
 
 
 def paid_checkout(total: int, country: str) -> dict[str, Any]:
-    """The event's id is new each time: one that Foliot has seen would start no run."""
+    """The checkout's id is new each time: one that Foliot has seen would start no run."""
     return {
         "id": f"evt_{secrets.token_hex(12)}",
         "type": "checkout.session.completed",
         "data": {
             "object": {
                 "id": f"cs_{secrets.token_hex(6)}",
+                "payment_status": "paid",
                 "amount_total": total,
                 "currency": "eur",
                 "customer_details": {"address": {"country": country}},

@@ -1,3 +1,6 @@
+from typing import Any
+from uuid import uuid4
+
 import pytest
 from handler import steps
 
@@ -10,11 +13,31 @@ def workflows(foliot: Harness) -> None:
     foliot.load("workflow.yaml", "carrier.yaml", steps=steps)
 
 
+def checkout(
+    kind: str, payment_status: str, total: int = 4200, country: str = "DE"
+) -> dict[str, Any]:
+    session = {
+        "id": "cs_1",
+        "payment_status": payment_status,
+        "amount_total": total,
+        "customer_details": {"address": {"country": country}},
+    }
+    return {"id": f"evt_{uuid4()}", "type": f"checkout.session.{kind}", "data": {"object": session}}
+
+
 def order(foliot: Harness, total: int = 4200, country: str = "DE") -> Run:
-    buyer = {"address": {"country": country}}
-    checkout = {"id": "cs_1", "amount_total": total, "customer_details": buyer}
-    event = {"id": "evt_1", "type": "checkout.session.completed", "data": {"object": checkout}}
-    return foliot.deliver("fulfil-order", event).run
+    return foliot.deliver("fulfil-order", checkout("completed", "paid", total, country)).run
+
+
+def test_an_order_that_is_paid_later_ships_then_and_only_once(foliot: Harness) -> None:
+    unpaid = foliot.deliver("fulfil-order", checkout("completed", "unpaid"))
+    assert unpaid.reply["status"] == "ignored"
+    foliot.advance(days=3)
+    paid = foliot.deliver("fulfil-order", checkout("async_payment_succeeded", "paid"))
+    assert paid.run.steps["ship"].status == "completed"
+    foliot.advance(days=1)
+    again = foliot.deliver("fulfil-order", checkout("async_payment_succeeded", "paid"))
+    assert again.reply["status"] == "deduplicated"
 
 
 def test_each_parcel_ships(foliot: Harness) -> None:

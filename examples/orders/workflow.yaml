@@ -13,8 +13,13 @@ trigger:
   type: webhook
   path: /stripe
   auth: { mode: stripe, secret_from: STRIPE_WEBHOOK_SECRET }
-  filter: { path: body.type, value: checkout.session.completed }
-  dedup: { id_from: body.id }
+  # A bank debit completes its checkout unpaid, and a second event tells of the money days later.
+  filter:
+    all:
+      - { path: body.type, value: [checkout.session.completed, checkout.session.async_payment_succeeded] }
+      - { path: body.data.object.payment_status, value: [paid, no_payment_required] }
+  # The checkout's id rather than the event's: however many events say paid, it ships once.
+  dedup: { id_from: body.data.object.id }
   params_map:
     order_id: body.data.object.id
     total: body.data.object.amount_total

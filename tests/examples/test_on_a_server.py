@@ -63,6 +63,7 @@ def test_orders(server, client, host):
     def order(number, total=4200, country="DE"):
         buyer = {"address": {"country": country}}
         checkout = {"id": number, "amount_total": total, "customer_details": buyer}
+        checkout["payment_status"] = "paid"
         event = {"id": number, "type": "checkout.session.completed", "data": {"object": checkout}}
         return deliver(server, stripe, event, stripe_headers)
 

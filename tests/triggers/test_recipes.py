@@ -59,13 +59,13 @@ SENDERS = {
         {
             "id": "evt_1",
             "type": "checkout.session.completed",
-            "data": {"object": {"id": "cs_1", "amount_total": 500}},
+            "data": {"object": {"id": "cs_1", "payment_status": "paid", "amount_total": 500}},
         },
         {"session_id": "cs_1", "total": 500},
     ),
     "Shopify": (
         shopify,
-        {"X-Shopify-Topic": "orders/paid", "X-Shopify-Webhook-Id": "w1"},
+        {"X-Shopify-Topic": "orders/paid", "X-Shopify-Event-Id": "w1"},
         {"id": 820982911946154508, "total_price": "5.00"},
         {"order_id": 820982911946154508, "total": "5.00"},
     ),
@@ -92,7 +92,8 @@ SENDERS = {
 
 
 def register_recipe(app, heading):
-    pages = "".join((REPO / "docs" / name).read_text() for name in ("senders.md", "triggers.md"))
+    names = ("docs/senders.md", "docs/triggers.md", "README.md")
+    pages = "".join((REPO / name).read_text() for name in names)
     source = re.search(rf"^## {heading}\n.*?```yaml\n(.*?)```", pages, re.DOTALL | re.MULTILINE)[1]
     set_secret(app, SECRET, re.search(r"secret_from: (\w+)", source)[1])
     path = "/workflows/" + re.match(r"id: (\S+)", source)[1]
@@ -118,3 +119,31 @@ def test_slacks_handshake_starts_no_run_and_cannot_be_made_to(local, app):
     assert local.deliver(path, body, slack(body)).expect(200) == {"challenge": "c"}
     app.post(f"/deliveries/{newest(app)['id']}/replay").expect(409)
     assert app.items("/runs") == []
+
+
+@pytest.mark.parametrize("heading", ["Stripe", "A workflow"])
+def test_a_checkout_is_fulfilled_once_and_only_when_nothing_is_owed(local, app, heading):
+    path = register_recipe(app, heading)
+    events = [
+        ("cs_debit", "completed", "unpaid", "ignored"),
+        ("cs_debit", "async_payment_succeeded", "paid", "accepted"),
+        ("cs_debit", "async_payment_succeeded", "paid", "deduplicated"),
+        ("cs_bounced", "completed", "unpaid", "ignored"),
+        ("cs_bounced", "async_payment_failed", "unpaid", "ignored"),
+        ("cs_card", "completed", "paid", "accepted"),
+        ("cs_card", "async_payment_succeeded", "paid", "deduplicated"),
+        ("cs_free", "expired", "no_payment_required", "ignored"),
+        ("cs_free", "completed", "no_payment_required", "accepted"),
+    ]
+    for number, (session, kind, payment, expected) in enumerate(events):
+        data = {"object": {"id": session, "payment_status": payment, "amount_total": 500}}
+        event = {"id": f"evt_{number}", "type": f"checkout.session.{kind}", "data": data}
+        body = json.dumps(event).encode()
+        assert local.deliver(path, body, stripe(body)).json["status"] == expected, number
+
+
+def test_a_branch_that_gitlab_deleted_is_not_deployed(local, app):
+    sign, headers, event, _ = SENDERS["GitLab"]
+    path, body = register_recipe(app, "GitLab"), json.dumps(event | {"after": "0" * 40}).encode()
+    run_id = local.deliver(path, body, headers | sign(body)).expect(202)["run_id"]
+    assert app.run(run_id)["steps"]["deploy"]["status"] == "skipped"
