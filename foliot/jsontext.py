@@ -9,6 +9,7 @@ Json: TypeAlias = Any
 
 MAX_DEPTH = 100
 
+_TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -27,7 +28,15 @@ def _finite_float(text: str) -> float:
     return value
 
 
+def _integer_or_infinity(text: str) -> int | float:
+    try:
+        return int(text)
+    except ValueError:  # Python refuses thousands of digits, which take quadratic time.
+        return math.inf
+
+
 _decoder = json.JSONDecoder(parse_constant=_refuse_constant, parse_float=_finite_float)
+_event_decoder = json.JSONDecoder(parse_constant=_refuse_constant, parse_int=_integer_or_infinity)
 _encoder = json.JSONEncoder(
     ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
 )
@@ -35,27 +44,55 @@ _encoder = json.JSONEncoder(
 
 def parse(data: bytes) -> Json:
     """Read JSON that came from outside."""
-    too_deep = f"it is nested more than {MAX_DEPTH} levels deep"
+    text, value = _decode(data, _decoder)
+    _check_depth(value, text)
+    if _SURROGATE_ESCAPE.search(text):
+        dump_checked(value)
+    return value
+
+
+def parse_event(data: bytes) -> Json:
+    """Read JSON of which only parts are wanted. Pass each through `dump_checked` to keep it.
+
+    Text may hold half of a surrogate pair, and a number that is too large is an infinity.
+    """
+    return _decode(data, _event_decoder)[1]
+
+
+def dump_checked(value: Json) -> str:
+    """Raises `InvalidJson` for a value that `parse` would have refused."""
+    try:
+        text = dump(value)
+        text.encode()
+    except UnicodeEncodeError:
+        raise InvalidJson("a string holds half of a surrogate pair") from None
+    except RecursionError:
+        raise InvalidJson(_TOO_DEEP) from None
+    except ValueError:
+        raise InvalidJson("a number is too large") from None
+    _check_depth(value, text)
+    return text
+
+
+def _decode(data: bytes, decoder: json.JSONDecoder) -> tuple[str, Json]:
     try:
         text = data.decode("utf-8-sig")
-        value = _decoder.decode(text)
-        if text.count("{") + text.count("[") > MAX_DEPTH and depth(value) > MAX_DEPTH:
-            raise InvalidJson(too_deep)
-        if _SURROGATE_ESCAPE.search(text):
-            dump(value).encode()
+        return text, decoder.decode(text)
     except InvalidJson:
         raise
     except json.JSONDecodeError as error:
         raise InvalidJson(f"{error.msg} (line {error.lineno}, column {error.colno})") from None
     except UnicodeDecodeError:
         raise InvalidJson("it is not UTF-8 text") from None
-    except UnicodeEncodeError:
-        raise InvalidJson("a string holds half of a surrogate pair") from None
     except RecursionError:
-        raise InvalidJson(too_deep) from None
+        raise InvalidJson(_TOO_DEEP) from None
     except ValueError:
         raise InvalidJson("an integer has too many digits") from None
-    return value
+
+
+def _check_depth(value: Json, text: str) -> None:
+    if text.count("{") + text.count("[") > MAX_DEPTH and depth(value) > MAX_DEPTH:
+        raise InvalidJson(_TOO_DEEP)
 
 
 def load(text: str) -> Json:

@@ -111,7 +111,7 @@ class AuthMode(ABC):
 
     def parse(self, delivery: Delivery) -> Any:
         """The body as JSON values. Raise `ValueError` if it cannot be read."""
-        return jsontext.parse(delivery.body)
+        return jsontext.parse_event(delivery.body)
 
     def handshake(
         self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]

@@ -1,5 +1,6 @@
 """The one place where the core calls an auth mode."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 
@@ -112,9 +113,9 @@ class Verifier:
         raise Refused(f"{self._label} answered a handshake with no Reply of bytes")
 
     def parse(self, delivery: Delivery) -> Json:
-        """The body as JSON values. Raises `ValueError`."""
+        """The body as `jsontext.parse_event` would give it. Raises `ValueError`."""
         if self._parses_json:
-            return jsontext.parse(delivery.body)
+            return jsontext.parse_event(delivery.body)
         try:
             value = self.mode.parse(delivery)
         except ValueError as error:
@@ -122,10 +123,9 @@ class Verifier:
         except Exception as error:
             raise ValueError(report_failure(self._label, error)) from None
         try:
-            text = jsontext.dump(value).encode()
+            return json.loads(json.dumps(value))
         except (TypeError, ValueError, RecursionError):
             raise ValueError(f"{self._label} read the body as values that are not JSON") from None
-        return jsontext.parse(text)
 
     def safe_headers(self, delivery: Delivery) -> dict[str, str]:
         """The headers that may be stored, logged and mapped, named in lower case."""

@@ -14,6 +14,7 @@ from foliot.store.records import RunRecord
 from foliot.store.transaction import Transaction
 from foliot.store.writer import UNORDERED, LockOrder, by_key
 from foliot.triggers.wire import MAX_HEADER_BYTES
+from foliot.workflows.display import one_line
 from foliot.workflows.model import Dedup, Trigger
 from foliot.workflows.paths import MISSING
 
@@ -61,15 +62,17 @@ def examine(
     for condition in trigger.filter:
         if not condition.holds(root):
             return Verdict("ignored", 200, {"status": "ignored"}, condition.explain(root))
-    event_id = _event_id(trigger.dedup, root)
+    try:
+        event_id = _event_id(trigger.dedup, root)
+    except jsontext.InvalidJson as error:
+        reason = f"the event ID cannot be stored: {error}"
+        return rejection(400, "dedup_id_unresolvable", reason, message=reason, status="rejected")
     if trigger.dedup and event_id is None and trigger.dedup.on_missing_id == "reject":
         reason = f"{trigger.dedup.id_from.text} is not a non-empty string or an integer"
         return rejection(400, "dedup_id_unresolvable", reason, status="rejected")
-    found = ((name, path.resolve(root)) for name, path in trigger.params_map.items())
-    params = {name: value for name, value in found if value is not MISSING}
     run: NewRun | Invalid
     try:
-        _check_size(version, params, body_bytes + MAX_HEADER_BYTES)
+        params = _mapped_params(version, trigger, root, body_bytes + MAX_HEADER_BYTES)
         run = prepare_run(version, params, event_id, actor)
     except Invalid as problem:
         run = problem
@@ -106,23 +109,32 @@ _SEEN_LATELY = Verdict(
 )
 
 
-def _check_size(version: Version, params: dict[str, Json], request_bytes: int) -> None:
-    """A params_map can copy one large value thousands of times."""
-    room = _PARAMS_ALLOWANCE + request_bytes
-    if len(params) * request_bytes <= room:
-        return
-    for value in params.values():
-        room -= len(jsontext.dump(value))
+def _mapped_params(
+    version: Version, trigger: Trigger, root: dict[str, Json], request_bytes: int
+) -> dict[str, Json]:
+    refusal = f"Invalid params for workflow '{version.workflow.id}'"
+    room = _PARAMS_ALLOWANCE + request_bytes  # One large value can be mapped thousands of times.
+    params = {}
+    for name, path in trigger.params_map.items():
+        if (value := path.resolve(root)) is MISSING:
+            continue
+        try:
+            room -= len(jsontext.dump_checked(value))
+        except jsontext.InvalidJson as error:
+            problem = f"/{one_line(name)}, from {one_line(path.text)}, cannot be stored: {error}"
+            raise Invalid(f"{refusal}: {problem}", {}) from None
         if room < 0:
-            raise Invalid(
-                f"Invalid params for workflow '{version.workflow.id}': params_map makes them "
-                "over 16 MiB larger than the request",
-                {},
-            )
+            problem = "params_map makes them over 16 MiB larger than the request"
+            raise Invalid(f"{refusal}: {problem}", {})
+        params[name] = value
+    return params
 
 
 def _event_id(rule: Dedup | None, root: dict[str, Json]) -> str | None:
     value = rule.id_from.resolve(root) if rule else None
+    if isinstance(value, str | float):
+        # Were such an ID to count as missing, every copy of its event might start a run.
+        jsontext.dump_checked(value)
     return str(value) if type(value) in (str, int) and value != "" else None
 
 

@@ -1,13 +1,16 @@
 """Workflows at their addresses."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from foliot.engine.catalog import Version
 from foliot.errors import StartupError
 from foliot.plugin import AuthMode
 from foliot.trigger_auth import Verifier, secrets_from_environ
 from foliot.workflows.model import Trigger, Workflow
+
+if TYPE_CHECKING:  # `foliot validate` checks addresses, and starts faster without the store.
+    from foliot.engine.catalog import Version
 
 HEALTH_PATH = "/health"
 HOOKS = "/hooks/"
@@ -18,7 +21,7 @@ _API_PREFIXES = tuple(f"{tree}/" for tree in _API_TREES)
 
 @dataclass(frozen=True)
 class Mount:
-    version: Version
+    version: "Version"
     trigger: Trigger
     verifier: Verifier | str
     """Or why there can be none, for which every delivery is refused."""
@@ -51,24 +54,29 @@ def belongs_to_api(path: str, *, listen_only: bool) -> bool:
 
 
 def check_addresses(workflows: Iterable[Workflow], *, listen_only: bool) -> None:
+    if problems := list(_address_problems(workflows, listen_only)):
+        raise StartupError("\n".join(problems))
+
+
+def _address_problems(workflows: Iterable[Workflow], listen_only: bool) -> Iterator[str]:
     owners: dict[str, str] = {}
     for workflow in workflows:
         if workflow.trigger is None:
             continue
         path = workflow.trigger.path
         if belongs_to_api(path, listen_only=listen_only):
-            raise StartupError(
+            yield (
                 f"workflow '{workflow.id}' cannot answer at '{path}', which belongs to the API. "
                 "Give its trigger another path."
             )
-        if belongs_to_an_app(path):
-            raise StartupError(
+        elif belongs_to_an_app(path):
+            yield (
                 f"workflow '{workflow.id}' cannot answer at '{path}': addresses of the form "
                 "/hooks/APP/PATH belong to workflows registered through the API. "
                 "Give its trigger another path."
             )
-        if owners.setdefault(path, workflow.id) != workflow.id:
-            raise StartupError(
+        elif owners.setdefault(path, workflow.id) != workflow.id:
+            yield (
                 f"path collision on '{path}' — workflow '{workflow.id}' "
                 f"conflicts with '{owners[path]}'"
             )

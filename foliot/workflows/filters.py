@@ -1,5 +1,6 @@
 """The conditions under a trigger's `filter`. They compare text: `102` matches `"102"`."""
 
+import math
 from dataclasses import dataclass
 
 from foliot import jsontext
@@ -19,7 +20,9 @@ class FilterCondition:
 
     def holds(self, root: Json) -> bool:
         found = self.path.resolve(root)
-        return isinstance(found, str | int | float) and comparable_text(found) in self.values
+        if not isinstance(found, str | int | float) or _is_too_large(found):
+            return False
+        return comparable_text(found) in self.values
 
     def explain(self, root: Json) -> str:
         """Why the condition does not hold."""
@@ -31,9 +34,15 @@ class FilterCondition:
         )
 
 
+def _is_too_large(value: Json) -> bool:
+    return isinstance(value, float) and not math.isfinite(value)
+
+
 def _found(value: Json) -> str:
     if value is MISSING:
         return "missing"
+    if _is_too_large(value):
+        return "a number that is too large"
     if isinstance(value, dict):
         return "an object"
     return "a list" if isinstance(value, list) else as_json(value)

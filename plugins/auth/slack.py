@@ -1,8 +1,8 @@
 """Slack's signature of the time and the body: events, slash commands and interactions."""
 
 import hmac
-import json
 import re
+from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -57,8 +57,10 @@ class Slack(AuthMode):
         if delivery.media_type != FORM:
             return super().parse(delivery)
         form = dict(parse_qsl(delivery.body.decode(), keep_blank_values=True, errors="strict"))
+        if form.keys() != {"payload"}:
+            return form
         # An interaction, such as a pressed button, is JSON inside a single form field.
-        return json.loads(form["payload"]) if form.keys() == {"payload"} else form
+        return super().parse(replace(delivery, body=form["payload"].encode()))
 
     def handshake(
         self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]

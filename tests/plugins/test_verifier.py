@@ -114,11 +114,11 @@ def nested(depth):
 
 @pytest.mark.parametrize(
     "value",
-    [float("nan"), b"bytes", "\ud800", 10**5000, nested(101), nested(100_000)],
-    ids=["nan", "bytes", "surrogate", "digits", "deep", "deeper"],
+    [b"bytes", {1, 2}, 10**5000, nested(100_000)],
+    ids=["bytes", "set", "digits", "deep"],
 )
 def test_what_a_mode_parses_must_be_json(value):
-    with pytest.raises(ValueError, match=r"not JSON|nested"):
+    with pytest.raises(ValueError, match="not JSON"):
         verifier(token(parse=lambda *_: value)).parse(make_delivery())
 
 

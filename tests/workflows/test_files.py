@@ -81,3 +81,26 @@ def test_validate_accepts_a_good_file_without_the_server(tmp_path):
     assert "ruamel.yaml" in imported
     assert not imported & {"flask", "gevent", "gunicorn", "peewee"}
     assert [path.name for path in tmp_path.iterdir()] == ["orders.yaml"]
+
+
+def validate_triggers(folder, paths, *options):
+    for name, path in paths.items():
+        trigger = {"type": "webhook", "auth": {"mode": "none"}} | ({"path": path} if path else {})
+        document = {"id": name, "trigger": trigger, "steps": {"a": None}}
+        (folder / f"{name}.json").write_text(json.dumps(document))
+    return CliRunner().invoke(main, ["validate", *options, str(folder)])
+
+
+def test_validate_refuses_every_address_that_serve_would(tmp_path):
+    paths = {"a": None, "b": "/a", "c": "/hooks/shop/in", "d": "/hooks/free", "metrics": None}
+    result = validate_triggers(tmp_path, paths)
+    assert (result.exit_code, result.stdout) == (1, "")
+    collision, of_an_app, of_the_api = result.stderr.splitlines()
+    assert collision == "Error: path collision on '/a' — workflow 'b' conflicts with 'a'"
+    assert of_an_app.startswith("workflow 'c' cannot answer at '/hooks/shop/in'")
+    assert of_the_api.startswith("workflow 'metrics' cannot answer at '/metrics'")
+
+
+def test_validate_for_a_server_without_the_api(tmp_path):
+    assert validate_triggers(tmp_path, {"a": "/runs/new"}, "--listen").exit_code == 0
+    assert validate_triggers(tmp_path, {"b": "/runs/new"}, "--listen").exit_code == 1
