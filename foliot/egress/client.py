@@ -1,9 +1,11 @@
-"""The HTTP client for pushes. It has no redirects, proxies, cookies, netrc or retries.
+"""The HTTP client for pushes. It has no redirects, proxies, cookies or netrc.
 
 It writes its one kind of request itself: a general client cost more than all the rest of a push.
 """
 
 import re
+import socket
+import ssl
 import time
 from datetime import UTC
 from email.utils import parsedate_to_datetime
@@ -12,12 +14,13 @@ from typing import NamedTuple
 import gevent
 
 from foliot import __version__
+from foliot.egress import certificates
 from foliot.egress.dialer import Connector, Dialer, Resolver, open_socket
 from foliot.egress.failures import Blocked, PushError, TimedOut, Unreachable
 from foliot.egress.guard import Guard
 from foliot.egress.lookups import resolve_name
 from foliot.egress.pool import Pool
-from foliot.egress.urls import HandlerUrl, read_url
+from foliot.egress.urls import Endpoint, HandlerUrl, read_url
 from foliot.egress.wire import Exchange, Unreadable
 from foliot.logs import quoted
 from foliot.plugin import Refused
@@ -59,11 +62,11 @@ class HandlerClient:
             raise Blocked("handler address is not allowed", f"the URL {refusal}") from None
         if timeout <= 0:
             raise _timed_out(handler, timeout)
-        request = _head(handler, headers, len(body)) + body
+        head = _head(handler, headers, len(body))
         deadline = gevent.Timeout(timeout)
         try:
             with deadline:
-                return self._exchange(handler, request, timeout, max_bytes)
+                return _answer(self._exchange(handler.endpoint, head, body, timeout, max_bytes))
         except gevent.Timeout as expired:
             if expired is not deadline:
                 raise
@@ -75,27 +78,41 @@ class HandlerClient:
         self._pool.close()
 
     def _exchange(
-        self, handler: HandlerUrl, request: bytes, timeout: float, max_bytes: int
-    ) -> Answer:
-        sock = self._pool.take(handler.endpoint, timeout)
-        exchange = Exchange(max_bytes)
-        try:
-            exchange.run(sock, request)
-        except BaseException:
-            sock.close()
-            raise
-        if exchange.leaves_connection_clean:
-            self._pool.keep(handler.endpoint, sock)
-        else:
-            sock.close()
-        body, limit = exchange.body, exchange.limit
-        retry_after = exchange.headers.get(b"retry-after", b"").decode("latin-1")
-        return Answer(
-            exchange.status,
-            bytes(body[:limit]),
-            len(body) > limit,
-            read_retry_after(retry_after, time.time()),
-        )
+        self, endpoint: Endpoint, head: bytes, body: bytes, timeout: float, max_bytes: int
+    ) -> Exchange:
+        def run(exchange: Exchange, sock: socket.socket) -> Exchange:
+            try:
+                exchange.run(sock, head, body)
+            except BaseException:
+                sock.close()
+                raise
+            if exchange.leaves_connection_clean:
+                self._pool.keep(endpoint, sock)
+            else:
+                sock.close()
+            return exchange
+
+        if kept := self._pool.reuse(endpoint, timeout):
+            first = Exchange(max_bytes)
+            try:
+                return run(first, kept)
+            except OSError as error:
+                # A handler may close a kept connection just as a push sets out on it, as uvicorn
+                # does after a 500. That is no fault of this task, which is safe to send twice.
+                if first.has_heard or isinstance(error, TimeoutError):
+                    raise
+        return run(Exchange(max_bytes), self._pool.connect(endpoint, timeout))
+
+
+def _answer(exchange: Exchange) -> Answer:
+    body, limit = exchange.body, exchange.limit
+    retry_after = exchange.headers.get(b"retry-after", b"").decode("latin-1")
+    return Answer(
+        exchange.status,
+        bytes(body[:limit]),
+        len(body) > limit,
+        read_retry_after(retry_after, time.time()),
+    )
 
 
 def _head(handler: HandlerUrl, headers: dict[str, str], length: int) -> bytes:
@@ -140,6 +157,8 @@ def _failure(handler: HandlerUrl, timeout: float, error: Exception) -> PushError
         return _timed_out(handler, timeout)
     # Quoted, because the text may hold what the handler sent.
     detail = f"{handler.endpoint}: {type(error).__name__}: {quoted(str(error))}"
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return Unreachable(certificates.explain(error), detail)
     if isinstance(error, Unreadable):
         return Unreachable("handler's answer could not be read", detail)
     return Unreachable("handler unreachable", detail)

@@ -19,7 +19,10 @@ _poll = monkey.get_original("select", "poll")
 
 
 class Pool:
-    """Keeps at most `max_idle` sockets, over all endpoints."""
+    """Keeps at most `max_idle` sockets, over all endpoints.
+
+    Whoever is given a socket closes it, or hands it to `keep`.
+    """
 
     def __init__(self, dialer: Dialer, max_idle: int) -> None:
         self._dialer = dialer
@@ -28,14 +31,16 @@ class Pool:
         self._endpoints: dict[socket.socket, Endpoint] = {}
         self._idle_since: dict[Endpoint, dict[socket.socket, float]] = {}
 
-    def take(self, endpoint: Endpoint, timeout: float) -> socket.socket:
-        """The caller closes the socket, or hands it to `keep`."""
+    def reuse(self, endpoint: Endpoint, timeout: float) -> socket.socket | None:
         while idle := self._idle_since.get(endpoint):
             sock = next(reversed(idle))
             if time.monotonic() - self._remove(sock) <= MAX_IDLE_SECONDS and _is_quiet(sock):
                 sock.settimeout(timeout)
                 return sock
             sock.close()
+        return None
+
+    def connect(self, endpoint: Endpoint, timeout: float) -> socket.socket:
         sock = self._dialer.dial(endpoint, timeout)
         if endpoint.scheme == "http":
             return sock

@@ -1,10 +1,12 @@
 """A loopback server whose paths name the ways in which a handler can answer."""
 
 import gzip
+import queue
 import socket
 import struct
 import threading
 import time
+import zlib
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -66,19 +68,33 @@ ENDLESS = {
     "/drip-body": (OK + b"\r\n", b"x", 0.02),
 }
 
+# Sent before the task is read.
+EARLY = {
+    "/early": whole(b"too large", 413),
+    "/early-until-close": b"HTTP/1.0 413 X\r\n\r\ntoo large",
+    "/early-cut-short": b"HTTP/1.1 413 X\r\nContent-Length: 99\r\n\r\ntoo large",
+    "/early-then-idle": whole(b"too large", 413),
+    "/early-then-read": b"HTTP/1.0 413 X\r\n\r\ntoo large",
+    "/accept-then-idle": whole(b"", 202),
+    "/accept-then-read": whole(b"", 202),
+    "/continue-then-read": b"HTTP/1.1 100 Continue\r\n\r\n",
+}
+
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def do_POST(self):
-        if self.path == "/early":
-            self.close_connection = True
-            self.wfile.write(whole(b"too large", 413))
+        if self.path in EARLY:
+            self.answer_early()
             return
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.requests.append((self.path, self.headers, body, self.client_address))
         path = self.path.partition("?")[0]
         self.close_connection = path in CLOSING or path not in ANSWERS
+        is_reused = sum(seen[3] == self.client_address for seen in self.server.requests) > 1
+        if path.endswith("-if-reused"):
+            path = path.removesuffix("-if-reused") if is_reused else "/"
         if path == "/hang":
             self.rfile.read(1)
         elif path == "/reset":
@@ -87,11 +103,24 @@ class Handler(BaseHTTPRequestHandler):
         elif path in ENDLESS:
             start, piece, pause = ENDLESS[path]
             self.wfile.write(start)
-            while not self.server.stopping:
+            while not self.server.stopping.is_set():
                 self.wfile.write(piece)
                 time.sleep(pause)
         else:
             self.wfile.write(ANSWERS[path])
+
+    def answer_early(self):
+        self.close_connection = True
+        self.wfile.write(EARLY[self.path])
+        if self.path.endswith("-idle"):
+            self.server.stopping.wait()
+        elif self.path.endswith("-read"):
+            left, checksum = int(self.headers["Content-Length"]), 0
+            while piece := self.rfile.read(min(left, 65536)):
+                left, checksum = left - len(piece), zlib.crc32(piece, checksum)
+            self.server.checksums.put(checksum)
+            if self.path == "/continue-then-read":
+                self.wfile.write(whole(b"done"))
 
     def handle(self):
         with suppress(OSError):
@@ -100,13 +129,14 @@ class Handler(BaseHTTPRequestHandler):
 
 class Server(ThreadingHTTPServer):
     request_queue_size = 64
-    stopping = False
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.requests = []
+        self.checksums = queue.SimpleQueue()
+        self.stopping = threading.Event()
         self.closed = threading.Semaphore(0)
 
     def shutdown_request(self, request):
@@ -126,5 +156,5 @@ def serving(tls=None):
         try:
             yield server
         finally:
-            server.stopping = True
+            server.stopping.set()
             server.shutdown()

@@ -6,7 +6,7 @@ import sys
 
 
 def run_patched(*rounds):
-    """Each round is a list of (url, timeout) to push at once. Gives bodies, or errors' names."""
+    """Each round is a list of (url, timeout[, size]) to push at once. Gives bodies or errors."""
     # -P keeps this folder's files from hiding modules of the same name.
     command = [sys.executable, "-P", __file__, json.dumps(rounds)]
     return json.loads(
@@ -33,9 +33,9 @@ def main():
 
     client = HandlerClient(Guard(Public(), [ip_network("127.0.0.1/32")]), 4, resolve=resolve)
 
-    def push(url, timeout):
+    def push(url, timeout, size=2):
         try:
-            answer = client.post(url, b"{}", {}, timeout=timeout, max_bytes=1_000_000)
+            answer = client.post(url, bytes(size), {}, timeout=timeout, max_bytes=1_000_000)
         except PushError as error:
             return type(error).__name__
         return answer.body.decode()

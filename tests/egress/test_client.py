@@ -39,11 +39,6 @@ def test_a_connection_is_not_kept_after_an_untidy_answer(client, server, path):
     assert server.connections() == 2
 
 
-def test_an_answer_that_comes_before_the_task_was_read_is_heard(client, server):
-    answer = client.post(server.url + "/early", bytes(20_000_000), {}, timeout=10, max_bytes=100)
-    assert (answer.status, answer.body) == (413, b"too large")
-
-
 def test_a_header_cannot_begin_another(client, server):
     with pytest.raises(ValueError, match="control character"):
         client.post(server.url, b"", {"a": "b\r\nc: d"}, timeout=10, max_bytes=100)

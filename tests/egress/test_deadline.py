@@ -24,6 +24,8 @@ def test_more_pushes_at_once_than_the_pool_keeps(server):
 
 def test_a_deadline_fires_even_if_data_is_always_ready():
     pieces = chain([b"HTTP/1.1 200 OK\r\n\r\n"], repeat(b"x", 5_000_000), [b""])
-    sock = SimpleNamespace(sendall=len, recv=lambda _: next(pieces))
+    sock = SimpleNamespace(
+        sendall=len, gettimeout=float, settimeout=float, recv=lambda _: next(pieces)
+    )
     with pytest.raises(gevent.Timeout), gevent.Timeout(0.01):
-        Exchange(10_000_000).run(sock, b"")
+        Exchange(10_000_000).run(sock, b"", b"")

@@ -1,35 +1,15 @@
+import re
 import socket
 import ssl
-from datetime import UTC, datetime, timedelta
+import subprocess
 
 import gevent
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from foliot.egress.client import Unreachable
 from tests.egress.handlers import serving
 from tests.egress.patched import run_patched
-
-
-@pytest.fixture
-def certificate(tmp_path):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name.from_rfc4514_string("CN=handler.test")
-    now, day = datetime.now(UTC), timedelta(days=1)
-    signed = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName("handler.test")]), False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    path = tmp_path / "handler.pem"
-    path.write_bytes(
-        signed.public_bytes(pem)
-        + key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
-    return path
+from tests.support.process import REPO
 
 
 @pytest.fixture
@@ -52,17 +32,54 @@ def test_a_trusted_certificate_is_checked_by_name(client, server, certificate, m
     assert [post(client, server, "handler.test").body for _ in range(2)] == [b"done"] * 2
     assert server.names == ["handler.test"]
 
-    with pytest.raises(Unreachable, match=r"^handler unreachable$") as caught:
+    with pytest.raises(Unreachable, match=r"mismatch.* host in subjectAltName") as caught:
         post(client, server, "other.test")
     assert "mismatch" in caught.value.detail
     assert len(server.requests) == 2
 
 
 def test_an_untrusted_certificate_is_refused(client, server):
-    with pytest.raises(Unreachable) as caught:
+    with pytest.raises(Unreachable, match=r"private CA.* SSL_CERT_FILE") as caught:
         post(client, server, "handler.test")
     assert "CERTIFICATE_VERIFY_FAILED" in caught.value.detail
     assert server.requests == []
+
+
+@pytest.fixture
+def private_ca(tmp_path, monkeypatch):
+    """Serves with certificates from the docs' commands, checked as Python 3.13 checks them."""
+    default_context = ssl.create_default_context
+
+    def strict_context():
+        context = default_context()
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    def serve(without=""):
+        commands = re.search(r"(?s)```sh\n(openssl.*?)```", page)[1]
+        commands = commands.replace(without, "").partition("openssl verify")[0]
+        subprocess.run(["sh", "-ec", commands], cwd=tmp_path, check=True, capture_output=True)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(tmp_path / "handler.pem", tmp_path / "handler.key")
+        return serving(context)
+
+    page = (REPO / "docs/private-cas.md").read_text()
+    monkeypatch.setattr(ssl, "create_default_context", strict_context)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    return serve
+
+
+def test_the_documented_private_ca_is_accepted(client, private_ca):
+    with private_ca() as server:
+        assert post(client, server, "shop.example.com").body == b"done"
+
+
+def test_a_ca_without_key_usage_is_refused_with_the_remedy(client, private_ca):
+    with (
+        private_ca(without="-addext keyUsage=critical,keyCertSign,cRLSign") as server,
+        pytest.raises(Unreachable, match=r"key usage.* keyUsage=critical,keyCertSign"),
+    ):
+        post(client, server, "shop.example.com")
 
 
 def test_a_handshake_that_is_interrupted_closes_its_socket(client, monkeypatch):
