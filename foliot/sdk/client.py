@@ -6,4 +6,4 @@ from foliot.sdk.workflow_calls import WorkflowCalls
 
 
 class Client(RunCalls, WorkflowCalls, AdminCalls):
-    """Safe to share between threads. Lists are iterators that fetch their pages as needed."""
+    """Safe to share between threads and over a fork. Lists fetch their pages as needed."""

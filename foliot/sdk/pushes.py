@@ -9,9 +9,11 @@ from dataclasses import dataclass
 
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from foliot.sdk.outcomes import Completed, Failed, Outcome, StepFunction, call, log
+from foliot.sdk.calls import Call
+from foliot.sdk.outcomes import Completed, Failed, Outcome, StepFunction, log
 from foliot.sdk.task import Task
 
+_LONGEST_PUSH_SECONDS = 300
 _SIGNED_HEADERS = ("webhook-id", "webhook-timestamp", "webhook-signature")
 # The library would skip whatever is not base64, and make a weak key of the rest.
 _SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){6,}([A-Za-z0-9+/]{2,3}={0,2})?")
@@ -43,19 +45,23 @@ class Pushes:
     def __init__(
         self, function_for: Callable[[Task], StepFunction], secret: str | None, max_body_bytes: int
     ) -> None:
-        self.function_for = function_for
+        self._function_for = function_for
         self.max_body_bytes = max_body_bytes
         self._secret = secret
 
     def answer(
-        self, method: str, header: Callable[[str], str | None], read: Callable[[], bytes]
+        self,
+        method: str,
+        header: Callable[[str], str | None],
+        read: Callable[[], bytes],
+        run: Callable[[Call], Outcome],
     ) -> Reply:
         try:
             proof = self.screen(method, header)
-            task = self.verify(proof, read())
+            call = self.accept(proof, read())
         except Refusal as refusal:
             return refusal.reply
-        return reply_to(call(self.function_for(task), task))
+        return reply_to(run(call))
 
     def screen(self, method: str, header: Callable[[str], str | None]) -> dict[str, str]:
         """Refuse what can be refused with the body unread. Returns the signature's headers."""
@@ -75,7 +81,13 @@ class Pushes:
             limit = self.max_body_bytes
             raise Refusal(413, f"the task is over the handler's max_body_bytes ({limit})")
 
-    def verify(self, proof: dict[str, str], body: bytes) -> Task:
+    def accept(self, proof: dict[str, str], body: bytes) -> Call:
+        task = self._verify(proof, body)
+        # Both times are Foliot's, so a clock that is wrong here cuts no step short.
+        seconds = task.deadline.timestamp() - float(proof["webhook-timestamp"])
+        return Call(self._function_for(task), task, min(seconds, _LONGEST_PUSH_SECONDS + 1))
+
+    def _verify(self, proof: dict[str, str], body: bytes) -> Task:
         self.check_size(len(body))
         try:
             self._signatures().verify(body, proof, json_parse=False)

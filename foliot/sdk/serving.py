@@ -1,15 +1,16 @@
 """Pushes over WSGI, Flask and ASGI."""
 
-import asyncio
-import contextvars
+import sys
 from collections.abc import Awaitable, Callable, MutableMapping
-from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from foliot.sdk.outcomes import call_async
+from foliot.sdk.calls import Call
+from foliot.sdk.forks import PerProcess
+from foliot.sdk.outcomes import Outcome
 from foliot.sdk.pushes import Pushes, Refusal, Reply, reply_to
+from foliot.sdk.threads import Threads
 
 if TYPE_CHECKING:
     from flask import Blueprint
@@ -20,6 +21,8 @@ Send = Callable[[Message], Awaitable[None]]
 
 
 def wsgi_app(pushes: Pushes) -> WSGIApplication:
+    threads = PerProcess(lambda: Threads(sys.maxsize))  # The server's own threads are the limit.
+
     def app(environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
         def header(name: str) -> str | None:
             key = name.upper().replace("-", "_")
@@ -34,7 +37,13 @@ def wsgi_app(pushes: Pushes) -> WSGIApplication:
                 body += piece
             return bytes(body)
 
-        reply = pushes.answer(environ["REQUEST_METHOD"], header, read)
+        def run(call: Call) -> Outcome:
+            # Under a server with one thread, steps may use objects that are tied to it.
+            return (
+                call.run_on(threads.get()) if environ.get("wsgi.multithread") else call.run_here()
+            )
+
+        reply = pushes.answer(environ["REQUEST_METHOD"], header, read, run)
         start_response(f"{reply.status} {HTTPStatus(reply.status).phrase}", reply.headers)
         return [reply.body]
 
@@ -50,7 +59,8 @@ def flask_blueprint(pushes: Pushes, name: str) -> "Blueprint":
     @blueprint.post("/", strict_slashes=False)
     def take_push() -> Response:
         request.max_content_length = pushes.max_body_bytes + 1
-        reply = pushes.answer(request.method, request.headers.get, request.get_data)
+        # On this thread, for which the app's request hooks open and close their connections.
+        reply = pushes.answer(request.method, request.headers.get, request.get_data, Call.run_here)
         return Response(reply.body, reply.status, reply.headers)
 
     return blueprint
@@ -60,8 +70,10 @@ class AsgiApp:
     """A class, because Starlette's `add_route` takes a function for a view."""
 
     def __init__(self, pushes: Pushes, threads: int) -> None:
+        if threads < 1:
+            raise ValueError("threads must be 1 or more")
         self._pushes = pushes
-        self._threads = ThreadPoolExecutor(threads, thread_name_prefix="foliot-step")
+        self._threads = PerProcess(lambda: Threads(threads))
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -81,10 +93,10 @@ class AsgiApp:
         headers = {k.decode("latin-1").lower(): v.decode("latin-1") for k, v in scope["headers"]}
         try:
             proof = pushes.screen(scope["method"], headers.get)
-            task = pushes.verify(proof, await self._read(receive))
+            call = pushes.accept(proof, await self._read(receive))
         except Refusal as refusal:
             return refusal.reply
-        return reply_to(await call_async(pushes.function_for(task), task, self._in_thread))
+        return reply_to(await call.run_async(self._threads.get()))
 
     async def _read(self, receive: Receive) -> bytes:
         body = bytearray()
@@ -94,7 +106,3 @@ class AsgiApp:
             self._pushes.check_size(len(body))
             if not message.get("more_body"):
                 return bytes(body)
-
-    def _in_thread(self, function: Callable[[], Any]) -> Awaitable[Any]:
-        context = contextvars.copy_context()
-        return asyncio.get_running_loop().run_in_executor(self._threads, context.run, function)

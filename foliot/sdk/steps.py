@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypeVar, overload
 from wsgiref.types import WSGIApplication
 
 from foliot.sdk.client import Client
+from foliot.sdk.hooks import Context, Hook, as_context, within
 from foliot.sdk.outcomes import StepFunction
 from foliot.sdk.pushes import Pushes
 from foliot.sdk.serving import AsgiApp, flask_blueprint, wsgi_app
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from flask import Blueprint
 
 F = TypeVar("F", bound=StepFunction)
+H = TypeVar("H", bound=Hook)
 
 
 class Steps:
@@ -23,6 +25,7 @@ class Steps:
     ) -> None:
         """Without `signing_secret`, FOLIOT_SIGNING_SECRET is read when a push arrives."""
         self._functions: dict[tuple[str | None, str], StepFunction] = {}
+        self._hooks: list[Context] = []
         self._pushes = Pushes(self.function_for, signing_secret, max_body_bytes)
 
     @overload
@@ -48,6 +51,14 @@ class Steps:
 
         return register(name) if callable(name) else register
 
+    def around(self, hook: H, /) -> H:
+        """Run a generator around each task: the step runs at its `yield`, and may raise there.
+
+        The first hook is the outermost. One that is async goes around async steps only.
+        """
+        self._hooks.append(as_context(hook))
+        return hook
+
     def names(self) -> dict[str | None, list[str]]:
         """By workflow. Those that serve every workflow are under None."""
         names: dict[str | None, list[str]] = {}
@@ -59,8 +70,9 @@ class Steps:
         return self._functions.get((workflow, step)) or self._functions.get((None, step))
 
     def function_for(self, task: Task) -> StepFunction:
-        """For an unknown step, one that says so."""
-        return self.find(task.workflow, task.step) or self._unknown
+        """With the hooks around it. For an unknown step, one that says so."""
+        function = self.find(task.workflow, task.step)
+        return within(self._hooks, function) if function else self._unknown
 
     def wsgi(self) -> WSGIApplication:
         """Takes pushes at any path."""

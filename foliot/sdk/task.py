@@ -46,7 +46,7 @@ class Task:
     index: int | None = None
     heartbeat_seconds: float | None = None
     abandoned: threading.Event = field(default_factory=threading.Event, init=False, repr=False)
-    """A worker sets it on learning that this attempt can no longer record a result."""
+    """Set once this attempt is known to be over. An async step is also cancelled."""
     state_patch: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
     _first_state: dict[str, Any] | None = field(default=None, init=False, repr=False)
 

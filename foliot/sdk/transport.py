@@ -14,6 +14,7 @@ import urllib3
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, NewConnectionError, ReadTimeoutError
 
 from foliot.sdk.errors import UNEXPECTED_REPLY, ApiError, FoliotError, Unreachable, error_class
+from foliot.sdk.forks import PerProcess
 
 _DEFAULT_URL = "http://127.0.0.1:8080"
 _URL = re.compile(r"https?://[^/?#@\s]+(/[^?#\s]*)?", re.IGNORECASE)
@@ -54,13 +55,14 @@ class Transport:
             raise FoliotError(
                 "The token (FOLIOT_TOKEN) must be ASCII, on one line, with no spaces."
             )
-        self._pool = urllib3.PoolManager(maxsize=64, retries=False)
+        # Processes that shared a connection would read each other's replies.
+        self._pool = PerProcess(lambda: urllib3.PoolManager(maxsize=64, retries=False))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(url={self.url!r}, app={self.app!r})"
 
     def close(self) -> None:
-        self._pool.clear()
+        self._pool.get().clear()
 
     def request(
         self,
@@ -127,7 +129,7 @@ class Transport:
     def _exchange(
         self, method: str, target: str, headers: dict[str, str], body: bytes | None, timeout: float
     ) -> Response:
-        reply = self._pool.urlopen(
+        reply = self._pool.get().urlopen(
             method, self.url + target, redirect=False, body=body, headers=headers, timeout=timeout
         )
         return Response(reply.status, reply.headers.get("Retry-After", ""), reply.data)

@@ -1,5 +1,7 @@
 """A pull worker: claims tasks, keeps them alive while they run, and answers them."""
 
+import math
+import os
 import signal
 import threading
 import time
@@ -9,15 +11,19 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import count, cycle
 
+from foliot.sdk.calls import CLEAN_UP_SECONDS, Call
 from foliot.sdk.client import Client
 from foliot.sdk.completer import MAX_BATCH, Completer
 from foliot.sdk.errors import Conflict, FoliotError, Invalid, NotFound, TooLarge, is_passing
-from foliot.sdk.outcomes import Completed, Failed, Outcome, StepFunction, call, log
+from foliot.sdk.forks import PerProcess
+from foliot.sdk.outcomes import Completed, Failed, Outcome, StepFunction, log
 from foliot.sdk.task import Task
 
 # A stop waits for the claim under way: a task given to an abandoned one would sit out its timeout.
 _POLL_SECONDS = 1.0
 _SLOWEST_BEAT_SECONDS = 10.0
+_FASTEST_BEAT_SECONDS = 0.25
+_LONGEST_CLEAN_UP_SECONDS = 10.0
 _LONGEST_PAUSE_SECONDS = 5.0
 _TRIES_WHILE_STOPPING = 5
 
@@ -34,14 +40,7 @@ class Worker:
             raise ValueError("concurrency must be 1 or more")
         if not names:
             raise ValueError("there are no steps to work on. Define them before the worker.")
-        self._names = names
-        self._function_for = function_for
-        self._client = client
-        self._completer = Completer(client)
-        self._concurrency = concurrency
-        self._running = 0
-        self._stopping = False
-        self._changed = threading.Condition()
+        self._shift = PerProcess(lambda: _Shift(names, function_for, client, concurrency))
 
     def run(self) -> None:
         """Work until `stop`, SIGTERM or SIGINT, and then finish the tasks in hand.
@@ -52,7 +51,7 @@ class Worker:
 
         def work() -> None:
             try:
-                self._work()
+                self._shift.get().work()
                 ended.set_result(None)
             except BaseException as error:
                 ended.set_exception(error)
@@ -64,12 +63,11 @@ class Worker:
 
     def stop(self) -> None:
         """Claim no more. Returns at once, and may be called from any thread."""
-        with self._changed:
-            self._stopping = True
-            self._changed.notify_all()
+        self._shift.get().stop()
 
     @contextmanager
     def _stopping_on_signals(self) -> Iterator[None]:
+        pid = os.getpid()
         is_main = threading.current_thread() is threading.main_thread()
         numbers = (signal.SIGTERM, signal.SIGINT) if is_main else ()
         before = {number: signal.getsignal(number) or signal.SIG_DFL for number in numbers}
@@ -78,9 +76,12 @@ class Worker:
             for number, handler in before.items():
                 signal.signal(number, handler)
 
-        def stop_gracefully(*_: object) -> None:
+        def stop_gracefully(number: int, _: object) -> None:
             restore()  # A second signal ends the process as it would have.
-            self.stop()
+            if os.getpid() == pid:
+                self.stop()
+            else:  # A process that a step forked has inherited this handler.
+                signal.raise_signal(number)
 
         for number in numbers:
             signal.signal(number, stop_gracefully)
@@ -89,15 +90,40 @@ class Worker:
         finally:
             restore()
 
-    def _work(self) -> None:
+
+class _Shift:
+    """A worker's work in one process."""
+
+    def __init__(
+        self,
+        names: Mapping[str | None, list[str]],
+        function_for: Callable[[Task], StepFunction],
+        client: Client,
+        concurrency: int,
+    ) -> None:
+        self._names = names
+        self._function_for = function_for
+        self._client = client
+        self._completer = Completer(client)
+        self._concurrency = concurrency
+        self._in_hand: set[Task] = set()
+        self._stopping = False
+        self._changed = threading.Condition()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopping = True
+            self._changed.notify_all()
+
+    def work(self) -> None:
         try:
             self._claim_until_stopped()
         finally:
             self.stop()
             with self._changed:
-                if self._running:
-                    log.info("stopping, once the tasks in hand (%d) have ended", self._running)
-                self._changed.wait_for(lambda: not self._running)
+                if self._in_hand:
+                    log.info("stopping, once the tasks in hand (%d) have ended", len(self._in_hand))
+                self._changed.wait_for(lambda: not self._in_hand)
 
     def _claim_until_stopped(self) -> None:
         # A claim names one workflow or none, so the groups of steps take turns.
@@ -105,10 +131,10 @@ class Worker:
         empty_claims = failures = 0
         for workflow, steps in cycle(self._names.items()):
             with self._changed:
-                self._changed.wait_for(lambda: self._stopping or self._running < self._concurrency)
+                self._changed.wait_for(lambda: self._stopping or self._room() > 0)
                 if self._stopping:
                     return
-                room = min(self._concurrency - self._running, MAX_BATCH)
+                room = min(self._room(), MAX_BATCH)
             wait = _POLL_SECONDS / groups if empty_claims >= groups - 1 else 0
             try:
                 tasks = self._client.claim_tasks(
@@ -126,32 +152,49 @@ class Worker:
             for task in tasks:
                 with self._changed:
                     threading.Thread(target=self._do, args=[task], daemon=True).start()
-                    self._running += 1
+                    self._in_hand.add(task)
+
+    def _room(self) -> int:
+        return self._concurrency - len(self._in_hand)
+
+    def _let_go(self, task: Task) -> None:
+        with self._changed:
+            self._in_hand.discard(task)
+            self._changed.notify_all()
 
     def _do(self, task: Task) -> None:
         answered = threading.Event()
         try:
-            threading.Thread(target=self._beat, args=[task, answered], daemon=True).start()
-            self._deliver(task, call(self._function_for(task), task))
+            call = Call(self._function_for(task), task, _seconds_left(task))
+            threading.Thread(target=self._watch, args=[call, answered], daemon=True).start()
+            self._deliver(task, call.run())
         finally:
             answered.set()
-            with self._changed:
-                self._running -= 1
-                self._changed.notify_all()
+            self._let_go(task)
 
-    def _beat(self, task: Task, answered: threading.Event) -> None:
-        """A step without heartbeat_seconds gets a slow beat, to learn of a cancellation."""
-        interval = _SLOWEST_BEAT_SECONDS
-        if task.heartbeat_seconds:
-            interval = min(interval, task.heartbeat_seconds / 3)
-        while not answered.wait(interval):
-            try:
-                self._client.heartbeat_task(task.id, task.attempt_token, timeout=max(interval, 1))
-            except FoliotError as error:
-                if isinstance(error, Conflict | NotFound) and not is_passing(error):
-                    task.abandoned.set()
-                    return
-                log.warning("a heartbeat of task %s failed: %s", task.id, error)
+    def _watch(self, call: Call, answered: threading.Event) -> None:
+        """Takes back the place of a step that outlives its attempt."""
+        task = call.task
+        while not answered.wait(_until_next_beat(task)):
+            if not self._beat(task):
+                call.abandon()
+                patience = min(_seconds_left(task), _LONGEST_CLEAN_UP_SECONDS)
+                if not answered.wait(max(patience, CLEAN_UP_SECONDS)):
+                    call.leave_behind()
+                    self._let_go(task)
+                return
+
+    def _beat(self, task: Task) -> bool:
+        """Whether the attempt goes on. This machine's clock decides only if the server cannot."""
+        try:
+            timeout = max(_beat_interval(task), 1)
+            self._client.heartbeat_task(task.id, task.attempt_token, timeout=timeout)
+        except FoliotError as error:
+            if isinstance(error, Conflict | NotFound) and not is_passing(error):
+                return False
+            log.warning("a heartbeat of task %s failed: %s", task.id, error)
+            return _seconds_left(task) > 0
+        return True
 
     def _deliver(self, task: Task, outcome: Outcome) -> None:
         """Also for an abandoned task: the answer frees its place under a limit."""
@@ -163,7 +206,7 @@ class Worker:
                 if not is_passing(error):
                     log.warning("the answer to task %s was not recorded: %s", task.id, error)
                     return
-                is_late = datetime.now(UTC) > task.deadline
+                is_late = _seconds_left(task) < 0
                 if is_late or (self._stopping and tries >= _TRIES_WHILE_STOPPING):
                     log.error("gave up answering task %s: %s", task.id, error)
                     return
@@ -186,6 +229,20 @@ def send_outcome(
             retryable=outcome.retryable,
             retry_after_seconds=outcome.retry_after,
         )
+
+
+def _beat_interval(task: Task) -> float:
+    """A step without heartbeat_seconds gets a slow beat, to learn of a cancellation."""
+    return min((task.heartbeat_seconds or math.inf) / 3, _SLOWEST_BEAT_SECONDS)
+
+
+def _until_next_beat(task: Task) -> float:
+    """One beat falls on the deadline. If the server's clock is behind, they then slow down."""
+    return min(_beat_interval(task), max(abs(_seconds_left(task)), _FASTEST_BEAT_SECONDS))
+
+
+def _seconds_left(task: Task) -> float:
+    return (task.deadline - datetime.now(UTC)).total_seconds()
 
 
 def _pause(failures: int) -> float:

@@ -1,5 +1,7 @@
 """The app's side: which function does a step, and getting its outcome back to the engine."""
 
+import asyncio
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +11,8 @@ from foliot.egress.client import Answer
 from foliot.engine import work
 from foliot.engine.tasks import Push
 from foliot.sdk import Client, Conflict, Defer, Steps, Task
-from foliot.sdk.outcomes import Outcome, StepFunction, call
+from foliot.sdk.calls import Call
+from foliot.sdk.outcomes import Outcome, StepFunction
 from foliot.sdk.pushes import reply_to
 from foliot.sdk.transport import Response
 from foliot.sdk.worker import send_outcome
@@ -73,7 +76,9 @@ class App:
         self.tasks.append(task)
         steps = self.steps.get(task.workflow)
         usual = steps.function_for(task) if steps else by_hand
-        return call(self._replacement(task.workflow, task.step) or usual, task)
+        call = Call(self._replacement(task.workflow, task.step) or usual, task, math.inf)
+        # Ctrl-C and `pytest.fail` are meant for the test.
+        return call.run(catching=(Exception, SystemExit, asyncio.CancelledError))
 
     def _answer(self, push: Push) -> None:
         reply = reply_to(self._call(Task.from_json(jsontext.load(push.body))))

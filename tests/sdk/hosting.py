@@ -1,17 +1,33 @@
 """Real servers for the SDK's tests: Foliot, and each way to serve steps."""
 
+import asyncio
 import itertools
 import socket
 import threading
 from contextlib import contextmanager
+from datetime import UTC, datetime
 
 from werkzeug.serving import make_server
 
-from foliot.sdk import Client
+from foliot.sdk import Client, Task
+from foliot.sdk.calls import Call
+from foliot.sdk.threads import Threads
 from tests.support.databases import OPERATOR_TOKEN, new_database
 from tests.support.server import Server
 
+WAYS_TO_RUN = {
+    "this thread": Call.run_here,
+    "another thread": lambda call: call.run_on(Threads(1)),
+    "a server's loop": lambda call: asyncio.run(call.run_async(Threads(1))),
+}
+
 _numbers = itertools.count()
+
+
+def new_task(step="a"):
+    names = dict.fromkeys(["id", "attempt_token", "app_id", "workflow", "run_id"], "x")
+    values = {"params": {}, "state": {}, "inputs": {}}
+    return Task(step=step, attempt=1, version=1, deadline=datetime.now(UTC), **names, **values)
 
 
 @contextmanager

@@ -2,21 +2,20 @@
 
 import asyncio
 import json
-from types import SimpleNamespace
+import sys
 
 import pytest
 
 from foliot.sdk import Fail
-from foliot.sdk.outcomes import Failed, call, call_async
+from foliot.sdk.calls import Call
+from foliot.sdk.outcomes import Completed, Failed
+from foliot.sdk.threads import Threads
+from tests.sdk.hosting import WAYS_TO_RUN, new_task
 
-TASK = SimpleNamespace(step="a", run_id="r")
 
-
-@pytest.fixture(params=["thread", "loop"])
+@pytest.fixture(params=WAYS_TO_RUN)
 def outcome_of(request):
-    if request.param == "thread":
-        return lambda function: call(function, TASK)
-    return lambda function: asyncio.run(call_async(function, TASK, asyncio.to_thread))
+    return lambda function: WAYS_TO_RUN[request.param](Call(function, new_task(), 20))
 
 
 async def await_what_was_cancelled(task):
@@ -37,13 +36,58 @@ def test_a_cancellation_inside_a_step_is_a_failed_attempt(outcome_of, step):
     assert outcome_of(step).message.startswith("CancelledError (test_outcomes.py:")
 
 
-def test_a_cancellation_of_the_request_is_passed_on():
-    async def step(task):
-        asyncio.current_task().cancel()
-        await asyncio.Event().wait()
+def test_a_cancellation_of_the_request_is_passed_on_and_reaches_the_step():
+    async def serve():
+        request, ended = asyncio.current_task(), asyncio.Event()
 
-    with pytest.raises(asyncio.CancelledError):
-        asyncio.run(call_async(step, TASK, asyncio.to_thread))
+        async def step(task):
+            request.cancel()
+            try:
+                await asyncio.Event().wait()
+            finally:
+                ended.set()
+
+        with pytest.raises(asyncio.CancelledError):
+            await Call(step, new_task(), 20).run_async(Threads(1))
+        await asyncio.wait_for(ended.wait(), 20)
+
+    asyncio.run(serve())
+
+
+class Unprintable(BaseException):
+    def __str__(self):
+        raise ValueError
+
+
+@pytest.mark.parametrize(
+    "kind", [SystemExit, KeyboardInterrupt, GeneratorExit, StopIteration, Unprintable]
+)
+def test_any_exception_is_a_failed_attempt(outcome_of, kind):
+    def plain(task):
+        raise kind
+
+    async def awaited(task):
+        await asyncio.sleep(0)
+        raise kind
+
+    for step in (plain, awaited):
+        outcome = outcome_of(step)
+        assert outcome.retryable and kind.__name__ in outcome.message
+
+
+def test_a_step_cannot_stop_the_shared_loop():
+    async def leave():
+        sys.exit(3)
+
+    async def exits(task):
+        await asyncio.gather(leave())
+
+    async def stops(task):
+        asyncio.get_running_loop().stop()
+        await asyncio.sleep(0)
+
+    assert Call(exits, new_task(), 20).run().message.startswith("SystemExit: 3")
+    assert Call(stops, new_task(), 20).run() == Completed(b'{"output":null}')
 
 
 def test_a_task_group_hides_nothing(outcome_of):
