@@ -116,8 +116,8 @@ class Exchange:
         """False once the connection has ended."""
         try:
             data = sock.recv(_READ_BYTES)
-        except _HUNG_UP:
-            if self.status < 300:
+        except (ConnectionError, ssl.SSLError) as error:
+            if self.status < 300 or isinstance(error, _WOULD_BLOCK):
                 raise
             return False
         if not data:
