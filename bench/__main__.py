@@ -1,6 +1,8 @@
 import argparse
 import importlib
 
+from bench.neighbours.options import add_options
+
 # Each is a module of this package, with a `main` and a docstring of one line.
 BENCHMARKS = (
     "throughput",
@@ -12,6 +14,7 @@ BENCHMARKS = (
     "million",
     "dormant",
     "fairness",
+    "neighbours",
     "bulk",
     "scaling",
     "soak",
@@ -19,10 +22,15 @@ BENCHMARKS = (
 
 parser = argparse.ArgumentParser(prog="python -m bench", description="Run on an idle machine.")
 parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; all by default")
-names = parser.parse_args().names
+add_options(parser)
+options = parser.parse_args()
+names = options.names
 if unknown := set(names) - set(BENCHMARKS):
     parser.error(f"no benchmark named {', '.join(sorted(unknown))}")
 for name in names or BENCHMARKS:
     benchmark = importlib.import_module(f"bench.{name}")
     print(f"{name}: {benchmark.__doc__}", flush=True)
-    benchmark.main()
+    if name == "neighbours":
+        benchmark.main(options)
+    else:
+        benchmark.main()

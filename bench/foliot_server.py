@@ -37,15 +37,22 @@ _events = itertools.count()
 
 
 @contextmanager
+def running_handler(module):
+    """Runs the module as a process, and yields the URL that it listens on."""
+    with subprocess.Popen([sys.executable, "-m", module], stdout=subprocess.PIPE) as handler:
+        try:
+            yield f"http://127.0.0.1:{int(handler.stdout.readline())}/"
+        finally:
+            handler.kill()
+
+
+@contextmanager
 def running_foliot(cluster=None, *flags):
     """On SQLite, or on a new database of a Postgres cluster. Only `flags` change a default."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="foliot-bench-")))
         environ = stack.enter_context(new_database(folder, cluster))
-        handler = subprocess.Popen([sys.executable, "-m", "bench.handler"], stdout=subprocess.PIPE)
-        stack.enter_context(handler)
-        stack.callback(handler.kill)
-        url = f"http://127.0.0.1:{int(handler.stdout.readline())}/"
+        url = stack.enter_context(running_handler("bench.handler"))
         yield stack.enter_context(serving(folder, environ, url, *flags))
 
 

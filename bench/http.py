@@ -7,6 +7,11 @@ from contextlib import closing, contextmanager
 _LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
 
 
+def content_length(head):
+    length = _LENGTH.search(head)
+    return int(length[1]) if length else 0
+
+
 class Messages(asyncio.Protocol):
     """Splits a connection into messages that have a Content-Length."""
 
@@ -17,8 +22,7 @@ class Messages(asyncio.Protocol):
     def data_received(self, data):
         self._buffer += data
         while (end := self._buffer.find(b"\r\n\r\n")) >= 0:
-            length = _LENGTH.search(self._buffer, 0, end)
-            total = end + 4 + (int(length[1]) if length else 0)
+            total = end + 4 + content_length(self._buffer[:end])
             if len(self._buffer) < total:
                 return
             message, self._buffer = self._buffer[:total], self._buffer[total:]

@@ -3,8 +3,6 @@
 import os
 import random
 import sqlite3
-import subprocess
-import sys
 import tempfile
 import uuid
 from contextlib import ExitStack, closing, contextmanager
@@ -12,7 +10,7 @@ from pathlib import Path
 
 import psycopg
 
-from bench.foliot_server import serving
+from bench.foliot_server import running_handler, serving
 from foliot.clock import MINUTE, system_clock
 from foliot.store.models import all_tables
 from foliot.store.models.runs import Run
@@ -66,10 +64,7 @@ def new_site(cluster=None):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="foliot-bench-")))
         environ = stack.enter_context(new_database(folder, cluster))
-        command = [sys.executable, "-m", "bench.slow_handler"]
-        handler = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
-        stack.callback(handler.kill)
-        yield Site(folder, environ, f"http://127.0.0.1:{int(handler.stdout.readline())}/")
+        yield Site(folder, environ, stack.enter_context(running_handler("bench.slow_handler")))
 
 
 def multiply(site, copies, *, deliveries_after=0, window_ms=60 * MINUTE):
