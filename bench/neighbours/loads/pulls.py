@@ -58,6 +58,16 @@ def idle_polls(stage, count):
 
 async def _hold_polls(stage, apps, count):
     polls = []
+    try:
+        await _measure_polls(stage, apps, count, polls)
+    finally:
+        # Collected, or a server that dies would have asyncio print a traceback for each.
+        for poll in polls:
+            poll.cancel()
+        await asyncio.gather(*polls, return_exceptions=True)
+
+
+async def _measure_polls(stage, apps, count, polls):
     with stage.measured():
         for number in range(count):
             polls.append(asyncio.create_task(_poll(stage, apps[number % len(apps)])))
@@ -70,8 +80,10 @@ async def _hold_polls(stage, apps, count):
     stage.outcome.figures["CPU while idle, % of a core"] = 100 * share, 3
     assert 429 not in stage.outcome.load_statuses, "some polls were refused"
     # The polls must have been listening: each app's one task reaches one of them.
-    run_ids, woken = {app.start() for app in apps}, asyncio.as_completed(polls)
-    assert {(await next(woken))["runId"] for _ in apps} == run_ids
+    for app in apps:
+        run_id = app.start()
+        woken, polls = await asyncio.wait(polls, return_when=asyncio.FIRST_COMPLETED)
+        assert [poll.result()["runId"] for poll in woken] == [run_id]
 
 
 async def _poll(stage, app):
