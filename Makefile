@@ -16,8 +16,10 @@ test: .venv/.test
 	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
 
 # The kills keep two cores busy by themselves, while most other faults are waited out.
-chaos: LONG := --long --kills 200 --seed $(shell date +%s) --timeout 900 -s
+chaos: SEED := --seed $(shell date +%s)
+chaos: LONG = --long --kills 200 $(SEED) --timeout 900 -s
 chaos: .venv/.test
+	$(BIN)/pytest tests/engine/test_state_machine.py -n 2 --seeds 50 $(SEED) $(ARGS)
 	$(BIN)/pytest tests/faults/test_kills.py $(LONG) $(ARGS)
 	$(BIN)/pytest tests/faults --ignore tests/faults/test_kills.py -n 3 --dist loadfile $(LONG) $(ARGS)
 

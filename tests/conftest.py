@@ -16,6 +16,17 @@ def pytest_addoption(parser):
     group.addoption("--long", action="store_true", help="run the long form of every test")
     group.addoption("--kills", type=int, default=4, help="kills on each database")
     group.addoption("--seed", type=int, default=1, help="chooses the faults and their moments")
+    group.addoption(
+        "--seeds", type=int, default=0, help="runs of the state machine, seeded from --seed upwards"
+    )
+
+
+def pytest_generate_tests(metafunc):
+    """`fresh_seed` is None unless --seeds asks for some."""
+    if "fresh_seed" in metafunc.fixturenames:
+        first, count = metafunc.config.getoption("seed"), metafunc.config.getoption("seeds")
+        seeds = range(first, first + count) or [None]
+        metafunc.parametrize("fresh_seed", seeds, ids=lambda seed: f"seed={seed}")
 
 
 def pytest_configure(config):

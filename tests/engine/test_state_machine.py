@@ -4,6 +4,7 @@ import itertools
 import os
 import random
 
+import hypothesis
 import pytest
 from hypothesis import HealthCheck, Phase, note, settings
 from hypothesis import strategies as st
@@ -339,10 +340,16 @@ class Runs(RuleBasedStateMachine):
 
 
 @pytest.mark.timeout(20 * EXAMPLES)
-def test_runs_stay_sound_whatever_happens_to_them(local):
+def test_runs_stay_sound_whatever_happens_to_them(local, fresh_seed):
     Runs.local = local
+    machine = Runs
+    if fresh_seed is not None:
+        # Pytest shows this with a failure. A seed wins over `derandomize`.
+        repeat = f"tests/engine/test_state_machine.py --seed {fresh_seed} --seeds 1"
+        print(f"To repeat: make test ARGS='{repeat}'")
+        machine = hypothesis.seed(fresh_seed)(type("Runs", (Runs,), {}))
     run_state_machine_as_test(
-        Runs,
+        machine,
         settings=settings(
             max_examples=EXAMPLES,
             stateful_step_count=30,
