@@ -5,7 +5,7 @@ The validator holds the interpreter's lock and cannot be interrupted, so a threa
 
 import os
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from weakref import WeakValueDictionary
 
 from gevent import monkey, socket
@@ -13,9 +13,11 @@ from gevent.lock import Semaphore
 
 from foliot import jsontext
 from foliot.errors import Unavailable
+from foliot.workflows.faults import Fault
 
 MAX_SECONDS = 1.0
 """Of processor time, so that a busy machine refuses no more than an idle one."""
+MAX_SECONDS_TO_EXAMINE = 5.0
 
 # gevent's own can watch a child only from the main thread.
 _posix_spawn = monkey.get_original("os", "posix_spawn")
@@ -29,6 +31,20 @@ def problem_elsewhere(schema_text: str, params_text: str) -> str | None:
         _this_thread.checker = _Checker()
     checker: _Checker = _this_thread.checker
     return checker.problem(schema_text, params_text)
+
+
+def fault_elsewhere(schema_text: str) -> Fault | None:
+    """In a new process, so that no check of parameters waits for a registration."""
+    try:
+        with closing(_Process()) as process:
+            answer = process.ask(f"{MAX_SECONDS_TO_EXAMINE}\n{schema_text}\n\n")
+    except OSError as error:
+        raise Unavailable("The params_schema could not be checked. Try again.") from error
+    if not answer:
+        problem = f"must take at most {MAX_SECONDS_TO_EXAMINE:g} s to compile"
+        return Fault(("params_schema",), problem, "Use fewer or smaller patterns.", predicate=True)
+    found = jsontext.load(answer.decode())
+    return Fault(**found | {"location": tuple(found["location"])}) if found else None
 
 
 class _Checker:

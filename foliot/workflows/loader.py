@@ -8,7 +8,7 @@ from foliot.workflows.build import build_workflow
 from foliot.workflows.faults import Fault, InvalidWorkflow, unreadable
 from foliot.workflows.graph_checks import graph_faults
 from foliot.workflows.model import Workflow
-from foliot.workflows.params_checks import params_schema_faults
+from foliot.workflows.params_checks import params_schema_fault
 from foliot.workflows.reading import read_tree
 from foliot.workflows.rules import MAX_STEPS, WorkflowRules
 from foliot.workflows.schedule_checks import schedule_faults, schedule_params_faults
@@ -39,8 +39,8 @@ def _faults(root: Node, auth_modes: Mapping[str, AuthMode]) -> Iterator[Fault]:
         return
     rules = WorkflowRules()
     yield from schema_faults(rules, document, rules.validate(document), ())
-    unusable_schema = list(params_schema_faults(document.get("params_schema")))
-    yield from unusable_schema or schedule_params_faults(document)
+    unusable_schema = params_schema_fault(document.get("params_schema"))
+    yield from [unusable_schema] if unusable_schema else schedule_params_faults(document)
     yield from schedule_faults(as_map(document.get("schedule")))
     yield from trigger_faults(root, auth_modes)
     yield from graph_faults(steps)

@@ -10,6 +10,7 @@ import jsonschema_rs
 from foliot import jsontext
 from foliot.jsontext import Json
 from foliot.workflows.display import one_line
+from foliot.workflows.faults import Fault
 from foliot.workflows.schema_size import MAX_SUBSCHEMAS, SchemaSize, UnusableSchema, measure
 
 # To report a failed `anyOf`, the validator lists every fault under every alternative, which takes
@@ -19,6 +20,11 @@ _MAX_EXPLAINED = 50_000
 # Work is a character of the schema, or a byte of a compiled pattern, times a character of the
 # parameters. At its slowest a unit takes about a nanosecond.
 _MAX_WORK_HERE = 20_000_000
+# Past any of these, even weighing or compiling a schema could take long.
+_MAX_WEIGHT_HERE = 2_000_000
+_MAX_CHARACTERS_HERE = 32_000
+_MAX_SUBSCHEMAS_HERE = 1000
+_MAX_PATTERN_CHARACTERS_HERE = 2000
 _MULTIPLE_OF_WEIGHT = 10_000
 _PATTERN_WEIGHTS = (2_000, 20_000, 200_000)
 
@@ -59,6 +65,8 @@ _WORDING = {
 class ParamsSchema:
     check_elsewhere: ClassVar[Callable[[str, str], str | None] | None] = None
     """Set by a server, which a slow check would freeze. Takes a schema and parameters as JSON."""
+    examine_elsewhere: ClassVar[Callable[[str], Fault | None] | None] = None
+    """Likewise, for finding whether a schema can be used at all."""
 
     def __init__(self, schema: Json) -> None:
         self.schema = schema
@@ -67,16 +75,30 @@ class ParamsSchema:
         """The first thing wrong, as in `/ticket_id must be number`. It never quotes a value."""
         if elsewhere := ParamsSchema.check_elsewhere:
             text = jsontext.dump(params)
-            if self._most_work(len(text)) > _MAX_WORK_HERE:
+            if self.is_heavy or self._most_work(len(text)) > _MAX_WORK_HERE:
                 return elsewhere(self._text, text)
         if self._validator.is_valid(params):
             return None
-        if self._size.alternatives * _count_values(params) <= _MAX_EXPLAINED:
+        if self._most_faults(params) <= _MAX_EXPLAINED:
             try:
                 self._validator.validate(params)
             except jsonschema_rs.ValidationError as error:
                 return f"{_pointer(error.instance_path)} {requirement(error)}".lstrip()
         return "must match params_schema"
+
+    @property
+    def is_heavy(self) -> bool:
+        """Whether any use of it could be slow, however small the parameters are."""
+        return self._weight > _MAX_WEIGHT_HERE
+
+    def _most_faults(self, params: Json) -> int:
+        size = self._size
+        if not size.recursive:
+            return size.alternatives * _count_values(params)
+        # At each level of a tree, every branch is tried on all that lies below.
+        levels = jsontext.depth(params)
+        tries: int = size.most_branches**levels
+        return min(size.alternatives, levels) * tries * _count_values(params)
 
     @cached_property
     def _validator(self) -> jsonschema_rs.Validator:
@@ -89,11 +111,18 @@ class ParamsSchema:
 
     @cached_property
     def _weight(self) -> int:
-        size = self._size
+        if len(self._text) > _MAX_CHARACTERS_HERE:
+            return _MAX_WORK_HERE
+        try:
+            size = measure(self.schema, _MAX_SUBSCHEMAS_HERE)
+        except UnusableSchema:
+            return _MAX_WORK_HERE
+        if size.recursive or sum(map(len, size.patterns)) > _MAX_PATTERN_CHARACTERS_HERE:
+            return _MAX_WORK_HERE
         weight = len(self._text) + size.referenced_characters
         weight += size.keywords["multipleOf"] * _MULTIPLE_OF_WEIGHT
         for pattern, uses in size.patterns.items():
-            if weight < _MAX_WORK_HERE:
+            if weight <= _MAX_WEIGHT_HERE:
                 weight += uses * _pattern_weight(pattern)
         return weight
 
@@ -106,25 +135,34 @@ class ParamsSchema:
         try:
             return measure(self.schema)
         except UnusableSchema:  # A version that was stored under looser limits.
-            return SchemaSize(alternatives=MAX_SUBSCHEMAS, referenced_characters=_MAX_WORK_HERE)
+            return SchemaSize(alternatives=MAX_SUBSCHEMAS)
 
 
 def _pattern_weight(pattern: str) -> int:
-    """The validator tells a pattern's size only by refusing it."""
+    """The validator tells a pattern's size, and whether it must backtrack, only by refusing it."""
     for size in _PATTERN_WEIGHTS:
         with suppress(ValueError):
-            compile_schema({"pattern": pattern}, size)
+            _compile({"pattern": pattern}, jsonschema_rs.RegexOptions(size_limit=size))
             return size
     return _MAX_WORK_HERE
 
 
 def compile_schema(schema: Json, pattern_bytes: int | None = None) -> jsonschema_rs.Validator:
-    """A validator that fetches nothing, and whose patterns match in linear time."""
-    patterns = jsonschema_rs.RegexOptions(size_limit=pattern_bytes)
+    """Patterns match in linear time, unless one has look-around or a back-reference."""
+    with suppress(jsonschema_rs.ValidationError):
+        return _compile(schema, jsonschema_rs.RegexOptions(size_limit=pattern_bytes))
+    return _compile(schema, jsonschema_rs.FancyRegexOptions(size_limit=pattern_bytes))
+
+
+def _compile(
+    schema: Json, patterns: jsonschema_rs.RegexOptions | jsonschema_rs.FancyRegexOptions
+) -> jsonschema_rs.Validator:
     return jsonschema_rs.validator_for(schema, offline=True, pattern_options=patterns, mask="it")
 
 
 def requirement(error: jsonschema_rs.ValidationError) -> str:
+    if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.BacktrackLimitExceeded):
+        return "must take fewer steps to check against its pattern"
     name = error.kind.name
     if name not in _WORDING:
         return f"must satisfy {name}"

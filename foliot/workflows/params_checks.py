@@ -1,13 +1,12 @@
 """Whether a `params_schema` is a JSON Schema that is safe to run on every delivery."""
 
-from collections.abc import Iterator
-
 import jsonschema_rs
 
+from foliot import jsontext
 from foliot.jsontext import Json
 from foliot.workflows.display import one_line
 from foliot.workflows.faults import Fault
-from foliot.workflows.params import compile_schema, requirement
+from foliot.workflows.params import ParamsSchema, compile_schema, requirement
 from foliot.workflows.schema_size import UnusableSchema, measure
 from foliot.workflows.wording import not_one_of
 
@@ -18,18 +17,21 @@ _PATTERN_BYTES_EACH = 10 * 1024**2
 _PATTERN_BYTES_TOGETHER = 64 * 1024**2
 
 
-def params_schema_faults(schema: Json) -> Iterator[Fault]:
+def params_schema_fault(schema: Json) -> Fault | None:
     if not isinstance(schema, dict):
-        return
+        return None
+    if ParamsSchema.examine_elsewhere and ParamsSchema(schema).is_heavy:
+        return ParamsSchema.examine_elsewhere(jsontext.dump(schema))
     try:
         patterns = len(measure(schema).patterns) or 1
         compile_schema(schema, min(_PATTERN_BYTES_EACH, _PATTERN_BYTES_TOGETHER // patterns))
     except UnusableSchema as error:
-        yield Fault(_AT, str(error), predicate=True)
+        return Fault(_AT, str(error), predicate=True)
     except jsonschema_rs.ValidationError as error:
-        yield _fault(error)
+        return _fault(error)
     except ValueError as error:
-        yield Fault(_AT, f"is not a JSON Schema: {one_line(str(error))}", predicate=True)
+        return Fault(_AT, f"is not a JSON Schema: {one_line(str(error))}", predicate=True)
+    return None
 
 
 def _fault(error: jsonschema_rs.ValidationError) -> Fault:
@@ -38,7 +40,7 @@ def _fault(error: jsonschema_rs.ValidationError) -> Fault:
         case jsonschema_rs.ValidationErrorKind.Referencing():
             return Fault(at, one_line(error.message, 200))
         case jsonschema_rs.ValidationErrorKind.Format(format="regex"):
-            advice = "Look-around, back-references and very large repeats are not supported."
+            advice = r"Close every bracket, avoid very large repeats, and write [^] as [\s\S]."
             return Fault(at, "must be a regular expression", advice, predicate=True)
         case jsonschema_rs.ValidationErrorKind.AnyOf() if at[-1] == "type":
             return not_one_of(at, error.instance, _TYPES)

@@ -11,6 +11,7 @@ from foliot.server import params_process
 from foliot.workflows.params import ParamsSchema
 from tests.support.process import Process, foliot
 from tests.support.raw import request
+from tests.workflows.loading import load, only_fault
 
 UNIQUE = ParamsSchema({"uniqueItems": True})
 MANY = list(range(5000))
@@ -20,6 +21,7 @@ CLOSE_TOGETHER = [2**70 + n for n in range(40_000)]
 @pytest.fixture(autouse=True)
 def as_in_a_server(monkeypatch):
     monkeypatch.setattr(ParamsSchema, "check_elsewhere", params_process.problem_elsewhere)
+    monkeypatch.setattr(ParamsSchema, "examine_elsewhere", params_process.fault_elsewhere)
 
 
 @pytest.mark.parametrize(
@@ -30,8 +32,12 @@ def as_in_a_server(monkeypatch):
         ({"allOf": [{"items": {"minimum": 0}}] * 1000}, MANY),
         ({"items": {"enum": [[n] for n in MANY]}}, [[4999]] * 500),
         ({"items": {"multipleOf": 1e-300}}, [1e300] * 1000),
+        ({"items": {"$ref": "#"}}, []),
+        ({"pattern": "(?=a)"}, ""),
+        ({"pattern": r"(a)\1"}, ""),
+        ({"pattern": "a" * 3000}, ""),
     ],
-    ids=["uniqueItems", "pattern", "allOf", "enum", "multipleOf"],
+    ids=["uniqueItems", "pattern", "allOf", "enum", "multipleOf", "tree", "ahead", "back", "long"],
 )
 def test_a_check_that_could_be_slow_is_made_elsewhere(monkeypatch, schema, value):
     monkeypatch.setattr(ParamsSchema, "check_elsewhere", lambda *_: "asked")
@@ -69,6 +75,26 @@ def test_a_check_from_another_thread():
     threads = ThreadPool(1)
     assert threads.apply(UNIQUE.problem, ([*MANY, 1],)) == "must NOT have duplicate items"
     threads.kill()
+
+
+def with_schema(schema):
+    return json.dumps({"id": "w", "steps": {"a": None}, "params_schema": schema}, indent=1)
+
+
+def test_a_heavy_schema_is_examined_elsewhere_and_its_fault_is_placed(monkeypatch):
+    monkeypatch.delattr("foliot.workflows.params_checks.compile_schema")
+    tree = {"items": {"$ref": "#"}, "type": "array"}
+    assert load(with_schema(tree)).params_schema.problem([[[1]]]) == "/0/0/0 must be array"
+    assert only_fault(with_schema(tree | {"type": "aray"})) == (
+        "params_schema/type must be equal to one of the allowed values (line 10). "
+        "Did you mean 'array'?"
+    )
+
+
+def test_examining_a_schema_is_ended_in_time(monkeypatch):
+    monkeypatch.setattr(params_process, "MAX_SECONDS_TO_EXAMINE", 0.01)
+    schema = {"allOf": [{"pattern": rf"\p{{L}}{{{150 + n}}}"} for n in range(6)]}
+    assert "must take at most 0.01 s to compile" in only_fault(with_schema(schema))
 
 
 def test_a_server_refuses_a_delivery_that_takes_too_long(tmp_path):

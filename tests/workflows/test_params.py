@@ -88,9 +88,9 @@ def test_nested_unevaluated_properties():
         ("object", " must be object or boolean"),
         ({"type": "strin"}, "/type must be equal to one of the allowed values (line 1). Did you"),
         ({"required": "a"}, "/required must be array"),
-        ({"pattern": "(?=a)"}, "/pattern must be a regular expression"),
-        ({"$ref": "#"}, " must not be recursive"),
-        ({"items": {"$ref": "#/$defs/a"}, "$defs": {"a": {"not": {"$ref": "#"}}}}, " must not be"),
+        ({"pattern": "(?=a"}, "/pattern must be a regular expression"),
+        ({"$ref": "#"}, " must not go round in a circle"),
+        ({"items": {"$ref": "#"}, "not": {"anyOf": [{"$ref": "#/not"}]}}, " must not go round"),
         ({"$dynamicAnchor": "a", "items": {"$dynamicRef": "#a"}}, " must not use $dynamicRef"),
         ({"$ref": "#/$defs/absent"}, " may refer only to its own parts"),
     ],
@@ -109,3 +109,49 @@ def test_nothing_is_fetched(keyword, tmp_path):
         ):
             assert "nothing is fetched" in only_fault(source({keyword: url}))
         assert select.select([server], [], [], 0)[0] == []
+
+
+def reference(name):
+    return {"$ref": f"#/$defs/{name}"}
+
+
+def nest(leaf, levels, wrap):
+    for _ in range(levels):
+        leaf = wrap(leaf)
+    return leaf
+
+
+def test_a_tree_with_an_optional_link():
+    node = {
+        "type": "object",
+        "properties": {
+            "name": {"type": "string"},
+            "children": {"type": "array", "items": reference("Node")},
+            "parent": {"anyOf": [reference("Node"), {"type": "null"}]},
+        },
+    }
+    schema = {"$defs": {"Node": node}, **reference("Node")}
+    assert problem(schema, nest({"name": "a"}, 45, lambda child: {"children": [child]})) is None
+    wrong = nest({"name": 1}, 8, lambda child: {"parent": None, "children": [child]})
+    assert problem(schema, wrong) == "/children/0" * 8 + "/name must be string"
+
+
+def test_many_models_that_all_refer_to_each_other():
+    any_model = {"anyOf": [reference(number) for number in range(50)]}
+    models = {
+        number: {"type": "object", "properties": {"kind": {"const": number}, "inner": any_model}}
+        for number in range(50)
+    }
+    schema = load(source({"$defs": models, **reference(0)})).params_schema
+    assert schema.problem({"inner": {"kind": 49, "inner": {"kind": 7}}}) is None
+    assert schema.problem({"kind": 1}) == "/kind must be equal to constant"
+    assert schema.problem(nest(1, 30, lambda inner: {"inner": inner})) == "must match params_schema"
+
+
+def test_look_around_and_back_references():
+    address = r"^(?!\.)(?!.*\.\.)[a-z.]+@[a-z.]+$"
+    schema = {"properties": {"to": {"pattern": address}, "pair": {"pattern": r"^(a+)+\1$"}}}
+    assert problem(schema, {"to": "a.b@example.com", "pair": "aa"}) is None
+    assert problem(schema, {"to": "a..b@example.com"}) == f'/to must match pattern "{address}"'
+    endless = {"pair": "a" * 50 + "!"}
+    assert problem(schema, endless) == "/pair must take fewer steps to check against its pattern"
