@@ -157,6 +157,8 @@ def _warn(
     settings: Settings, guard: Guard, files: list[WorkflowFile], handler_url: str | None
 ) -> None:
     command = _command(settings)
+    for doubt in (doubt for file in files for doubt in file.warnings):
+        log.warning("%s: %s", command, doubt)
     for workflow in (file.workflow for file in files):
         if workflow.trigger and workflow.trigger.auth_mode == "none":
             log.warning(

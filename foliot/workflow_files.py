@@ -24,6 +24,10 @@ class WorkflowFile:
     source: bytes = field(repr=False)
     workflow: Workflow
 
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{shown(self.path)}: {warning}" for warning in self.workflow.warnings]
+
 
 def read_workflow_files(
     paths: Iterable[Path], auth_modes: Mapping[str, AuthMode]

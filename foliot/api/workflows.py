@@ -30,13 +30,17 @@ routes = Routes("workflows", __name__)
 WORKFLOW = f"{APP}/workflows/<workflowId>"
 
 
-class Registration(ApiSchema):
+class WorkflowVersion(ApiSchema):
     id = fields.String(required=True)
     version = fields.Integer(required=True)
     trigger_path = fields.String(required=True, allow_none=True)
 
 
-class WorkflowSummary(Registration):
+class Registration(WorkflowVersion):
+    warnings = fields.List(fields.String(), required=True)
+
+
+class WorkflowSummary(WorkflowVersion):
     description = fields.String(required=True, allow_none=True)
     paused_steps = fields.List(fields.String(), required=True)
     next_run_at = Time(required=True, allow_none=True)
@@ -79,7 +83,7 @@ def register_workflow(app_id: str, workflow_id: str) -> Response:
         return _registration(shared, tx, version), is_new
 
     registration, is_new = shared.store.write(register)
-    return reply(registration, 201 if is_new else 200)
+    return reply(registration | {"warnings": workflow.warnings}, 201 if is_new else 200)
 
 
 @routes.declare("GET", f"{APP}/workflows", VIEW, {200: page_of(WorkflowSummary)}, query=PageQuery)

@@ -29,3 +29,5 @@ def validate(files: tuple[Path, ...], listen: bool) -> None:
         steps = "1 step" if len(workflow.steps) == 1 else f"{len(workflow.steps)} steps"
         address = f", trigger at {workflow.trigger.path}" if workflow.trigger else ""
         click.echo(f"{shown(file.path)}: valid (workflow '{workflow.id}', {steps}{address})")
+        for warning in file.warnings:
+            click.echo(f"Warning: {warning}", err=True)

@@ -104,13 +104,17 @@ class PauseState(TypedDict):
     paused: bool
 
 
-class Registration(TypedDict):
+class _WorkflowVersion(TypedDict):
     id: str
     version: int
     triggerPath: str | None
 
 
-class WorkflowSummary(Registration):
+class Registration(_WorkflowVersion):
+    warnings: list[str]
+
+
+class WorkflowSummary(_WorkflowVersion):
     description: str | None
     pausedSteps: list[str]
     nextRunAt: str | None

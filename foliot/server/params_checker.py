@@ -13,7 +13,6 @@ from functools import lru_cache
 from foliot import jsontext
 from foliot.jsontext import Json
 from foliot.workflows.params import ParamsSchema
-from foliot.workflows.params_checks import params_schema_fault
 
 
 @lru_cache(16)
@@ -23,6 +22,9 @@ def _schema(text: bytes) -> ParamsSchema:
 
 def _answer(schema_text: bytes, params_text: bytes, seconds: float) -> Json:
     if not params_text.strip():
+        # Imported here, because a process that checks parameters starts faster without it.
+        from foliot.workflows.params_checks import params_schema_fault
+
         _begin(seconds)
         fault = params_schema_fault(jsontext.load(schema_text.decode()))
         return fault and asdict(fault)

@@ -18,7 +18,9 @@ class Condition:
     operand: Json
 
     def holds(self, root: Json) -> bool:
-        found = self.path.resolve(root)
+        return self.holds_for(self.path.resolve(root))
+
+    def holds_for(self, found: Json) -> bool:
         if self.operator == "exists":
             return (found is not MISSING) is self.operand
         if found is MISSING:

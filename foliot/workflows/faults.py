@@ -26,6 +26,8 @@ class Fault:
     """The key or name at fault within the location."""
     known: Collection[str] = field(default=(), repr=False, compare=False)
     """What `name` may be a typo for."""
+    unlike: str | None = None
+    """One of those that it would be no use to suggest."""
     line: int = 0
 
     @property
@@ -35,23 +37,32 @@ class Fault:
     @cached_property
     def text(self) -> str:
         """All that follows the path: the problem, the line and the remedy."""
-        nearest = _nearest(self.name, self.known) if self.name else None
+        known = [name for name in self.known if name != self.unlike]
+        nearest = _nearest(self.name, known) if self.name else None
         advice = f"Did you mean {quoted(nearest)}?" if nearest else self.advice
         return f"{self.problem} (line {self.line})" + (f". {advice}" if advice else "")
 
-    def __str__(self) -> str:
+    @property
+    def sentence(self) -> str:
         if not self.location:
-            return f"Invalid workflow: {self.text}"
-        return f"Invalid workflow: {self.path}{'' if self.predicate else ':'} {self.text}"
+            return self.text
+        return f"{self.path}{'' if self.predicate else ':'} {self.text}"
+
+    def __str__(self) -> str:
+        return f"Invalid workflow: {self.sentence}"
+
+
+def first_few(faults: Iterable[Fault]) -> tuple[tuple[Fault, ...], int]:
+    """In the file's order, and how many more there are."""
+    ordered = sorted(faults, key=lambda fault: (fault.line, fault.problem))
+    return tuple(ordered[:MAX_FAULTS]), len(ordered[MAX_FAULTS:])
 
 
 class InvalidWorkflow(Exception):
     """`faults` holds the first few in the file's order, and `omitted` counts the rest."""
 
     def __init__(self, faults: Iterable[Fault]) -> None:
-        ordered = sorted(faults, key=lambda fault: (fault.line, fault.problem))
-        self.faults = tuple(ordered[:MAX_FAULTS])
-        self.omitted = len(ordered) - len(self.faults)
+        self.faults, self.omitted = first_few(faults)
 
     def __str__(self) -> str:
         more = [f"Invalid workflow: and {self.omitted} more"] if self.omitted else []

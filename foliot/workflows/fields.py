@@ -10,6 +10,8 @@ from foliot.jsontext import Json
 from foliot.workflows.paths import InvalidPath, Path
 
 TEN_YEARS = 3653 * 24 * 3600
+ADVICE = "advice"
+"""In a field's metadata: what to say of a value that is of the wrong type."""
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 
@@ -94,14 +96,19 @@ def check_header_name(text: str) -> None:
         )
 
 
-def _path(check: Callable[[tuple[str, ...]], None], required: bool) -> fields.String:
+def _path(check: Callable[[tuple[str, ...]], None], required: bool, example: str) -> fields.String:
+    advice = f"It takes paths only, such as {example}, and no fixed values or templates."
+
     def check_text(text: str) -> None:
         try:
             check(Path.parse(text).segments)
         except InvalidPath as error:
-            refuse(f"is not a path: {error}", 'Write it like a.b, a.0.b or a["b.c"].')
+            refuse(f"is not a path: {error}", f'{advice} A key with a dot is written a["b.c"].')
+        except ValidationError as error:
+            problem, _, own_advice = error.args[0].partition("\n")
+            refuse(problem, own_advice or advice)
 
-    return fields.String(validate=check_text, required=required)
+    return fields.String(validate=check_text, required=required, metadata={ADVICE: advice})
 
 
 def request_path(*, required: bool = False) -> fields.String:
@@ -112,7 +119,7 @@ def request_path(*, required: bool = False) -> fields.String:
             case (root, *_) if root != "body":
                 refuse("must start with 'body.' or 'headers.'")
 
-    return _path(check, required)
+    return _path(check, required, "body.id")
 
 
 def _check_step_path(segments: tuple[str, ...], other_roots: str = "") -> None:
@@ -126,7 +133,7 @@ def _check_step_path(segments: tuple[str, ...], other_roots: str = "") -> None:
 
 
 def step_path(*, required: bool = False) -> fields.String:
-    return _path(_check_step_path, required)
+    return _path(_check_step_path, required, "params.id")
 
 
 def child_path() -> fields.String:
@@ -136,7 +143,7 @@ def child_path() -> fields.String:
         if segments[0] != "item":
             _check_step_path(segments, "'item' (with 'for_each'), ")
 
-    return _path(check, required=False)
+    return _path(check, required=False, example="params.id")
 
 
 def list_path() -> fields.String:
@@ -148,7 +155,7 @@ def list_path() -> fields.String:
                 refuse("must lead to a list, which a status never is")
         refuse("must start with 'params.', 'state.' or 'steps.NAME.output'")
 
-    return _path(check, required=False)
+    return _path(check, required=False, example="params.items")
 
 
 def params_path() -> fields.String:
@@ -156,4 +163,4 @@ def params_path() -> fields.String:
         if segments[0] != "params" or len(segments) == 1:
             refuse("must start with 'params.'")
 
-    return _path(check, required=False)
+    return _path(check, required=False, example="params.id")

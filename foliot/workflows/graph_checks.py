@@ -1,6 +1,7 @@
 """The rules that hold between steps: who depends on whom, who may read what, who shares a limit."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
 
 from foliot.jsontext import Json
@@ -14,6 +15,7 @@ _MAX_CYCLE_SHOWN = 12
 
 def graph_faults(steps: Mapping[str, Json]) -> Iterator[Fault]:
     graph: dict[str, list[str]] = {}
+    out_of_reach: list[tuple[Location, str, str]] = []
     for name, spec in steps.items():
         at = ("steps", name, "depends_on")
         listed: dict[str, None] = {}
@@ -25,30 +27,45 @@ def graph_faults(steps: Mapping[str, Json]) -> Iterator[Fault]:
             elif other == name:
                 yield Fault(at, "a step cannot depend on itself")
             elif other not in steps:
-                yield _no_such_step(at, other, steps)
+                yield _no_such_step(at, other, steps, name)
             listed[other] = None
         graph[name] = [other for other in listed if other != name and other in steps]
-        for place, path in _paths(as_map(spec), ("steps", name)):
+        for place, path in step_paths(as_map(spec), ("steps", name)):
             match segments_of(path):
                 case ("steps", other, *_) if other not in steps:
-                    yield _no_such_step(place, other, steps)
+                    yield _no_such_step(place, other, steps, name)
                 case ("steps", other, *_) if other not in listed:
-                    problem = f"reads step {quoted(other)}, which is not a dependency of this step"
-                    yield Fault(place, problem, "Add it to 'depends_on'.")
+                    out_of_reach.append((place, name, other))
                 case ("item", *_) if "params_map" in place[2:] and "for_each" not in spec:
                     yield Fault(place, "reads 'item', but the step has no 'for_each'")
+    earlier = cache(partial(_with_its_ancestors, graph))
+    for place, name, other in out_of_reach:
+        problem = f"reads step {quoted(other)}, which is not a dependency of this step"
+        if name in earlier(other):
+            yield Fault(place, problem, "It cannot be one, as it does not end before this starts.")
+        else:
+            yield Fault(place, problem, "Add it to 'depends_on'.")
     yield from _cycle(graph)
     yield from _unequal_limits(steps)
 
 
-def _no_such_step(at: Location, name: str, steps: Mapping[str, Json]) -> Fault:
+def _with_its_ancestors(graph: Mapping[str, list[str]], name: str) -> set[str]:
+    found, waiting = {name}, [name]
+    while waiting:
+        new = set(graph[waiting.pop()]) - found
+        found |= new
+        waiting += new
+    return found
+
+
+def _no_such_step(at: Location, name: str, steps: Mapping[str, Json], asker: str) -> Fault:
     problem = f"no step named {quoted(name)}"
     if "," in name:
         return Fault(at, problem, "Write several names as a list, like [a, b].")
-    return Fault(at, problem, name=name, known=steps)
+    return Fault(at, problem, name=name, known=steps, unlike=asker)
 
 
-def _paths(spec: Mapping[str, Json], at: Location) -> Iterator[tuple[Location, Json]]:
+def step_paths(spec: Mapping[str, Json], at: Location) -> Iterator[tuple[Location, Json]]:
     for place, condition in items_at(spec.get("when"), (*at, "when")):
         yield (*place, "path"), as_map(condition).get("path")
     yield (*at, "sleep", "until"), as_map(spec.get("sleep")).get("until")

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from foliot.plugin import AuthMode
 from foliot.workflows.build import build_workflow
-from foliot.workflows.faults import Fault, InvalidWorkflow, unreadable
+from foliot.workflows.doubts import doubts
+from foliot.workflows.faults import Fault, InvalidWorkflow, first_few, unreadable
 from foliot.workflows.graph_checks import graph_faults
 from foliot.workflows.model import Workflow
 from foliot.workflows.params_checks import params_schema_fault
@@ -19,7 +20,7 @@ from foliot.workflows.written import as_map
 
 
 def load_workflow(source: bytes, auth_modes: Mapping[str, AuthMode]) -> Workflow:
-    """Raises `InvalidWorkflow`, and nothing else, whatever the bytes are."""
+    """Whatever the bytes are, raises only `InvalidWorkflow`, or `Unavailable` in a server."""
     root, faults = read_tree(source)
     if not isinstance(root.value, dict):
         problem = "the file is empty" if root.value is None else "the file must hold a map"
@@ -28,7 +29,10 @@ def load_workflow(source: bytes, auth_modes: Mapping[str, AuthMode]) -> Workflow
     faults += (_placed(fault, root) for fault in _faults(root, auth_modes))
     if faults:
         raise InvalidWorkflow(faults)
-    return build_workflow(root.value)
+    workflow = build_workflow(root.value)
+    shown, omitted = first_few(_placed(doubt, root) for doubt in doubts(workflow))
+    more = [f"and {omitted} more"] if omitted else []
+    return replace(workflow, warnings=(*(doubt.sentence for doubt in shown), *more))
 
 
 def _faults(root: Node, auth_modes: Mapping[str, AuthMode]) -> Iterator[Fault]:

@@ -1,7 +1,7 @@
 """A workflow as the engine and the triggers see it. Immutable, and already known to be valid."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from foliot.jsontext import Json
@@ -132,3 +132,5 @@ class Workflow:
     concurrency: Concurrency | None = None
     document: Mapping[str, Json]
     """The file as plain JSON values, without its `x-` keys. This is what a version stores."""
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """What the file says but cannot mean. Only one that was just loaded has any."""

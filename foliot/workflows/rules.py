@@ -7,6 +7,7 @@ from marshmallow import INCLUDE, Schema, ValidationError, fields, validate, vali
 from foliot.jsontext import Json
 from foliot.workflows.conditions import OPERATORS
 from foliot.workflows.fields import (
+    ADVICE,
     TEN_YEARS,
     Either,
     Typed,
@@ -158,7 +159,7 @@ class StepRules(_Block):
             if key in block and kind != also
         }
         if "max_parallel" in block and "for_each" not in block:
-            advice = "To cap this step over all runs, use 'limit'."
+            advice = "Remove it." if kinds else "To cap this step over all runs, use 'limit'."
             problems.setdefault("max_parallel", [f"applies only with 'for_each'\n{advice}"])
         if kinds == ["wait"] and "timeout_seconds" in problems:
             problems["timeout_seconds"][0] += "\nMove it under 'wait'."
@@ -223,8 +224,12 @@ class TriggerRules(_Block):
 
 
 class ScheduleRules(_Block):
-    cron = fields.String(required=True, validate=validate.Length(max=MAX_CRON_LENGTH))
-    timezone = fields.String()
+    cron = fields.String(
+        required=True,
+        validate=validate.Length(max=MAX_CRON_LENGTH),
+        metadata={ADVICE: "Write five fields in quotes, such as '30 6 * * MON-FRI'."},
+    )
+    timezone = fields.String(metadata={ADVICE: "Write an IANA name, such as Europe/Berlin."})
     params = Typed("object")
     overlap = choice("skip", "allow")
 

@@ -62,8 +62,10 @@ def _check_auth(
 
 
 def _is_not_a_variable(key: str, value: Json) -> bool:
-    if not key.endswith("_from") or not isinstance(value, str):
+    if not key.endswith("_from"):
         return False
+    if not isinstance(value, str):
+        return type(value) in (int, float)
     return not SECRET_NAME.fullmatch(value) or bool(_LIKE_A_SECRET.search(value))
 
 
@@ -85,7 +87,7 @@ def _header_name_faults(options: dict[str, Json]) -> Iterator[Fault]:
                 yield as_written((*_AUTH, key), error.args[0])
 
 
-def _conditions(trigger: dict[str, Json]) -> Iterator[tuple[Location, dict[str, Json]]]:
+def filter_conditions(trigger: dict[str, Json]) -> Iterator[tuple[Location, dict[str, Json]]]:
     block = as_map(trigger.get("filter"))
     at = ("trigger", "filter")
     found = items_at(block["all"], (*at, "all")) if "all" in block else [(at, block)]
@@ -98,7 +100,7 @@ def _headers_read(trigger: dict[str, Json]) -> Iterator[tuple[Location, str]]:
         for name, path in as_map(trigger.get("params_map")).items()
     }
     paths["trigger", "dedup", "id_from"] = as_map(trigger.get("dedup")).get("id_from")
-    for at, condition in _conditions(trigger):
+    for at, condition in filter_conditions(trigger):
         paths[(*at, "path")] = condition.get("path")
         if isinstance(condition.get("header"), str):
             yield (*at, "header"), condition["header"].lower()
@@ -110,7 +112,7 @@ def _headers_read(trigger: dict[str, Json]) -> Iterator[tuple[Location, str]]:
 
 def _respelled_numbers(trigger: dict[str, Json], root: Node) -> Iterator[Fault]:
     """Filters compare text, so an unquoted `007` or `1.10` would silently look for another."""
-    for place, condition in _conditions(trigger):
+    for place, condition in filter_conditions(trigger):
         for at, value in items_at(condition.get("value"), (*place, "value")):
             written = root.find(at).text
             if type(value) in (int, float) and (read := jsontext.dump(value)) != written:

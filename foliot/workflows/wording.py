@@ -6,11 +6,12 @@ from typing import Any
 from marshmallow import Schema, ValidationError, fields, validate
 from marshmallow.exceptions import SCHEMA
 
+from foliot import jsontext
 from foliot.jsontext import Json
 from foliot.logs import quoted
 from foliot.workflows.display import one_line
 from foliot.workflows.faults import Fault, Location
-from foliot.workflows.fields import Either, Typed
+from foliot.workflows.fields import ADVICE, Either, Typed
 
 Field = fields.Field[Any]
 
@@ -38,7 +39,8 @@ def schema_faults(schema: Schema, data: Json, errors: Json, at: Location) -> Ite
         elif key in known and known[key].required:
             yield Fault(at, f"missing required property {quoted(key)}")
         elif key in data and schema.error_messages["unknown"] in detail:
-            yield Fault(at, f"unknown property {quoted(key)}", name=key, known=known)
+            unused = [name for name in known if name not in data]
+            yield Fault(at, f"unknown property {quoted(key)}", name=key, known=unused)
         elif key == SCHEMA:
             yield from (as_written(at, text, predicate=False) for text in _messages(detail))
         else:
@@ -107,7 +109,14 @@ def _wrong_type(field: Field, value: Json, at: Location) -> Fault:
     advice = ""
     if value is None:
         advice = "It has no value."
+    elif ADVICE in field.metadata:
+        advice = field.metadata[ADVICE]
     elif types == ["string"] and isinstance(value, int | float):
+        text = jsontext.dump(value)
+        try:
+            field.deserialize(text)
+        except ValidationError as error:  # Quotes would only lead to this.
+            return _value_fault(field, text, next(_messages(error.messages)), at)
         advice = "Put it in quotes."
     elif types == ["boolean"]:
         advice = "Write true or false."

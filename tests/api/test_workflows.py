@@ -21,7 +21,7 @@ def put(app, source=SOURCE, workflow="flow"):
 
 
 def test_versions_and_their_addresses(app):
-    first = {"id": "flow", "version": 1, "triggerPath": "/hooks/shop/in"}
+    first = {"id": "flow", "version": 1, "triggerPath": "/hooks/shop/in", "warnings": []}
     assert put(app).expect(201) == first
     assert put(app, "\ufeff" + SOURCE.replace("\n", "\r\n") + "# More.").expect(200) == first
     assert put(app, SOURCE + "  b:\n").expect(201) == first | {"version": 2}
@@ -47,7 +47,8 @@ def test_a_deleted_workflow_starts_no_run_and_its_runs_go_on(local, app):
     assert app.get("/workflows/flow?version=1").expect(200)["triggerPath"] is None
     local.complete("a")
     assert app.run(run_id)["status"] == "completed"
-    assert put(app).expect(201) == {"id": "flow", "version": 1, "triggerPath": "/hooks/shop/in"}
+    again = put(app).expect(201)
+    assert (again["version"], again["triggerPath"]) == (1, "/hooks/shop/in")
 
 
 def test_a_refused_file_says_why_and_stores_nothing(app):

@@ -103,7 +103,7 @@ def test_the_api_does_not_move_a_file(with_files, tmp_path):
         return app.run(local.deliver(path, {}).expect(202)["run_id"])["version"]
 
     unchanged = app.put("/workflows/flow", document(path="/in")).expect(200)
-    assert unchanged == {"id": "flow", "version": 1, "triggerPath": "/in"}
+    assert unchanged == {"id": "flow", "version": 1, "triggerPath": "/in", "warnings": []}
     local.deliver("/hooks/default/in", {}).expect(403)
     mount(app, path="/in", dedup=False)
     assert (version_at("/in"), version_at("/hooks/default/in")) == (1, 2)

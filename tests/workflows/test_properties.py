@@ -54,6 +54,7 @@ def load_or_refuse(source):
         for line in str(error).split("\n"):
             assert line.startswith("Invalid workflow: ") and line.isprintable()
         return None
+    assert all(warning.isprintable() for warning in workflow.warnings)
     assert load(jsontext.dump(workflow.document)).steps == workflow.steps
     return workflow
 

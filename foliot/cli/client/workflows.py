@@ -54,6 +54,8 @@ def register(api: Api, files: tuple[str, ...]) -> None:
         if not api.as_json:
             address = f", trigger at {api.url}{made['triggerPath']}" if made["triggerPath"] else ""
             terminal.show(f"{file}: {made['id']} is at version {made['version']}{address}")
+            for warning in made.get("warnings", ()):  # An older server sends none.
+                terminal.show(f"Warning: {file}: {warning}", stderr=True)
     if api.as_json:
         terminal.show_json(registered)
 
