@@ -99,8 +99,11 @@ class _Process:
         return self._answers.readline()
 
     def close(self) -> None:
+        # gevent closes a socket only on its loop's next turn, which waiting here would prevent.
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
         self._answers.close()
-        os.close(self._socket.detach())  # At once, where gevent would close it a turn later.
+        self._socket.close()
         # gevent's loop may have collected it first.
         with suppress(ChildProcessError):
             _waitpid(self._pid, 0)

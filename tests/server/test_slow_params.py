@@ -9,8 +9,9 @@ from gevent.threadpool import ThreadPool
 from foliot.errors import Unavailable
 from foliot.server import params_process
 from foliot.workflows.params import ParamsSchema
-from tests.support.process import Process, foliot
-from tests.support.raw import request
+from tests.support.databases import new_database
+from tests.support.server import Server
+from tests.triggers.sending import mount
 from tests.workflows.loading import load, only_fault
 
 UNIQUE = ParamsSchema({"uniqueItems": True})
@@ -97,15 +98,10 @@ def test_examining_a_schema_is_ended_in_time(monkeypatch):
     assert "must take at most 0.01 s to compile" in only_fault(with_schema(schema))
 
 
-def test_a_server_refuses_a_delivery_that_takes_too_long(tmp_path):
-    workflow = {
-        "id": "open",
-        "params_schema": {"properties": {"ids": UNIQUE.schema}},
-        "trigger": {"type": "webhook", "auth": {"mode": "none"}, "params_map": {"ids": "body"}},
-        "steps": {"work": {"dispatch": "pull"}},
-    }
-    (tmp_path / "open.json").write_text(json.dumps(workflow))
-    with Process(foliot("serve", "--port", 0, "--workers", 1, "open.json"), tmp_path) as server:
-        answer = server.ask(request(body=json.dumps(CLOSE_TOGETHER).encode()))
-    assert (answer.status, answer.json["error"]) == (400, "params_invalid")
-    assert "must take at most 1 s" in answer.json["message"]
+def test_a_server_registers_a_tree_and_refuses_a_delivery_that_takes_too_long(tmp_path):
+    schema = {"properties": {"ids": UNIQUE.schema, "next": {"$ref": "#"}}}
+    with new_database(tmp_path, None) as environ, Server(tmp_path, environ) as server:
+        send = mount(server.new_app("shop", None), schema=schema, params_map={"ids": "body"})
+        refusal = send(CLOSE_TOGETHER).expect(400)
+    assert refusal["error"] == "params_invalid"
+    assert "must take at most 1 s" in refusal["message"]
