@@ -1,5 +1,7 @@
 """Whether a `params_schema` is a JSON Schema that is safe to run on every delivery."""
 
+import re
+
 import jsonschema_rs
 
 from foliot import jsontext
@@ -15,6 +17,8 @@ _TYPES = ["array", "boolean", "integer", "null", "number", "object", "string"]
 # A short pattern can compile to megabytes, so a schema's patterns share one allowance.
 _PATTERN_BYTES_EACH = 10 * 1024**2
 _PATTERN_BYTES_TOGETHER = 64 * 1024**2
+# Each is compiled as a pattern of its own.
+_LOOK_AROUND = re.compile(r"(?<![\\[])\(\?<?[=!]")
 
 
 def params_schema_fault(schema: Json) -> Fault | None:
@@ -23,8 +27,9 @@ def params_schema_fault(schema: Json) -> Fault | None:
     if ParamsSchema.examine_elsewhere and ParamsSchema(schema).is_heavy:
         return ParamsSchema.examine_elsewhere(jsontext.dump(schema))
     try:
-        patterns = len(measure(schema).patterns) or 1
-        compile_schema(schema, min(_PATTERN_BYTES_EACH, _PATTERN_BYTES_TOGETHER // patterns))
+        patterns = measure(schema).patterns
+        parts = sum(1 + len(_LOOK_AROUND.findall(pattern)) for pattern in patterns) or 1
+        compile_schema(schema, min(_PATTERN_BYTES_EACH, _PATTERN_BYTES_TOGETHER // parts))
     except UnusableSchema as error:
         return Fault(_AT, str(error), predicate=True)
     except jsonschema_rs.ValidationError as error:

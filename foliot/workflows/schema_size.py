@@ -49,7 +49,7 @@ class SchemaSize:
     most_repeats: int = 1
     """Of one subschema, for the sake of `unevaluatedProperties` and `unevaluatedItems`."""
     most_branches: int = 1
-    """The alternatives of one `anyOf` or `oneOf` that have subschemas or a reference."""
+    """The members of one `anyOf`, `oneOf` or `allOf` that have subschemas or a reference."""
     recursive: bool = False
     """If so, the other figures do not follow references to their end, since there is none."""
 
@@ -172,7 +172,7 @@ class _Walk:
 
     def _note_keywords(self, schema: dict[str, Json]) -> None:
         self._size.keywords.update(schema.keys())
-        for keyword in _ALTERNATIVES:
+        for keyword in (*_ALTERNATIVES, "allOf"):
             if isinstance(options := schema.get(keyword), list):
                 branches = sum(map(_leads_further, options))
                 self._size.most_branches = max(self._size.most_branches, branches)

@@ -155,3 +155,8 @@ def test_look_around_and_back_references():
     assert problem(schema, {"to": "a..b@example.com"}) == f'/to must match pattern "{address}"'
     endless = {"pair": "a" * 50 + "!"}
     assert problem(schema, endless) == "/pair must take fewer steps to check against its pattern"
+
+
+def test_look_aheads_share_the_allowance_for_patterns():
+    assert problem({"pattern": r"(?=\p{L}{20}a*)b*"}, "a" * 20) is None
+    assert "very large repeats" in only_fault(source({"pattern": r"(?=\p{L}{20}a*)b*" * 500}))
