@@ -8,6 +8,7 @@ from flask import Flask
 
 from foliot import logs
 from foliot.api.context import EXTENSION
+from foliot.api.errors import announce
 from foliot.api.mounting import mount_api
 from foliot.clock import Clock
 from foliot.request_ids import with_request_ids
@@ -31,7 +32,8 @@ def serve_from(app: Flask, services: Services) -> Flask:
     """Have an app that has the API's routes answer every address with these services."""
     settings = services.settings
     app.extensions[EXTENSION] = services
-    api, triggers = partial(Flask.wsgi_app, app), TriggerEndpoint(services.receiver, settings)
+    api = partial(Flask.wsgi_app, app)
+    triggers = TriggerEndpoint(services.receiver, settings, partial(_announce_failed_delivery, app))
 
     # Deliveries go round Flask: they have replies of their own, and are most of the traffic.
     def route(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -41,6 +43,11 @@ def serve_from(app: Flask, services: Services) -> Flask:
 
     app.wsgi_app = with_request_ids(route)  # type: ignore[assignment, method-assign]
     return app
+
+
+def _announce_failed_delivery(app: Flask, environ: WSGIEnvironment, error: Exception) -> None:
+    with app.request_context(environ):  # Receivers of the signal expect `flask.request`.
+        announce(error)
 
 
 def services_of(app: Flask) -> Services:

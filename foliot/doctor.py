@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from difflib import get_close_matches
 
 from peewee import Database
 
@@ -12,10 +11,11 @@ from foliot.access import instance
 from foliot.access.master_key import find_key
 from foliot.egress.checkup import check_handlers
 from foliot.egress.guard import Guard, build_guard
+from foliot.environment import variable
 from foliot.errors import StartupError
 from foliot.findings import Finding
 from foliot.registry import Plugins, load_plugins
-from foliot.settings import Settings, variable_name
+from foliot.settings import Settings, read_prefix
 from foliot.store import checkup, migrate
 from foliot.store.contents import contents_of
 from foliot.store.database import dialect_for
@@ -23,14 +23,11 @@ from foliot.store.dialect import Dialect
 from foliot.store.faults import explained
 from foliot.workflows.build import build_workflow
 
-_VARIABLES = [variable_name(setting) for setting in Settings.__dataclass_fields__]
-_PREFIX = variable_name("")
-
 
 def examine() -> Iterator[tuple[str, Finding]]:
     """Each finding with its topic. A check is left out if what it needs is broken."""
     faults = list(_bad_variables())
-    yield from _under("settings", lambda: [*faults, *_misspelt_variables()])
+    yield from _under("settings", lambda: [*faults, *_warnings(startup.variable_warnings())])
     if faults:
         return
     with ExitStack() as connections:
@@ -57,20 +54,15 @@ def _under(topic: str, check: Callable[[], Iterable[Finding]]) -> Iterator[tuple
 
 def _bad_variables() -> Iterator[Finding]:
     """One at a time, because a start names only the first."""
-    for name in _VARIABLES:
+    for name in startup.VARIABLES:
         try:
             Settings.from_environ({name: os.environ.get(name, "")})
         except StartupError as error:
             yield Finding("problem", str(error))
 
 
-def _misspelt_variables() -> Iterator[Finding]:
-    """Only near misses: clients and trigger secrets have variables of their own."""
-    known = [name.removeprefix(_PREFIX) for name in _VARIABLES]
-    for name in sorted(os.environ.keys() - {*_VARIABLES}):
-        if name.startswith(_PREFIX):
-            for near in get_close_matches(name.removeprefix(_PREFIX), known, n=1, cutoff=0.85):
-                yield Finding("warning", f"{name} is not a setting. Did you mean {_PREFIX}{near}?")
+def _warnings(texts: Iterable[str]) -> Iterator[Finding]:
+    return (Finding("warning", text) for text in texts)
 
 
 class _Doctor:
@@ -97,12 +89,13 @@ class _Doctor:
             signs = startup.production_signs(settings, self._dialect, [settings.host])
             self._guard = build_guard(settings, self._plugins, production_signs=signs)
             startup.check_handler_url(settings, self._guard)
-        given = [name for name in _VARIABLES if os.environ.get(name, "").strip()]
+        given = [name for name in startup.VARIABLES if variable(name)]
         yield Finding("ok", ", ".join(given) or "all are at their defaults")
-        for warning in startup.clerk_warnings(settings):
-            yield Finding("warning", warning)
+        yield from _warnings(startup.clerk_warnings(settings))
         if settings.no_dispatch:
             yield Finding("warning", "FOLIOT_NO_DISPATCH is set, so this server sends no tasks")
+        if prefix := read_prefix():
+            yield Finding("ok", f"every address begins with {prefix} (SCRIPT_NAME)")
 
     def instance_folder(self) -> Iterator[Finding]:
         folder = self._settings.instance_dir.absolute()
@@ -117,11 +110,13 @@ class _Doctor:
         if self._plugins and self._settings.workflows:
             files = startup.read_files(self._settings, self._plugins)
             yield Finding("ok", ", ".join(file.workflow.id for file in files))
+            yield from _warnings(startup.secret_warnings(files))
 
     def database(self) -> Iterator[Finding]:
         if not (dialect := self._dialect):
             return
         yield from checkup.check_library(dialect)
+        yield from _warnings(dialect.check_address())
         db = self._connections.enter_context(checkup.opened(dialect, self._settings.instance_dir))
         with explained(f"cannot use {dialect.description}"):
             if db:

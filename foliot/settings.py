@@ -13,6 +13,7 @@ from typing import Annotated, Any, get_args
 from urllib.parse import urlsplit
 
 from foliot import logs
+from foliot.environment import variable, with_cause
 from foliot.errors import StartupError
 from foliot.logs import quoted
 
@@ -21,6 +22,7 @@ Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 APP_ID = re.compile(r"^(?!app-[a-z0-9]{16}\Z)[a-z0-9_-]{1,64}\Z")
 APP_ID_RULE = "1 to 64 of a-z, 0-9, '_' and '-', and not 'app-' with 16 letters or digits"
 MIN_TOKEN_LENGTH = 16
+PREFIX_VARIABLE = "SCRIPT_NAME"
 
 
 def _whole_number(low: int, high: int) -> Callable[[str], int]:
@@ -209,12 +211,28 @@ class Settings:
         """An empty variable counts as unset."""
         values = {}
         for name in cls.__dataclass_fields__:
-            if text := environ.get(variable_name(name), "").strip():
+            if text := variable(variable_name(name), environ):
                 try:
                     values[name] = read_setting(name, text)
                 except ValueError as error:
-                    raise StartupError(f"{variable_name(name)} {error}") from None
+                    raise StartupError(with_cause(f"{variable_name(name)} {error}", text)) from None
         return cls(**values)
+
+    def public_origin(self, prefix: str) -> str | None:
+        """What precedes a path that has the prefix. The public URL may end in it, or not."""
+        if self.public_url and prefix and urlsplit(self.public_url).path.endswith(prefix):
+            return self.public_url.removesuffix(prefix)
+        return self.public_url
+
+
+def read_prefix() -> str:
+    """Not among the settings: scripts use this name too, and only a server should mind."""
+    text = variable(PREFIX_VARIABLE)
+    prefix = text.rstrip("/")
+    if not re.fullmatch(r"(/(?!\.\.?(/|$))[A-Za-z0-9_.~%!$&'()*+,;=:@-]+)*", prefix):
+        message = f"{PREFIX_VARIABLE} must be a path such as /foliot, not {quoted(text)}"
+        raise StartupError(with_cause(message, text))
+    return prefix
 
 
 def variable_name(setting: str) -> str:

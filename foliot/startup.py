@@ -4,9 +4,10 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import TypedDict
+from difflib import get_close_matches
+from typing import NamedTuple, TypedDict
 
-from foliot import logs
+from foliot import environment, logs
 from foliot.access import instance
 from foliot.access.app_credentials import create_app
 from foliot.access.callers import Callers
@@ -16,12 +17,13 @@ from foliot.engine.catalog import Catalog
 from foliot.errors import Conflict, StartupError
 from foliot.plugin import Refused
 from foliot.registry import Plugins, load_plugins
-from foliot.settings import Settings, is_loopback
+from foliot.settings import PREFIX_VARIABLE, Settings, is_loopback, read_prefix, variable_name
 from foliot.store import apps
 from foliot.store.database import Store, dialect_for
 from foliot.store.dialect import Dialect
 from foliot.store.migrate import migrate
 from foliot.store.transaction import Transaction
+from foliot.trigger_auth import secret_names
 from foliot.triggers.mounts import check_addresses, file_verifier
 from foliot.workflow_files import WorkflowFile, read_workflow_files
 from foliot.workflows.reading import source_text
@@ -29,6 +31,8 @@ from foliot.workflows.reading import source_text
 log = logging.getLogger(__name__)
 
 FILE_ACTOR = "server:file"
+VARIABLES = [variable_name(setting) for setting in Settings.__dataclass_fields__]
+_READ_BY_LIBPQ = ("PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGPASSWORD")
 
 
 class Prepared(TypedDict):
@@ -37,19 +41,34 @@ class Prepared(TypedDict):
     file_versions: list[int]
 
 
-def prepare(settings: Settings, *, bind_hosts: Sequence[str]) -> Prepared:
-    """Whatever can be checked without the database is checked before anything is written."""
+class Checked(NamedTuple):
+    dialect: Dialect
+    guard: Guard
+    files: list[WorkflowFile]
+
+
+def check(settings: Settings, bind_hosts: Sequence[str]) -> Checked:
+    """Whatever can be checked without the database. It writes nothing."""
     logs.configure()
+    for warning in variable_warnings():
+        log.warning("%s", warning)
+    read_prefix()
     plugins = load_plugins()
     dialect = dialect_for(settings)
-    with closing(Store(dialect)) as store:
-        guard = build_guard(
-            settings, plugins, production_signs=production_signs(settings, dialect, bind_hosts)
-        )
-        check_handler_url(settings, guard)
-        files = read_files(settings, plugins)
-        instance.require_key_source(settings, single_machine=dialect.single_machine)
+    guard = build_guard(
+        settings, plugins, production_signs=production_signs(settings, dialect, bind_hosts)
+    )
+    check_handler_url(settings, guard)
+    files = read_files(settings, plugins)
+    for warning in secret_warnings(files):
+        log.warning("%s", warning)
+    instance.require_key_source(settings, single_machine=dialect.single_machine)
+    return Checked(dialect, guard, files)
 
+
+def prepare(settings: Settings, *, bind_hosts: Sequence[str]) -> Prepared:
+    dialect, guard, files = check(settings, bind_hosts)
+    with closing(Store(dialect)) as store:
         migrate_database(settings, dialect)
         vault = instance.open_vault(settings, store)
         versions = store.write(lambda tx: _register(tx, settings, vault, files))
@@ -86,6 +105,30 @@ def production_signs(settings: Settings, dialect: Dialect, bind_hosts: Sequence[
     if any(key and key.startswith(("sk_live_", "pk_live_")) for key in clerk_keys):
         signs.append("it has a live Clerk key")
     return signs
+
+
+def variable_warnings() -> Iterator[str]:
+    """Of variables that are accepted or ignored, though probably not as someone intended."""
+    yield from environment.name_warnings([*VARIABLES, *_READ_BY_LIBPQ, PREFIX_VARIABLE])
+    yield from environment.damage_warnings(
+        {name: environment.variable(name) for name in VARIABLES}
+        | {name: os.environ.get(name, "") for name in _READ_BY_LIBPQ}
+    )
+    ours = variable_name("")
+    known = [name.removeprefix(ours) for name in VARIABLES]
+    # Only near misses: clients, trigger secrets and Kubernetes have such variables too.
+    for name in sorted(os.environ.keys() - {*VARIABLES}):
+        meant = name.removesuffix("_FILE")
+        if name.startswith(ours) and (meant == name or meant not in os.environ):
+            for near in get_close_matches(meant.removeprefix(ours), known, n=1, cutoff=0.85):
+                yield f"{name} is not a setting. Did you mean {ours}{near}?"
+
+
+def secret_warnings(files: list[WorkflowFile]) -> Iterator[str]:
+    """A trigger secret may be any text, so it is never tidied as a setting is."""
+    triggers = filter(None, (file.workflow.trigger for file in files))
+    names = {name for trigger in triggers for name in secret_names(trigger.auth_options).values()}
+    return environment.damage_warnings({name: os.environ[name] for name in sorted(names)})
 
 
 def clerk_warnings(settings: Settings) -> Iterator[str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from foliot import jsontext
+from foliot.environment import name_warnings, with_cause
 from foliot.errors import StartupError
 from foliot.jsontext import Json
 from foliot.logs import quoted
@@ -32,6 +33,8 @@ def secrets_from_environ(
     for key, variable in secret_names(options).items():
         problem = secret_problem(mode, environ[variable]) if variable in environ else "is not set"
         if problem:
+            problem = with_cause(problem, environ.get(variable, ""))
+            problem = ". ".join([problem, *name_warnings([variable])])
             raise StartupError(
                 f"workflow {quoted(workflow_id)} references secret env var {quoted(variable)} "
                 f"which {problem}"

@@ -29,9 +29,9 @@ def mount_console(app: Flask, shared: Services) -> None:
         if not is_reading:
             raise MethodNotAllowed(_READING)
         if not path.startswith(_HOME):
-            return redirect(_HOME)
+            return redirect(request.script_root + _HOME)
         if path.startswith(_FILES):
             media_type = _MEDIA_TYPES.get(path.rpartition(".")[2], "text/plain")
             return send_from_directory(STATIC, path.removeprefix(_FILES), mimetype=media_type)
         headers = {"Content-Security-Policy": page.policy, "Referrer-Policy": "strict-origin"}
-        return Response(page.html, headers=headers, mimetype="text/html")
+        return Response(page.html(request.script_root), headers=headers, mimetype="text/html")

@@ -2,7 +2,7 @@
 
 import logging
 
-from flask import Flask, Response, request
+from flask import Flask, Response, current_app, got_request_exception, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from foliot.access.vault import CannotOpen
@@ -27,6 +27,12 @@ def handle_errors(app: Flask) -> None:
     app.register_error_handler(CannotOpen, _cannot_open)
     app.register_error_handler(HTTPException, _no_route)
     app.register_error_handler(Exception, _broken)
+
+
+def announce(error: Exception) -> None:
+    """Error trackers listen for this signal, which Flask sends only if no handler takes `error`."""
+    app = current_app._get_current_object()  # type: ignore[attr-defined]
+    got_request_exception.send(app, _async_wrapper=app.ensure_sync, exception=error)
 
 
 def _error(status: int, code: str, message: str, **more: Json) -> Response:
@@ -64,6 +70,7 @@ def _no_route(error: HTTPException) -> Response:
 
 
 def _broken(error: Exception) -> Response:
+    announce(error)
     named = request.view_args or {}
     about = {"app": named.get("appId"), "run_id": named.get("runId"), "step": named.get("step")}
     log.error("%s %s failed", request.method, quoted(request.path), exc_info=error, extra=about)

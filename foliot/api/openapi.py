@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 from flask_smorest import Api
 from marshmallow import INCLUDE, fields
 
@@ -59,7 +59,8 @@ class OpenApiDocument(ApiSchema):
 @routes.declare("GET", "/openapi.json", VIEW, {200: OpenApiDocument})
 def get_openapi() -> Response:
     """Describe this server's routes in OpenAPI 3.1."""
-    return reply(document(all_routes(services().settings)))
+    servers = {"servers": [{"url": request.script_root}]} if request.script_root else {}
+    return reply(document(all_routes(services().settings)) | servers)
 
 
 @cache

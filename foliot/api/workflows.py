@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from flask import Response
+from flask import Response, request
 from marshmallow import fields, validate
 
 from foliot import jsontext
@@ -83,7 +83,7 @@ def register_workflow(app_id: str, workflow_id: str) -> Response:
         return _registration(shared, tx, version), is_new
 
     registration, is_new = shared.store.write(register)
-    return reply(registration | {"warnings": workflow.warnings}, 201 if is_new else 200)
+    return reply(_prefixed(registration) | {"warnings": workflow.warnings}, 201 if is_new else 200)
 
 
 @routes.declare("GET", f"{APP}/workflows", VIEW, {200: page_of(WorkflowSummary)}, query=PageQuery)
@@ -96,7 +96,7 @@ def list_workflows(app_id: str, query: dict[str, Any]) -> Response:
         catalog = shared.engine.catalog
         return [_summary(shared, tx, catalog.version(tx, head.version_id)) for head in heads]
 
-    found = shared.store.read(read)
+    found = [_prefixed(summary) for summary in shared.store.read(read)]
     return page.reply(found, lambda summary: summary["id"], found)
 
 
@@ -120,7 +120,7 @@ def get_workflow(app_id: str, workflow_id: str, query: dict[str, Any]) -> Respon
             "source": row.source,
         }
 
-    return reply(shared.store.read(read))
+    return reply(_prefixed(shared.store.read(read)))
 
 
 @routes.declare("DELETE", WORKFLOW, OPERATE, {204: None})
@@ -156,6 +156,12 @@ def _trigger_path(shared: Services, tx: Transaction, version: Version) -> str | 
         return hook_address(version.app_id, workflow.trigger)
     mount = shared.receiver.file_mounts.get(workflow.trigger.path)
     return mount.address if mount and mount.version.id == version.id else None
+
+
+def _prefixed(workflow: dict[str, Json]) -> dict[str, Json]:
+    """Apart from the rest of a reply, since a transaction does not see the request."""
+    path = workflow["triggerPath"]
+    return workflow | {"triggerPath": path and request.script_root + path}
 
 
 def _registration(shared: Services, tx: Transaction, version: Version) -> dict[str, Json]:

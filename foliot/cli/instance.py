@@ -2,11 +2,11 @@
 
 import fcntl
 import json
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from foliot.environment import variable
 from foliot.settings import Settings, is_loopback
 
 DEFAULT_URL = f"http://{Settings.host}:{Settings.port}"
@@ -24,10 +24,6 @@ class DevServer:
 
     def answers_at(self, url: str) -> bool:
         return f"{url.replace('//localhost:', '//127.0.0.1:', 1)}/".startswith(f"{self.url}/")
-
-
-def variable(name: str) -> str | None:
-    return os.environ.get(name, "").strip() or None
 
 
 def instance_folder(project: Path = Path()) -> Path:

@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 import click
 
 from foliot.cli import instance
+from foliot.environment import variable
 from foliot.errors import StartupError
 from foliot.workflows.display import one_line
 
@@ -107,7 +108,7 @@ def _address(given: str | None, default: str, trigger_path: str) -> str:
     from foliot.plugin import Refused
 
     source = "FOLIOT_URL" if given is None else "--url"
-    url = (instance.variable(source) or default) if given is None else given
+    url = (variable(source) or default) if given is None else given
     try:
         parts = read_url(url)
     except Refused as refusal:

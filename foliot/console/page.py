@@ -31,10 +31,14 @@ class ConsolePage:
         key = settings.clerk_publishable_key if settings.clerk_issuer else None
         origin = _clerk_origin(key) if key else None
         self.policy = _policy(origin)
-        self.html = Template((STATIC / "index.html").read_text("utf-8")).substitute(
-            clerk_key=escape(key or ""),
-            clerk_origin=origin or "",
-            public_url=escape(settings.public_url or ""),
+        self._settings = settings
+        self._template = Template((STATIC / "index.html").read_text("utf-8"))
+        self._clerk = {"clerk_key": escape(key or ""), "clerk_origin": origin or ""}
+
+    def html(self, prefix: str) -> str:
+        public_origin = self._settings.public_origin(prefix) or ""
+        return self._template.substitute(
+            self._clerk, prefix=escape(prefix), public_url=escape(public_origin)
         )
 
 

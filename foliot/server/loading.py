@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import sys
 import time
 import traceback
@@ -9,6 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import gevent
+from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from gunicorn.config import WorkerConnections
 from gunicorn.workers.base import Worker
@@ -19,10 +21,12 @@ from foliot.server import checks, closing, sockets
 from foliot.server.lifecycle import Lifecycle
 from foliot.server.log_format import apply_log_settings
 from foliot.server.master import launch_of
-from foliot.server.preparation import prepare_here
+from foliot.server.no_worker import load_for_checking
+from foliot.server.prefix import under_prefix
+from foliot.server.reloading import prepare_in_worker
 from foliot.server.stock import adapt_stock_worker
 from foliot.server.worker import FoliotWorker
-from foliot.settings import Settings
+from foliot.settings import PREFIX_VARIABLE, Settings, read_prefix
 
 if TYPE_CHECKING:
     from flask import Flask
@@ -35,23 +39,21 @@ log = logging.getLogger(__name__)
 def load_app() -> "Flask":
     """Make the application, and tie its background work to the worker that is loading it."""
     logs.configure()
-    worker = _loading_worker()
+    worker = _caller(Worker)
     if worker is None:
-        sys.exit(
-            "Error: Foliot must be loaded by a gunicorn worker, after gevent has patched it. "
-            f"Use `foliot serve`, or `{checks.COMMAND}` without --preload."
-        )
+        gunicorn = _caller(BaseApplication)
+        return load_for_checking(gunicorn.cfg if gunicorn else None)
     try:
         return _load(worker)
     except (StartupError, Unavailable) as error:
         _fail(worker, error)
 
 
-def _loading_worker() -> Any:
+def _caller(kind: type) -> Any:
     # gunicorn tells an application nothing about its worker, and with no configuration file
     # there is no hook to ask from. But the worker is among our callers.
     callers = (frame.f_locals.get("self") for frame, _ in traceback.walk_stack(sys._getframe()))
-    return next((caller for caller in callers if isinstance(caller, Worker)), None)
+    return next((caller for caller in callers if isinstance(caller, kind)), None)
 
 
 def _load(worker: Any) -> "Flask":
@@ -63,8 +65,10 @@ def _load(worker: Any) -> "Flask":
     else:
         settings = replace(Settings.from_environ(), workers=worker.cfg.workers)
         apply_log_settings(settings, worker.log)
-        addresses = [listener.getsockname() for listener in worker.sockets]
-        prepared = prepare_here(settings, sockets.hosts_of(addresses))
+        prepared = prepare_in_worker(worker, settings)
+    prefix = read_prefix()
+    # gunicorn would answer 500 outside the prefix, and take /foliot-2 to be under /foliot.
+    os.environ.pop(PREFIX_VARIABLE, None)
     room = sockets.make_room_for_connections(settings)
     if worker.cfg.worker_connections == WorkerConnections.default:
         worker.worker_connections = room
@@ -83,7 +87,7 @@ def _load(worker: Any) -> "Flask":
     run_worker = worker.run
 
     def serve() -> None:
-        worker.wsgi = closing.closable(worker.wsgi)
+        worker.wsgi = closing.closable(under_prefix(worker.wsgi, prefix))
         if isinstance(worker, FoliotWorker):
             worker.settings = settings
         else:

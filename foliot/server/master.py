@@ -1,8 +1,11 @@
 """gunicorn's settings for Foliot, and the hooks that run in its master."""
 
+import logging
 import mmap
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NoReturn
 
 from foliot.errors import StartupError
@@ -10,13 +13,16 @@ from foliot.server import sockets
 from foliot.server.checks import check_worker_class
 from foliot.server.log_format import apply_log_settings, logger_class
 from foliot.server.preparation import die_on_stop_signals, prepare_in_child
+from foliot.server.reloading import log_failed_reload
 from foliot.settings import Settings
 from foliot.triggers.wire import MAX_HEADER_BYTES
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Launch:
-    """What every worker of one server start inherits from the master."""
+    """What every worker of one server start inherits from the master, until a SIGHUP."""
 
     settings: Settings
     prepared: Any = field(repr=False)
@@ -30,10 +36,19 @@ def launch_of(worker: Any) -> Launch | None:
 
 
 def gunicorn_options(settings: Settings, *, from_environ: bool) -> dict[str, Any]:
-    """With `from_environ` the settings are read again at the start, once `--env` has applied."""
+    """With `from_environ` the settings are read again once `--env` has applied."""
+    fixed = None if from_environ else settings
 
     def when_ready(arbiter: Any) -> None:
-        _prepare(arbiter, None if from_environ else settings)
+        try:
+            _prepare(arbiter, fixed)
+        except StartupError as error:
+            _abandon_start(arbiter, f"Error: {error}")
+        arbiter.reload = partial(_reload_or_keep_workers, arbiter.reload)
+
+    def on_reload(arbiter: Any) -> None:
+        _prepare(arbiter, fixed)
+        log.info("Reloaded the workflow files, and starting workers to serve them")
 
     return {
         "bind": [sockets.host_and_port(settings.host, settings.port)],
@@ -52,6 +67,7 @@ def gunicorn_options(settings: Settings, *, from_environ: bool) -> dict[str, Any
         "limit_request_line": 8190,
         "on_starting": _check,
         "when_ready": when_ready,
+        "on_reload": on_reload,
         "post_fork": _after_fork,
         "child_exit": _after_worker_exit,
     }
@@ -68,13 +84,18 @@ def _check(arbiter: Any) -> None:
 def _prepare(arbiter: Any, settings: Settings | None) -> None:
     # With --reuse-port only the workers have sockets.
     addresses = [listener.getsockname() for listener in arbiter.LISTENERS] or arbiter.cfg.address
-    try:
-        settings = replace(settings or Settings.from_environ(), workers=arbiter.cfg.workers)
-        apply_log_settings(settings, arbiter.log)
-        prepared = prepare_in_child(arbiter, settings, sockets.hosts_of(addresses))
-    except StartupError as error:
-        _abandon_start(arbiter, f"Error: {error}")
+    settings = replace(settings or Settings.from_environ(), workers=arbiter.cfg.workers)
+    apply_log_settings(settings, arbiter.log)
+    prepared = prepare_in_child(arbiter, settings, sockets.hosts_of(addresses))
     arbiter.app.foliot_launch = Launch(settings, prepared)
+
+
+def _reload_or_keep_workers(reload: Callable[[], None]) -> None:
+    """gunicorn calls `on_reload` before it replaces any worker, but would exit if that raised."""
+    try:
+        reload()
+    except StartupError as error:
+        log_failed_reload(error)
 
 
 def _after_fork(arbiter: Any, worker: Any) -> None:

@@ -1,4 +1,4 @@
-"""Running the once-per-start preparation away from gunicorn's master, which stays unpatched."""
+"""Preparing a start or a reload away from gunicorn's master, which stays unpatched."""
 
 import gc
 import json

@@ -51,6 +51,10 @@ class Dialect(ABC):
     def connection(self, *, writes: bool) -> Database:
         """One physical connection, opened on first use. It has one user at a time."""
 
+    def check_address(self) -> list[str]:
+        """Before a command's first connection: raises `StartupError`, or returns warnings."""
+        return []
+
     @abstractmethod
     def runner(self, db: Database) -> Runner:
         """For a connection that is open."""

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 from typing import Generic, Protocol, TypeVar
 from urllib.parse import parse_qsl
@@ -49,7 +49,13 @@ class Receiver(Protocol[MountT]):
 
 
 class TriggerEndpoint(Generic[MountT]):
-    def __init__(self, receiver: Receiver[MountT], settings: Settings) -> None:
+    def __init__(
+        self,
+        receiver: Receiver[MountT],
+        settings: Settings,
+        on_failure: Callable[[WSGIEnvironment, Exception], None] | None = None,
+    ) -> None:
+        self._on_failure = on_failure
         self._receiver = receiver
         self._settings = settings
         self._slots = Slots(settings.max_concurrent)
@@ -75,7 +81,9 @@ class TriggerEndpoint(Generic[MountT]):
             log.warning("webhook: refused 503 unavailable for %s: %s", quoted(path), error)
             reply = _UNAVAILABLE
             counters.DELIVERIES.add("unavailable")
-        except Exception:
+        except Exception as error:
+            if self._on_failure:
+                self._on_failure(environ, error)
             log.exception("webhook: failed to handle %s %s", method, quoted(path))
             reply = wire.INTERNAL_ERROR
             counters.DELIVERIES.add("error")
@@ -96,7 +104,7 @@ class TriggerEndpoint(Generic[MountT]):
             raise wire.Refusal(503, "busy", reason, status="rejected")
         try:
             body = wire.read_body(environ, settings.max_body_bytes, settings.body_timeout_ms)
-            return self._receiver.receive(mount, _delivery(environ, body, settings.public_url))
+            return self._receiver.receive(mount, _delivery(environ, body, settings))
         except wire.BodyRefused as refusal:
             self._receiver.note_refusal(mount, refusal.reason)
             raise
@@ -108,14 +116,15 @@ def _methods(mount: Mount | None) -> Collection[str]:
     return ("POST",) if mount is None else mount.methods
 
 
-def _delivery(environ: WSGIEnvironment, body: bytes, public_url: str | None) -> Delivery:
+def _delivery(environ: WSGIEnvironment, body: bytes, settings: Settings) -> Delivery:
     headers = {
         key.removeprefix("HTTP_").replace("_", "-"): value
         for key, value in environ.items()
         if key.startswith(("HTTP_", "CONTENT_"))
     }
     host = environ.get("HTTP_HOST") or f"{environ['SERVER_NAME']}:{environ['SERVER_PORT']}"
-    origin = public_url or f"{environ['wsgi.url_scheme']}://{host}"
+    public_origin = settings.public_origin(environ.get("SCRIPT_NAME", ""))
+    origin = public_origin or f"{environ['wsgi.url_scheme']}://{host}"
     query = environ.get("QUERY_STRING")
     return Delivery(
         method=environ["REQUEST_METHOD"],

@@ -154,3 +154,12 @@ def test_a_body_read_past_the_whole_requests_deadline_is_late(body_ms, whole_ms)
         {"error": "request_timeout", "headers_timeout_ms": body_ms, "request_timeout_ms": whole_ms},
         408,
     )
+
+
+@pytest.mark.parametrize("public_url", ["https://example.com", "https://example.com/foliot", None])
+def test_a_signed_url_has_the_prefix_once(public_url):
+    receiver = Receiver()
+    client_of(receiver, public_url=public_url).post(
+        "/in", "https://example.com/foliot", environ_overrides={"RAW_URI": "/foliot/in?a=1"}
+    )
+    assert receiver.deliveries[0].url == "https://example.com/foliot/in?a=1"

@@ -1,16 +1,19 @@
 """What every client command starts from: the server, the credential and the app."""
 
 import functools
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import click
 
 from foliot.cli import instance, terminal
 from foliot.cli.client.exits import Exit, Stop, code_for, message_of
 from foliot.cli.terminal import Cell
+from foliot.cli.variables import VariableOption
+from foliot.environment import damage
 from foliot.jsontext import Json
 from foliot.logs import quoted
 from foliot.sdk import ApiError, Client, FoliotError
@@ -41,8 +44,11 @@ class Api:
         self.as_json = as_json
         self.named_app = app
         self._dev_app = dev.app if dev and dev.answers_at(self.url) else None
-        token = instance.variable("FOLIOT_TOKEN")
+        # Quotes stay, since a token may have them.
+        token = os.environ.get("FOLIOT_TOKEN", "").strip() or None
         self.token_source = "FOLIOT_TOKEN" if token else f"the token in {folder}"
+        if token and (cause := damage(token)):
+            self.token_source += f", which {cause}"
         if token is None and instance.is_local(self.url):
             token = instance.generated_token(folder)
         if token is None:
@@ -70,6 +76,12 @@ class Api:
 
     def in_app(self, *segments: str) -> str:
         return path("apps", self.app, *segments)
+
+    def trigger_url(self, trigger_path: str) -> str:
+        """Under a prefix, the server's URL ends with it and the path begins with it."""
+        prefix = urlsplit(self.url).path
+        is_in_both = trigger_path.startswith(f"{prefix}/")
+        return self.url + (trigger_path.removeprefix(prefix) if is_in_both else trigger_path)
 
     def get(self, address: str, **query: Json) -> Json:
         return self.client.request("GET", address, query=given(**query))
@@ -138,13 +150,21 @@ def api_command(*, app_option: bool = True) -> Callable[[Command], Command]:
         options = [
             click.option("--json", "as_json", is_flag=True, help="Print JSON."),
             click.option(
-                "--url", envvar="FOLIOT_URL", metavar="URL", help="The server. [FOLIOT_URL]"
+                "--url",
+                cls=VariableOption,
+                envvar="FOLIOT_URL",
+                metavar="URL",
+                help="The server. [FOLIOT_URL]",
             ),
         ]
         if app_option:
             options.append(
                 click.option(
-                    "--app", envvar="FOLIOT_APP", metavar="APP", help="The app. [FOLIOT_APP]"
+                    "--app",
+                    cls=VariableOption,
+                    envvar="FOLIOT_APP",
+                    metavar="APP",
+                    help="The app. [FOLIOT_APP]",
                 )
             )
         return functools.reduce(lambda wrapped, option: option(wrapped), options, command)

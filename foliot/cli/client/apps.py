@@ -9,6 +9,7 @@ from foliot.cli import terminal, times
 from foliot.cli.client import asking, options
 from foliot.cli.client.api import Api, Columns, api_command, given, path
 from foliot.cli.client.health import health_lines
+from foliot.cli.variables import VariableArgument
 from foliot.jsontext import Json
 
 APP_COLUMNS: Columns = {
@@ -28,7 +29,8 @@ _AUDIT_COLUMNS: Columns = {
 }
 
 _one_app = options.together(
-    api_command(app_option=False), click.argument("app_id", metavar="APP", envvar="FOLIOT_APP")
+    api_command(app_option=False),
+    click.argument("app_id", metavar="APP", cls=VariableArgument, envvar="FOLIOT_APP"),
 )
 _settings = options.together(
     click.option("--handler-url", metavar="URL", help="Where its tasks are pushed."),

@@ -6,6 +6,7 @@ from foliot.cli import terminal, times
 from foliot.cli.client import options
 from foliot.cli.client.api import Api, Columns, api_command, given, path
 from foliot.cli.client.exits import Exit, Stop, code_for, message_of
+from foliot.cli.variables import VariableOption
 from foliot.jsontext import Json
 from foliot.sdk import ApiError, FoliotError
 
@@ -26,6 +27,7 @@ _in_apps = options.together(
         "app_ids",
         metavar="APP",
         multiple=True,
+        cls=VariableOption,
         envvar="FOLIOT_APP",
         help="Repeat it for several apps. [FOLIOT_APP]",
     ),

@@ -52,7 +52,8 @@ def register(api: Api, files: tuple[str, ...]) -> None:
         )
         registered.append(made)
         if not api.as_json:
-            address = f", trigger at {api.url}{made['triggerPath']}" if made["triggerPath"] else ""
+            path = made["triggerPath"]
+            address = f", trigger at {api.trigger_url(path)}" if path else ""
             terminal.show(f"{file}: {made['id']} is at version {made['version']}{address}")
             for warning in made.get("warnings", ()):  # An older server sends none.
                 terminal.show(f"Warning: {file}: {warning}", stderr=True)
@@ -78,7 +79,7 @@ def show(api: Api, workflow: str, version: int | None, source: bool) -> None:
         "Version": f"{found['version']} of {found['latestVersion']}",
         "Description": found["description"],
         "Registered": f"{times.moment(found['createdAt'])} by {found['createdBy']}",
-        "Trigger": found["triggerPath"] and api.url + found["triggerPath"],
+        "Trigger": found["triggerPath"] and api.trigger_url(found["triggerPath"]),
         "Next run": times.moment(found["nextRunAt"]),
     }
     steps = (

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from foliot.cli.variables import VariableOption
 from foliot.settings import Settings, read_setting
 
 
@@ -24,6 +25,7 @@ def _setting(name: str) -> Callable[[str], Any]:
     "--port",
     type=_setting("port"),
     default=Settings.port,
+    cls=VariableOption,
     envvar="FOLIOT_PORT",
     metavar="PORT",
     help=f"0 picks a free one. [FOLIOT_PORT; default: {Settings.port}]",
@@ -32,6 +34,7 @@ def _setting(name: str) -> Callable[[str], Any]:
     "--app",
     type=_setting("app"),
     default="dev",
+    cls=VariableOption,
     envvar="FOLIOT_APP",
     metavar="APP",
     help="The app that the workflows belong to. [FOLIOT_APP; default: dev]",

@@ -33,6 +33,7 @@ class Server:
             "FOLIOT_APP": app,
             "FOLIOT_HANDLER_URL": handler_url,
             "FOLIOT_HANDLER_ALLOW_CIDRS": "127.0.0.1/32",
+            "SCRIPT_NAME": "",
         }
         self._child: Child | None = None
 

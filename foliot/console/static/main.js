@@ -1,6 +1,6 @@
 // Finds out who is here, and shows them the console or the way in.
 
-import { useCredential } from "./lib/api.js";
+import { PREFIX, useCredential } from "./lib/api.js";
 import { identify } from "./lib/caller.js";
 import { hasClerk, loadClerk } from "./lib/clerk.js";
 import { h } from "./lib/dom.js";
@@ -10,7 +10,8 @@ import { closeShell, openShell } from "./shell.js";
 import { button, problem } from "./ui/parts.js";
 import { applyTheme } from "./ui/theme.js";
 
-const TOKEN_KEY = "foliot.token";
+// Two servers may share an origin, and must not be sent each other's token.
+const TOKEN_KEY = `foliot.token${PREFIX}`;
 const root = document.getElementById("app");
 
 const NOT_ACCEPTED =

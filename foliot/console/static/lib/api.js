@@ -2,6 +2,9 @@
 
 import { parse } from "./json.js";
 
+/** What every address of the server begins with: its SCRIPT_NAME, or nothing. */
+export const PREFIX = document.documentElement.dataset.prefix;
+
 const PATIENCE_MS = 30_000;
 const UNREACHABLE =
   "Cannot reach the Foliot server. Check that it is running and that you are online.";
@@ -51,7 +54,7 @@ export async function request(method, address, body) {
 
 async function exchange(method, address, body, asking) {
   try {
-    const response = await fetch(address, {
+    const response = await fetch(PREFIX + address, {
       method,
       headers: {
         Authorization: `Bearer ${await asking.token()}`,

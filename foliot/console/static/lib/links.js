@@ -1,8 +1,17 @@
 // The console's own addresses.
 
-import { appPath, deliveryPath, jobPath, path, runPath, withQuery, workflowPath } from "./api.js";
+import {
+  appPath,
+  deliveryPath,
+  jobPath,
+  PREFIX,
+  path,
+  runPath,
+  withQuery,
+  workflowPath,
+} from "./api.js";
 
-export const HOME = "/console";
+export const HOME = `${PREFIX}/console`;
 export const publicUrl = document.documentElement.dataset.publicUrl || location.origin;
 
 export const pageLink = (name, query) => withQuery(`${HOME}/${name}`, query);
