@@ -1,6 +1,5 @@
 """Backing up, restoring and moving. A backup is a SQLite file, whichever database it came from."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -15,6 +14,7 @@ from foliot.store.contents import Contents, contents_of
 from foliot.store.copying import Progress
 from foliot.store.dialect import Dialect
 from foliot.store.faults import explained
+from foliot.store.in_use import wait_for_lock
 from foliot.store.sqlite import Sqlite
 
 _REPLACE_IT = "To put the backup in its place, add --replace."
@@ -109,7 +109,7 @@ def _restore_file(backup: Path, named: Path, *, replace: bool) -> Path | None:
     # A server that starts meanwhile waits for the migration lock. The dialect's way of taking it
     # would open the database, which may be too damaged for that.
     with open(f"{named}.lock", "a") as migration_lock:
-        fcntl.flock(migration_lock, fcntl.LOCK_EX)
+        wait_for_lock(migration_lock)
         if path.exists() and path.samefile(backup):
             raise StartupError(f"{backup} is the database itself. Name a backup of it.")
         if _has_data(path) and not replace:

@@ -24,6 +24,7 @@ class NewerSchema(StartupError):
 
 def migrate(dialect: Dialect, tell: Callable[[str], None] = log.info) -> list[str]:
     """Returns the names of the migrations that it applied."""
+    check_address(dialect)
     with (
         explained(f"cannot use {dialect.description}"),
         closing(dialect.connection(writes=False)) as db,
@@ -35,6 +36,11 @@ def migrate(dialect: Dialect, tell: Callable[[str], None] = log.info) -> list[st
             _take_snapshot(db, snapshot)
             tell(f"The database as it was before migrating is kept in {snapshot}")
         return apply_pending(db)
+
+
+def check_address(dialect: Dialect) -> None:
+    for warning in dialect.check_address():
+        log.warning("%s", warning)
 
 
 def applied(db: Database) -> list[str]:

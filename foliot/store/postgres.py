@@ -3,21 +3,24 @@
 import ipaddress
 import logging
 import os
-import re
 import secrets
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 import gevent
 import psycopg
 from gevent import monkey
 from peewee import Database, PostgresqlDatabase
-from psycopg.conninfo import conninfo_to_dict
 
 from foliot.errors import StartupError
 from foliot.store.dialect import Dialect, Runner, driver_error
+from foliot.store.faults import explained
 from foliot.store.pipeline import Pipeline
+from foliot.store.postgres_pooler import refuse_shared_sessions
+from foliot.store.postgres_schema import KEEP_TO_ONE_SCHEMA, check_schema
+from foliot.store.postgres_url import read_url
+from foliot.store.postgres_waits import logging_waits
 
 T = TypeVar("T")
 
@@ -26,14 +29,13 @@ log = logging.getLogger(__name__)
 _NOW = "SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint"
 _CHANNEL = "foliot"
 _TOPICS_PER_NOTICE = 50  # A notice holds at most 8,000 bytes.
-# At an '@' or '/' in a password, libpq takes its parts for a host or a port, which errors quote.
-_SPLIT_PASSWORD = re.compile(r"\w+://[^@/]*[@/][^?]*@")
-_SESSION = """
+_SESSION = f"""
     SET statement_timeout = '30s';
     SET lock_timeout = '5s';
     SET idle_in_transaction_session_timeout = '10s';
     SET synchronous_commit = on;
-    SET jit = off
+    SET jit = off;
+    {KEEP_TO_ONE_SCHEMA}
 """
 # Hot statements are prepared while their tables may be empty, and must stay indexed as they fill.
 _WRITER_SESSION = _SESSION + "; SET enable_seqscan = off"
@@ -86,24 +88,13 @@ class _Connection(PostgresqlDatabase):
             return Database.execute_sql(self, sql, params)
 
 
-def _read_url(url: str) -> dict[str, str]:
-    """libpq's message would quote the URL, password and all."""
-    if not _SPLIT_PASSWORD.match(url):
-        with suppress(psycopg.Error, UnicodeError):
-            return {key: str(value) for key, value in conninfo_to_dict(url).items()}
-    raise StartupError(
-        "FOLIOT_DATABASE_URL is not a Postgres URL that libpq can read. "
-        "Percent-encode any special characters in its password."
-    )
-
-
 class Postgres(Dialect):
     reader_count = 6
     single_machine = False
     carries_hints = True
 
     def __init__(self, url: str) -> None:
-        given = _read_url(url)
+        given = read_url(url)
         self._parameters: dict[str, Any] = _PATIENT_CONNECTION | given | {"client_encoding": "utf8"}
         self._name = self._parameters.pop("dbname", os.environ.get("PGDATABASE", ""))
         if not self._name:
@@ -118,6 +109,20 @@ class Postgres(Dialect):
         db.session = _WRITER_SESSION if writes else _SESSION
         db.patience_seconds = _HOT_WRITE_SECONDS if writes else _STATEMENT_SECONDS
         return db
+
+    def check_address(self) -> list[str]:
+        with (
+            explained(f"cannot use {self.description}", psycopg.Error),
+            closing(self._plain_connection()) as connection,
+            _answering_within(_STATEMENT_SECONDS, connection),
+        ):
+            refuse_shared_sessions(connection, self._plain_connection)
+            return check_schema(connection)
+
+    def _plain_connection(self) -> psycopg.Connection:
+        """It leaves nothing in its session, and its name is not that of a running server."""
+        own: dict[str, Any] = {"dbname": self._name, "application_name": "foliot check"}
+        return psycopg.connect(autocommit=True, prepare_threshold=None, **self._parameters | own)
 
     def runner(self, db: Database) -> Runner:
         assert isinstance(db, _Connection)
@@ -148,10 +153,12 @@ class Postgres(Dialect):
     def migration_lock(self, db: Database) -> Iterator[None]:
         # Both last for the session, which the caller closes.
         db.execute_sql("SET statement_timeout = 0; SET lock_timeout = 0")
-        db.execute_sql("SELECT pg_advisory_lock(hashtextextended('foliot migrations', 0))")
         if db.execute_sql("SHOW server_encoding").fetchone()[0] not in ("UTF8", "SQL_ASCII"):
             raise StartupError("the Postgres database must be created with ENCODING 'UTF8'")
-        yield
+        [pid] = db.execute_sql("SELECT pg_backend_pid()").fetchone()
+        with logging_waits(pid, self._plain_connection):
+            db.execute_sql("SELECT pg_advisory_lock(hashtextextended('foliot migrations', 0))")
+            yield
 
     def is_outage(self, error: BaseException) -> bool:
         outages = (

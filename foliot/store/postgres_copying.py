@@ -92,6 +92,7 @@ def load(file: Database, target: Dialect, progress: Progress, *, if_not_empty: s
 
 @contextmanager
 def _session(dialect: Dialect) -> Iterator[Database]:
+    migrate.check_address(dialect)
     with (
         explained(f"the copy to or from {dialect.description} failed", psycopg.Error),
         closing(dialect.connection(writes=False)) as db,

@@ -18,6 +18,7 @@ from peewee import Database, SqliteDatabase
 from foliot.clock import system_clock
 from foliot.errors import StartupError
 from foliot.store.dialect import PARAMETER, Dialect, Parameters, Row, Runner, driver_error
+from foliot.store.in_use import wait_for_lock
 
 T = TypeVar("T")
 
@@ -177,7 +178,7 @@ class Sqlite(Dialect):
     @contextmanager
     def migration_lock(self, db: Database) -> Iterator[None]:
         with self._open_lock_file() as lock_file:
-            fcntl.flock(lock_file, fcntl.LOCK_EX)
+            wait_for_lock(lock_file)
             if not self.path.exists():
                 self.path.touch(mode=0o600)
             # The mode is kept in the file, and two processes must not switch it at once.
