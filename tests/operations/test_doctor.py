@@ -89,6 +89,12 @@ def test_settings(sqlite, tmp_path):
     assert "no folder" in problem(sqlite | {"FOLIOT_DATABASE_URL": f"sqlite:///{tmp_path}/no/db"})
 
 
+def test_a_files_warnings_are_listed(sqlite, tmp_path):
+    never = "{depends_on: a, when: {path: steps.a.status, eq: succeeded}}"
+    (tmp_path / "flow.yaml").write_text(f"id: flow\nsteps:\n  a:\n  b: {never}")
+    assert "succeeded" in warnings(sqlite | {"FOLIOT_WORKFLOWS": str(tmp_path / "flow.yaml")})
+
+
 @pytest.mark.parametrize("page", [0, 30])
 def test_a_damaged_file(filled_sqlite, page):
     overwrite_page(sqlite_file(filled_sqlite), page)
