@@ -4,6 +4,8 @@ import logging
 import os
 from functools import partial
 
+from gevent.pool import Group
+
 from foliot import counters
 from foliot.access import instance
 from foliot.access.app_credentials import open_signing_secret
@@ -13,14 +15,18 @@ from foliot.dispatch import alerts
 from foliot.dispatch.bulk import BulkJobs
 from foliot.dispatch.dispatcher import Dispatcher
 from foliot.dispatch.duty import Duty
+from foliot.dispatch.long_polls import AwaitedRuns, WaitingClaims
 from foliot.dispatch.lookout import Lookout
 from foliot.dispatch.retention import Retention
 from foliot.dispatch.sender import Sender
 from foliot.egress.client import HandlerClient
 from foliot.egress.guard import build_guard
 from foliot.engine import topics
+from foliot.engine.claims import Claims
 from foliot.engine.core import Engine
-from foliot.fair_slots import FairSlots
+from foliot.fairness.budget import Budget, WaitingBudget
+from foliot.fairness.owners import Owner
+from foliot.fairness.parsing import Parsing
 from foliot.metrics import Metrics
 from foliot.registry import Plugins, load_plugins
 from foliot.settings import Settings
@@ -32,6 +38,8 @@ from foliot.triggers.mounts import Mount, file_verifier
 from foliot.triggers.receiver import Receiver
 
 MAX_LONG_POLLS = 2000
+MAX_REQUEST_BYTES = 128 * 1024**2
+MAX_REPLY_BYTES = 256 * 1024**2
 COUNTERS_FOLDER = "counters"
 
 log = logging.getLogger(__name__)
@@ -54,22 +62,37 @@ class Services:
         self.vault = instance.open_vault(settings, store)
         self.callers = Callers(store, settings)
         self.engine = engine = Engine()
+        self.parsing = Parsing()
         file_mounts = store.read(partial(self._file_mounts, prepared))
-        self.receiver = Receiver(store, engine, self.vault, self.plugins.auth_modes, file_mounts)
-        self.long_polls = FairSlots(MAX_LONG_POLLS)
+        self.receiver = Receiver(
+            store, engine, self.vault, self.plugins.auth_modes, file_mounts, self.parsing
+        )
+        self.claims = Claims(engine)
+        self.long_polls = Budget(MAX_LONG_POLLS, reserve=32)
+        self.waiting_claims = WaitingClaims(store)
+        self.awaited_runs = AwaitedRuns(store)
+        self.request_bodies = WaitingBudget(MAX_REQUEST_BYTES)
+        self.replies = WaitingBudget(MAX_REPLY_BYTES)
+        self._watchers = Group()
         self.metrics = Metrics(store)
         self.is_stopping = False
         self._dispatcher: Dispatcher | None = None
 
+    def owner_of(self, app_id: str) -> Owner:
+        owners = self.engine.owners
+        return owners.known(app_id) or self.store.read(lambda tx: owners.of(tx, app_id))
+
     def start(self) -> None:
         self._share_counters()
         self.store.share_wakeups()
+        for watcher in (self.waiting_claims, self.awaited_runs):
+            self._watchers.spawn(watcher.run_for_ever)
         if self.settings.no_dispatch:
             return
         slots = self.settings.max_pushes
         client = HandlerClient(self.guard, slots)
         open_secret = partial(open_signing_secret, self.vault)
-        sender = Sender(self.store, self.engine, client, open_secret, slots)
+        sender = Sender(self.store, self.engine, client, open_secret, slots, self.parsing)
         self._dispatcher = Dispatcher(self.store, self.engine, sender, *self._housekeeping())
         self._dispatcher.start()
 
@@ -83,6 +106,7 @@ class Services:
         self.begin_stop()
         if self._dispatcher:
             self._dispatcher.stop(grace_seconds)
+        self._watchers.kill()
         self.receiver.close()
         self.store.close()
 

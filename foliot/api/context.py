@@ -39,7 +39,7 @@ def reply(value: Json, status: int = 200) -> Response:
     return reply_text(jsontext.dump(value), status)
 
 
-def reply_text(json_text: str, status: int = 200) -> Response:
+def reply_text(json_text: str | bytes, status: int = 200) -> Response:
     return Response(json_text, status, mimetype="application/json")
 
 

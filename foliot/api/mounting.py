@@ -7,7 +7,9 @@ from foliot.api import clerk_webhook
 from foliot.api.console import mount_console
 from foliot.api.context import EXTENSION, services
 from foliot.api.errors import handle_errors
+from foliot.api.memory import release_body
 from foliot.api.openapi import all_routes
+from foliot.fairness.owners import current_owner, outside_any_app
 
 
 def mount_api(app: Flask) -> None:
@@ -18,6 +20,7 @@ def mount_api(app: Flask) -> None:
     mount_console(app, app.extensions[EXTENSION])
     app.before_request(_check_caller)
     app.after_request(_forbid_caching)
+    app.teardown_request(release_body)
 
 
 def _check_caller() -> None:
@@ -37,6 +40,8 @@ def _check_caller() -> None:
         g.role = authorize(
             shared.store, g.caller, permission, named.get("appId"), named.get("workspaceId")
         )
+        app_id = named.get("appId") or g.caller.app_id
+        current_owner.set(shared.owner_of(app_id) if app_id else outside_any_app(g.caller.actor))
 
 
 def _forbid_caching(response: Response) -> Response:

@@ -1,8 +1,9 @@
 """Lists, and the cursors that page them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
 
 from flask import Response, request
@@ -11,6 +12,7 @@ from marshmallow import Schema, fields, validate
 from foliot import jsontext
 from foliot.access.vault import CannotOpen, decrypt, encrypt
 from foliot.api.context import reply, services
+from foliot.api.memory import FULL_PAGE_BYTES
 from foliot.api.schemas import ApiSchema, text
 from foliot.errors import Invalid
 from foliot.jsontext import Json
@@ -62,13 +64,28 @@ class Page:
         """How many rows to ask for: one more tells whether there is another page."""
         return self.limit + 1
 
+    def fill(self, sized: Iterable[tuple[T, int]]) -> list[T]:
+        """The first of these, up to the limit or to the one that makes the page too large."""
+        items, size = [], 0
+        for item, item_bytes in islice(sized, self.limit):
+            items.append(item)
+            size += item_bytes
+            if size > FULL_PAGE_BYTES:
+                break
+        return items
+
     def reply(
         self, rows: Sequence[T], position_of: Callable[[T], Json], items: Sequence[Json]
     ) -> Response:
+        return reply(self.of(rows, position_of, items))
+
+    def of(
+        self, rows: Sequence[T], position_of: Callable[[T], Json], items: Sequence[Json]
+    ) -> Json:
         """`items` are the views of the first of `rows`; there may be fewer than the limit."""
         items = items[: self.limit]
         cursor = None
         if len(rows) > len(items):
             position = jsontext.dump(position_of(rows[len(items) - 1])).encode()
             cursor = encrypt(services().vault.derived_key("cursors"), position, request.path)
-        return reply({"items": items, "nextCursor": cursor})
+        return {"items": items, "nextCursor": cursor}

@@ -9,10 +9,12 @@ from marshmallow import fields
 from foliot.access.permissions import OPERATE
 from foliot.api import repair_schemas as arguments
 from foliot.api.context import caller, no_content, reply, services
+from foliot.api.memory import large_reply
 from foliot.api.routes import APP, RUN, Routes
 from foliot.api.run_schemas import Run
 from foliot.api.schemas import ApiSchema, Flag, optional_reason
 from foliot.engine import views
+from foliot.engine.checks import Unchecked
 from foliot.engine.control import Control
 from foliot.engine.repairs import Intervention
 from foliot.jsontext import Json
@@ -153,9 +155,17 @@ def _repair(
         tx, engine = control.tx, control.engine
         record = engine.lock(tx, app_id, run_id)
         # A dry run is the real thing, undone, so the two cannot disagree.
-        with tx.savepoint(keep=not dry_run):
-            will_run = repair(control, record, **given)
-            record = engine.lock(tx, app_id, run_id)
-            return {"run": views.run_view(tx, engine.catalog, record), "willRun": will_run}
+        try:
+            with tx.savepoint(keep=not dry_run):
+                will_run = repair(control, record, **given)
+                record = engine.lock(tx, app_id, run_id)
+                return {"run": views.run_view(tx, engine.catalog, record), "willRun": will_run}
+        except Unchecked as check:
+            return check
 
-    return reply(_control(reason, act, by_run(run_id)))
+    def check_and_act() -> Json:
+        while isinstance(repaired := _control(reason, act, by_run(run_id)), Unchecked):
+            services().engine.checks.do(repaired)
+        return repaired
+
+    return large_reply(check_and_act)

@@ -14,7 +14,7 @@ from webargs.flaskparser import FlaskParser
 from foliot import jsontext
 from foliot.access.permissions import Permission
 from foliot.api import describing
-from foliot.api.context import raw_body
+from foliot.api.memory import body_to_parse
 from foliot.errors import Invalid
 from foliot.jsontext import Json
 
@@ -33,7 +33,7 @@ class _Parser(FlaskParser):
     DEFAULT_UNKNOWN_BY_LOCATION = {"json": RAISE, "query": RAISE}  # noqa: RUF012
 
     def load_json(self, req: Request, schema: Schema) -> Json:
-        body = raw_body(getattr(schema, "extra_body_bytes", 0))
+        body = body_to_parse(getattr(schema, "extra_body_bytes", 0))
         try:
             value = jsontext.parse(body) if body.strip() else {}
         except jsontext.InvalidJson as error:

@@ -48,6 +48,7 @@ class Work(ApiSchema):
     status = choice(get_args(StepStatus), required=True)
     attempts = fields.Integer(required=True)
     output = any_json(required=True)
+    output_omitted = fields.Boolean(required=True)
     error = fields.Nested(Failure, required=True, allow_none=True)
     waiting = fields.Nested(Waiting, required=True, allow_none=True)
     skipped = fields.Nested(Skipped, required=True, allow_none=True)
@@ -70,6 +71,10 @@ class Step(Work):
 class Item(Work):
     index = fields.Integer(required=True)
     item = any_json(required=True)
+
+
+class Output(ApiSchema):
+    output = any_json(required=True)
 
 
 class Parent(ApiSchema):

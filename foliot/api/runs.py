@@ -1,16 +1,20 @@
 """Starting, finding and reading runs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from flask import Response
 from marshmallow import fields, validate
 
+from foliot import jsonparts
 from foliot.access.permissions import OPERATE, VIEW, apps_in_reach
-from foliot.api.context import caller, reply, services
+from foliot.api.context import caller, reply_text, services
+from foliot.api.memory import large_reply
 from foliot.api.paging import Page, PageQuery, page_of
 from foliot.api.routes import APP, RUN, Routes
-from foliot.api.run_schemas import Event, Filters, Item, ItemFilter, Run, run_filter
+from foliot.api.run_schemas import Event, Filters, Item, ItemFilter, Output, Run, run_filter
 from foliot.api.schemas import MAX_WAIT_SECONDS, ApiSchema, idempotency_key, text
 from foliot.api.waiting import long_poll
 from foliot.engine import topics, views
@@ -20,13 +24,11 @@ from foliot.jsontext import Json
 from foliot.store import history, run_search, runs
 from foliot.store.records import RunRecord
 from foliot.store.transaction import Transaction
-from foliot.store.wakeups import POLL_SECONDS
 from foliot.store.writer import UNORDERED, by_key
 
 routes = Routes("runs", __name__)
 
-_PAGE_CHARACTERS = 8 * 1024 * 1024
-_EVENTS_AT_A_TIME = 64
+_EVENTS_AT_A_TIME = 16
 
 
 class NewRun(ApiSchema):
@@ -63,12 +65,17 @@ def start_run(app_id: str, body: dict[str, Any]) -> Response:
             raise
         return get_run(app_id, holder.uuid, {"wait_seconds": 0})
 
-    def start(tx: Transaction) -> tuple[dict[str, Json], bool]:
+    def start(tx: Transaction) -> bytes | str:
+        """The view of a new run, which is no larger than its request; or the holder's id."""
         record, is_new = engine.start(tx, new)
-        return views.run_view(tx, engine.catalog, record), is_new
+        return (
+            jsonparts.encode(views.run_view(tx, engine.catalog, record)) if is_new else record.uuid
+        )
 
-    view, is_new = store.write(start, by_key(key) if key else UNORDERED)
-    return reply(view, 201 if is_new else 200)
+    started = store.write(start, by_key(key) if key else UNORDERED)
+    if isinstance(started, str):
+        return get_run(app_id, started, {"wait_seconds": 0})
+    return reply_text(started, 201)
 
 
 @routes.declare("GET", f"{APP}/runs", VIEW, {200: page_of(Run)}, query=RunsQuery)
@@ -87,18 +94,22 @@ def list_all_runs(query: dict[str, Any]) -> Response:
 def get_run(app_id: str, run_id: str, query: dict[str, Any]) -> Response:
     """Read a run. With waitSeconds, answer as soon as it has ended."""
     store, catalog = services().store, services().engine.catalog
-
-    def if_ended(tx: Transaction) -> tuple[Json, float | None]:
-        record = find_run(tx, app_id, run_id)
-        if record.status == "running":
-            return None, POLL_SECONDS
-        return views.run_view(tx, catalog, record), None
-
-    seconds, topic = query["wait_seconds"], topics.run_ended(run_id)
-    ended = seconds and long_poll(app_id, topic, seconds, lambda: store.read(if_ended))
-    return reply(
-        ended or store.read(lambda tx: views.run_view(tx, catalog, find_run(tx, app_id, run_id)))
+    if query["wait_seconds"]:
+        _await_end(app_id, run_id, query["wait_seconds"])
+    return large_reply(
+        lambda: store.read(lambda tx: views.run_view(tx, catalog, find_run(tx, app_id, run_id)))
     )
+
+
+@routes.declare("GET", f"{RUN}/steps/<step>/output", VIEW, {200: Output})
+def get_step_output(app_id: str, run_id: str, step: str) -> Response:
+    """Read one step's output, such as one that its run's view had no room for."""
+    store, catalog = services().store, services().engine.catalog
+
+    def read(tx: Transaction) -> Json:
+        return views.output_view(tx, catalog, find_run(tx, app_id, run_id), step)
+
+    return large_reply(lambda: store.read(read))
 
 
 @routes.declare("GET", f"{RUN}/history", VIEW, {200: page_of(Event)}, query=PageQuery)
@@ -106,20 +117,11 @@ def get_history(app_id: str, run_id: str, query: dict[str, Any]) -> Response:
     """List what happened to a run, oldest first."""
     page = Page.asked_for(query)
 
-    def read(tx: Transaction) -> tuple[list[Any], list[Json]]:
-        row_id, after = find_run(tx, app_id, run_id).id, page.position or 0
-        items: list[Json] = []
-        events, characters = [], 0
-        for event in _events_after(tx, row_id, after):
-            events.append(event)
-            if len(items) == page.limit or characters > _PAGE_CHARACTERS:
-                break
-            items.append(views.event_view(event))
-            characters += len(event.detail or "")
-        return events, items
+    def read(tx: Transaction) -> tuple[list[Json], list[Json]]:
+        events = _events_after(tx, find_run(tx, app_id, run_id).id, page.position or 0)
+        return _with_next(page, ((views.event_view(e), len(e.detail or "")) for e in events))
 
-    events, items = services().store.read(read)
-    return page.reply(events, lambda event: event.number, items)
+    return _large_page(page, read, lambda event: event["number"])
 
 
 @routes.declare("GET", f"{RUN}/steps/<step>/items", VIEW, {200: page_of(Item)}, query=ItemsQuery)
@@ -128,16 +130,39 @@ def list_items(app_id: str, run_id: str, step: str, query: dict[str, Any]) -> Re
     page, catalog = Page.asked_for(query), services().engine.catalog
     after = -1 if page.position is None else page.position
 
-    def read(tx: Transaction) -> list[Json]:
-        record = find_run(tx, app_id, run_id)
-        return list(
-            views.item_views(
-                tx, catalog, record, step, query["status"], after=after, limit=page.fetch
-            )
-        )
+    def read(tx: Transaction) -> tuple[list[Json], list[Json]]:
+        record, status = find_run(tx, app_id, run_id), query["status"]
+        items = views.item_views(tx, catalog, record, step, status, after=after, limit=page.fetch)
+        return _with_next(page, items)
 
-    items = services().store.read(read)
-    return page.reply(items, lambda item: item["index"], items)
+    return _large_page(page, read, lambda item: item["index"])
+
+
+def _await_end(app_id: str, run_id: str, seconds: float) -> None:
+    shared, find = services(), partial(find_run, app_id=app_id, run_uuid=run_id)
+    with long_poll(seconds, topics.run_ended(run_id)) as poll:
+        record = shared.store.read(find)
+        with shared.awaited_runs.watching(record.id, record.uuid):
+            while record.status == "running" and poll.wait():
+                record = shared.store.read(find)
+
+
+def _with_next(page: Page, sized: Iterator[tuple[Json, int]]) -> tuple[list[Json], list[Json]]:
+    """A page's items with the one after them, if there is one, and then without it."""
+    items = page.fill(sized)
+    return items + [item for item, _ in islice(sized, 1)], items
+
+
+def _large_page(
+    page: Page,
+    read: Callable[[Transaction], tuple[list[Any], list[Json]]],
+    position_of: Callable[[Any], Json],
+) -> Response:
+    def build() -> Json:
+        rows, items = services().store.read(read)
+        return page.of(rows, position_of, items)
+
+    return large_reply(build)
 
 
 def find_run(tx: Transaction, app_id: str, run_uuid: str) -> RunRecord:
@@ -163,16 +188,7 @@ def _search(apps: Any, query: dict[str, Any]) -> Response:
 
     def read(tx: Transaction) -> tuple[list[Any], list[Json]]:
         rows = run_search.search(tx, apps, wanted, before=page.position, limit=page.fetch)
-        items, characters = [], 0
-        for row in rows[: page.limit]:
-            record = runs.get(tx, row.id)
-            assert record is not None, "one snapshot"
-            view, size = views.sized_run_view(tx, catalog, record)
-            items.append(view)
-            characters += size
-            if characters > _PAGE_CHARACTERS:
-                break
-        return rows, items
+        records = filter(None, (runs.get(tx, row.id) for row in rows))
+        return rows, page.fill(views.sized_run_view(tx, catalog, record) for record in records)
 
-    rows, items = services().store.read(read)
-    return page.reply(rows, lambda row: [row.created_at, row.id], items)
+    return _large_page(page, read, lambda row: [row.created_at, row.id])

@@ -1,12 +1,16 @@
 """The routes of workers: claiming tasks, and answering claimed or deferred ones."""
 
+from functools import partial
 from typing import Any
 
+import gevent
 from flask import Response
 from marshmallow import fields, validate
 
+from foliot import jsonparts
 from foliot.access.permissions import WORK
-from foliot.api.context import reply, reply_text, services
+from foliot.api.context import reply, services
+from foliot.api.memory import large_reply
 from foliot.api.routes import APP, Routes
 from foliot.api.schemas import (
     MAX_WAIT_SECONDS,
@@ -20,24 +24,28 @@ from foliot.api.schemas import (
     whole_number,
 )
 from foliot.api.waiting import long_poll
-from foliot.clock import SECOND, milliseconds
+from foliot.clock import milliseconds
 from foliot.dispatch.answers import MAX_ANSWER_BYTES, shortened
-from foliot.dispatch.bad_rows import postpone_task, write_tracing_faults
+from foliot.dispatch.bad_rows import report_and_postpone, write_tracing_faults
 from foliot.dispatch.duty import CONTENDED_SECONDS
 from foliot.engine import topics, work
 from foliot.engine.attempts import Completed, Failed
+from foliot.engine.claims import Claimed, Wanted
 from foliot.engine.payloads import MAX_OUTPUT_BYTES
 from foliot.engine.steps import run_of_task
+from foliot.engine.tasks import Started
 from foliot.errors import RequestError
 from foliot.store.records import Failure
 from foliot.store.transaction import Transaction
-from foliot.store.wakeups import POLL_SECONDS
 from foliot.store.writer import ALONE, by_run
 
 routes = Routes("tasks", __name__)
 
 TASK = f"{APP}/tasks/<taskId>"
 MAX_BATCH = 100
+
+_LONGEST_TURN_MS = 150
+"""Room for a whole batch of ordinary answers, which then share one commit."""
 
 
 class Claim(ApiSchema):
@@ -124,30 +132,44 @@ class Extended(Recorded):
 
 @routes.declare("POST", f"{APP}/tasks/claim", WORK, {200: Tasks}, body=Claim, errors=(429,))
 def claim_tasks(app_id: str, body: dict[str, Any]) -> Response:
-    """Take tasks of pull steps, the longest waiting first."""
-    shared = services()
+    """Take tasks of pull steps. Workflows and runs take turns, and old tasks go first."""
+    shared, wanted = services(), Wanted(app_id, body["workflow"], body["steps"])
+    if shared.settings.no_dispatch:
+        wanted = wanted._replace(steps=())
+    watcher = shared.waiting_claims
+    with long_poll(body["wait_seconds"]) as poll:
+        while True:
+            with shared.store.wakeups.watch(topics.PULLS) as announced:
+                tasks, next_start = _claim(wanted, body["max"])
+            if tasks:
+                watcher.look_again()  # There may be more, for the claims that wait.
+                break
+            if body["wait_seconds"] and (next_start is not None or announced.is_set()):
+                # Not at once: a task that is due, and was not taken, is in another's hands.
+                gevent.spawn_later(CONTENDED_SECONDS, watcher.look_again)
+            with watcher.watching(wanted, poll.woken):
+                if not poll.wait():
+                    break
+    return _hand_over(tasks)
 
-    def look() -> tuple[list[str], float | None]:
-        if shared.settings.no_dispatch:
-            return [], POLL_SECONDS
+
+def _claim(wanted: Wanted, limit: int) -> Claimed:
+    store, claims = services().store, services().claims
+    while True:
         try:
-            claimed = write_tracing_faults(
-                shared.store,
-                lambda tx: work.claim(
-                    shared.engine, tx, app_id, body["workflow"], body["steps"], body["max"]
-                ),
-            )
+            return write_tracing_faults(store, lambda tx: claims.claim(tx, wanted, limit))
         except work.TaskFault as fault:
-            postpone_task(shared.store, fault)
-            return [], CONTENDED_SECONDS
-        if claimed.tasks:
-            return claimed.tasks, None
-        if claimed.wait_ms is None:
-            return [], POLL_SECONDS
-        return [], claimed.wait_ms / SECOND or CONTENDED_SECONDS
+            report_and_postpone(store, fault)
 
-    tasks = long_poll(app_id, topics.pulls(app_id), body["wait_seconds"], look)
-    return reply_text(f'{{"items":[{",".join(tasks)}]}}')
+
+def _hand_over(tasks: list[Started]) -> Response:
+    store, engine = services().store, services().engine
+
+    def build() -> dict[str, Any]:
+        bodies = (task.body or store.read(partial(engine.task_body, task=task)) for task in tasks)
+        return {"items": [jsonparts.Part(body) for body in bodies if body]}
+
+    return large_reply(build, sum(task.size for task in tasks)) if tasks else reply({"items": []})
 
 
 @routes.declare("POST", f"{TASK}/complete", WORK, {200: Recorded}, body=Completion, errors=(409,))
@@ -162,16 +184,24 @@ def complete_tasks(app_id: str, body: dict[str, Any]) -> Response:
     engine, entries = services().engine, body["items"]
     in_lock_order = sorted(enumerate(entries), key=lambda pair: run_of_task(pair[1]["task_id"]))
 
-    def record(tx: Transaction, entry: dict[str, Any]) -> RequestError | None:
-        result = Completed(entry["output"], entry["state"])
-        return work.answer(engine, tx, app_id, entry["task_id"], entry["attempt_token"], result)
+    results = [Completed(entry["output"], entry["state"]) for entry in entries]
+    refusals: dict[int, RequestError | None] = {}
 
-    # Among other operations of a group, its many runs would be locked out of order.
-    refusals = services().store.write(
-        lambda tx: {place: record(tx, entry) for place, entry in in_lock_order}, ALONE
-    )
-    results = [_result(entry["task_id"], refusals[place]) for place, entry in enumerate(entries)]
-    return reply({"items": results})
+    def record_some(tx: Transaction) -> dict[int, RequestError | None]:
+        """Patches to large states can take several turns."""
+        done = {}
+        for place, entry in in_lock_order[len(refusals) :]:
+            task_id, token = entry["task_id"], entry["attempt_token"]
+            done[place] = work.answer(engine, tx, app_id, task_id, token, results[place])
+            if tx.turn_ms > _LONGEST_TURN_MS:
+                break
+        return done
+
+    while len(refusals) < len(entries):
+        # Among other operations of a group, its many runs would be locked out of order.
+        refusals |= services().store.write(record_some, ALONE)
+    items = [_result(entry["task_id"], refusals[place]) for place, entry in enumerate(entries)]
+    return reply({"items": items})
 
 
 @routes.declare("POST", f"{TASK}/fail", WORK, {200: Recorded}, body=TaskFailure, errors=(409,))

@@ -2,17 +2,19 @@
 
 import socket
 import time
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 
+import gevent
 from flask import request
+from gevent.event import Event
 
 from foliot.api.context import services
 from foliot.engine import topics
 from foliot.errors import RequestError
-from foliot.store.wakeups import POLL_SECONDS
+from foliot.fairness.owners import current_owner
 
-T = TypeVar("T")
+_READABLE = 1
 
 
 class TooManyPolls(RequestError):
@@ -20,37 +22,59 @@ class TooManyPolls(RequestError):
     code = "too_many_long_polls"
 
 
-def long_poll(
-    app_id: str, topic: str, seconds: float, look: Callable[[], tuple[T, float | None]]
-) -> T:
-    """`look` returns what it found and, unless that will do, how soon to look again at most."""
+class LongPoll:
+    """One request's wait. It sleeps until something sets `woken`, and looks at nothing itself."""
+
+    def __init__(self, seconds: float, woken: Event) -> None:
+        self.woken = woken
+        self._give_up_at = time.monotonic() + seconds
+        self._connection: socket.socket | None = request.environ.get("gunicorn.socket")
+        self._has_hung_up = False
+
+    def wait(self) -> bool:
+        """Whether it is worth looking again."""
+        shared, remaining = services(), self._give_up_at - time.monotonic()
+        if remaining <= 0 or shared.is_stopping:
+            return False
+        slots = shared.long_polls
+        if self.woken not in slots and not slots.take(current_owner.get(), self.woken):
+            raise TooManyPolls(
+                f"This app holds its share of the {slots.total} long polls "
+                "that a server process allows. Use fewer, or leave out waitSeconds."
+            )
+        with ExitStack() as stack:
+            if self._connection is not None:
+                self._watch_connection(stack, self._connection)
+            was_woken = self.woken.wait(remaining)
+        self.woken.clear()
+        # A task claimed for a worker that has gone would sit out its whole timeout.
+        return was_woken and not self._has_hung_up and not shared.is_stopping
+
+    def _watch_connection(self, stack: ExitStack, connection: socket.socket) -> None:
+        readable = stack.enter_context(
+            closing(gevent.get_hub().loop.io(connection.fileno(), _READABLE))
+        )
+
+        def notice() -> None:
+            readable.stop()
+            if _has_hung_up(connection):
+                self._has_hung_up = True
+                self.woken.set()
+
+        readable.start(notice)
+
+
+@contextmanager
+def long_poll(seconds: float, *waking_topics: str) -> Iterator[LongPoll]:
     shared = services()
-    give_up_at = time.monotonic() + seconds
-    with shared.store.wakeups.watch(topic, topics.STOPPING) as woken:
+    with shared.store.wakeups.watch(topics.STOPPING, *waking_topics) as woken:
         try:
-            while True:
-                woken.clear()
-                found, pause = look()
-                remaining = give_up_at - time.monotonic()
-                if pause is None or remaining <= 0 or shared.is_stopping:
-                    return found
-                if woken not in shared.long_polls and not shared.long_polls.take(app_id, woken):
-                    raise TooManyPolls(
-                        f"This app holds its share of the {shared.long_polls.total} long polls "
-                        "that a server process allows. Use fewer, or leave out waitSeconds."
-                    )
-                woken.wait(min(pause, remaining, POLL_SECONDS))
-                # A task claimed for a worker that has gone would sit out its whole timeout.
-                if _has_hung_up():
-                    return found
+            yield LongPoll(seconds, woken)
         finally:
             shared.long_polls.release(woken)
 
 
-def _has_hung_up() -> bool:
-    connection: socket.socket | None = request.environ.get("gunicorn.socket")
-    if connection is None:
-        return False
+def _has_hung_up(connection: socket.socket) -> bool:
     patience = connection.gettimeout()
     connection.settimeout(0)
     try:

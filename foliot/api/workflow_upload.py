@@ -9,7 +9,8 @@ from gevent.threadpool import ThreadPool
 
 from foliot.api.context import raw_body, services
 from foliot.errors import Invalid, RequestError
-from foliot.fair_slots import FairSlots
+from foliot.fairness.budget import Budget
+from foliot.fairness.owners import current_owner
 from foliot.plugin import AuthMode
 from foliot.triggers.wire import BodyRefused
 from foliot.workflows.faults import InvalidWorkflow
@@ -18,7 +19,7 @@ from foliot.workflows.model import Workflow
 from foliot.workflows.reading import source_text
 from foliot.workflows.tree import MAX_FILE_BYTES
 
-_waiting = FairSlots(64)
+_waiting = Budget(64)
 _turns: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
 
 
@@ -51,7 +52,7 @@ def _source() -> bytes:
 
 def _queue(app_id: str, source: bytes, modes: Mapping[str, AuthMode]) -> Workflow | InvalidWorkflow:
     ticket = object()
-    if not _waiting.take(app_id, ticket):
+    if not _waiting.take(current_owner.get(), ticket):
         raise TooManyUploads(
             f"This app holds its share of the {_waiting.total} workflow files that may wait to be "
             "read in a server process. Register fewer at once."

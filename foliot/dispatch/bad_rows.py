@@ -9,8 +9,9 @@ from typing import TypeVar
 from foliot.clock import MINUTE
 from foliot.engine.work import TaskFault
 from foliot.errors import Unavailable
-from foliot.store import queues
+from foliot.store import tasks
 from foliot.store.database import Store
+from foliot.store.records import TaskRef
 from foliot.store.transaction import Transaction
 from foliot.store.writer import SKIPS_LOCKED
 
@@ -40,9 +41,14 @@ def write_tracing_faults(store: Store, operation: Callable[[Transaction], T]) ->
         return store.write(trace, SKIPS_LOCKED)
 
 
-def postpone_task(store: Store, fault: TaskFault) -> None:
+def report_and_postpone(store: Store, fault: TaskFault) -> None:
     log.error(_MESSAGE, fault, exc_info=fault, extra={"step": fault.task.name})
-    store.write(lambda tx: queues.postpone(tx, fault.task, tx.now + MINUTE))
+    postpone_task(store, fault.task)
+
+
+def postpone_task(store: Store, task: TaskRef) -> None:
+    """Its run shows as stuck meanwhile."""
+    store.write(lambda tx: tasks.note_fault(tx, task, tx.now + MINUTE))
 
 
 @contextmanager

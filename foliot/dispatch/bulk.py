@@ -11,13 +11,16 @@ from foliot.access.permissions import lapsed
 from foliot.clock import MINUTE, SECOND
 from foliot.dispatch.bad_rows import MOST_CONTAINED
 from foliot.dispatch.duty import CONTENDED_SECONDS, Duty, seconds_until
+from foliot.engine.checks import Unchecked
 from foliot.engine.control import Control
 from foliot.engine.core import Engine
 from foliot.engine.repairs import Intervention
 from foliot.errors import RequestError, Unavailable
+from foliot.fairness.owners import Owner
+from foliot.fairness.rota import Rota
 from foliot.jsontext import Json
 from foliot.store import bulk_jobs
-from foliot.store.bulk_jobs import Outcome
+from foliot.store.bulk_jobs import Head, Outcome
 from foliot.store.database import Store
 from foliot.store.models.bulk_jobs import BulkJob
 from foliot.store.transaction import Transaction
@@ -40,18 +43,22 @@ class BulkJobs(Duty):
         super().__init__(store)
         self._engine = engine
         self._callers = callers
-        self._last_app = ""
+        self._rota = Rota()
 
     def tick(self) -> float:
-        heads, now = self.store.read(lambda tx: (bulk_jobs.heads(tx), tx.now))
-        due = [head for head in heads if head.due_at <= now]
+        heads, now = self.store.read(self._heads)
+        due = {owner: [owner] for owner, head in heads.items() if head.due_at <= now}
         if not due:
-            return seconds_until(min((math.ceil(head.due_at) for head in heads), default=None), now)
-        # Apps take turns in the order of their ids, however many jobs each has.
-        head = min(due, key=lambda head: (head.app_id <= self._last_app, head.app_id))
-        self._last_app = head.app_id
+            next_at = min((math.ceil(head.due_at) for head in heads.values()), default=None)
+            return seconds_until(next_at, now)
+        owner = next(self._rota.in_turn(due))
+        self._rota.note_served(owner)
+        head = heads[owner]
         try:
-            return self.store.write(partial(self._take_turn, head.job_id))
+            seconds, check = self.store.write(partial(self._take_turn, head.job_id))
+            if check:
+                self._engine.checks.do(check)
+            return seconds
         except Unavailable:
             raise
         except Exception:
@@ -60,12 +67,20 @@ class BulkJobs(Duty):
             self.store.write(lambda tx: bulk_jobs.postpone(tx, head.job_id, tx.now + MINUTE))
             return CONTENDED_SECONDS
 
-    def _take_turn(self, job_id: int, tx: Transaction) -> float:
-        """Returns how long it took. Resting as long leaves half of the writer's time to others."""
+    def _heads(self, tx: Transaction) -> tuple[dict[Owner, Head], int]:
+        """Apps take turns, however many jobs each has."""
+        heads = bulk_jobs.heads(tx)
+        return {self._engine.owners.of(tx, head.app_id): head for head in heads}, tx.now
+
+    def _take_turn(self, job_id: int, tx: Transaction) -> tuple[float, Unchecked | None]:
+        """Returns how long it took, and the check that its next run needs first.
+
+        Resting as long leaves half of the writer's time to others.
+        """
         began = time.monotonic()
         job = bulk_jobs.take(tx, job_id)
         if job is None:
-            return CONTENDED_SECONDS
+            return CONTENDED_SECONDS, None
         request = bulk_jobs.request_of(tx, job)
         caller = Caller(**jsontext.load(request.caller))
         arguments = jsontext.load(request.arguments)
@@ -73,11 +88,15 @@ class BulkJobs(Duty):
         # A pace protects the app's handler, which a dry run never reaches.
         spacing = SECOND / job.per_second if job.per_second and not job.dry_run else 0
         job.due_at = max(job.due_at, tx.now - _CATCH_UP) if spacing and job.done else tx.now
-        lapse, outcomes = None, {}
+        lapse, check, outcomes = None, None, {}
         for run_uuid in bulk_jobs.next_runs(tx, job, MOST_CONTAINED):
             if lapse := lapsed(tx, self._callers, caller, job.app_id):
                 break
-            outcomes[run_uuid] = _act(control, job, run_uuid, arguments)
+            try:
+                outcomes[run_uuid] = _act(control, job, run_uuid, arguments)
+            except Unchecked as needed:
+                check = needed
+                break
             job.due_at += spacing
             if job.due_at > tx.now or time.monotonic() - began > _TURN_SECONDS:
                 break
@@ -87,7 +106,7 @@ class BulkJobs(Duty):
             bulk_jobs.end(tx, job, "failed" if lapse else "completed", lapse)
         else:
             bulk_jobs.save(tx, job)
-        return time.monotonic() - began
+        return time.monotonic() - began, check
 
 
 def _act(control: Control, job: BulkJob, run_uuid: str, arguments: dict[str, Json]) -> Outcome:
@@ -100,7 +119,7 @@ def _act(control: Control, job: BulkJob, run_uuid: str, arguments: dict[str, Jso
     except RequestError as refusal:
         return Outcome((), refusal.code, refusal.message)
     except Exception as error:
-        if tx.is_passing(error):
+        if isinstance(error, Unchecked) or tx.is_passing(error):
             raise
         report = partial(log.error, exc_info=error, extra={"app": job.app_id, "run_id": run_uuid})
         tx.on_commit(partial(report, "bulk job %s failed on run %r", job.uuid, run_uuid))

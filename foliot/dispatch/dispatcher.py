@@ -5,7 +5,10 @@ from contextlib import suppress
 import gevent
 from gevent.pool import Group
 
+from foliot.dispatch.checks import ParamsChecks
 from foliot.dispatch.duty import Duty
+from foliot.dispatch.outlet import Outlet
+from foliot.dispatch.pauses import Pauses
 from foliot.dispatch.pushes import Pushes
 from foliot.dispatch.queues import Queues
 from foliot.dispatch.rescue import Rescue
@@ -19,17 +22,19 @@ from foliot.store.database import Store
 from foliot.store.wakeups import POLL_SECONDS
 
 
+def duties_of_runs(store: Store, engine: Engine, outlet: Outlet) -> list[Duty]:
+    """All that move runs on by themselves."""
+    others = (Timers, Queues, Schedules, ParamsChecks, Pauses)
+    return [*(kind(store, engine) for kind in others), Pushes(store, engine, outlet)]
+
+
 class Dispatcher:
     def __init__(self, store: Store, engine: Engine, sender: Sender, *more_duties: Duty) -> None:
         self._store = store
         self._engine = engine
         self._sender = sender
         self._rescue = Rescue(store, engine, sender)
-        self._duties = [
-            Pushes(store, engine, sender),
-            *(kind(store, engine) for kind in (Timers, Queues, Schedules)),
-            *more_duties,
-        ]
+        self._duties = [*duties_of_runs(store, engine, sender), *more_duties]
         self._working = Group()
         self._heartbeat = Group()
 

@@ -3,14 +3,20 @@
 import logging
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from itertools import islice
 from typing import ClassVar
 
 from foliot.clock import SECOND
-from foliot.dispatch.bad_rows import postpone_task, write_tracing_faults
+from foliot.dispatch.bad_rows import MOST_CONTAINED, report_and_postpone, write_tracing_faults
 from foliot.engine.core import Engine
+from foliot.engine.turns import Turns
 from foliot.engine.work import TaskFault
 from foliot.errors import Unavailable
+from foliot.fairness.owners import current_owner, outside_any_app
 from foliot.store.database import Store
+from foliot.store.dialect import Row
+from foliot.store.queues import Queue
 from foliot.store.transaction import Transaction
 from foliot.store.wakeups import POLL_SECONDS
 
@@ -32,6 +38,7 @@ class Duty(ABC):
         """Do a bounded amount of work, and return the seconds until there may be more."""
 
     def run_for_ever(self) -> None:
+        current_owner.set(outside_any_app(type(self).__name__))
         with self.store.wakeups.watch(*self.topics) as woken:
             while True:
                 woken.clear()
@@ -47,7 +54,7 @@ class Duty(ABC):
             try:
                 return self.tick()
             except TaskFault as fault:
-                postpone_task(self.store, fault)
+                report_and_postpone(self.store, fault)
                 return CONTENDED_SECONDS
         except Unavailable:
             pass
@@ -68,6 +75,34 @@ class EngineDuty(Duty):
 
     def tick(self) -> float:
         return write_tracing_faults(self.store, self.work)
+
+
+class QueueDuty(EngineDuty):
+    """Works through what is due in one queue, in turns."""
+
+    queue: ClassVar[Queue]
+
+    def __init__(self, store: Store, engine: Engine) -> None:
+        super().__init__(store, engine)
+        self._turns = Turns(self.queue, engine.owners)
+
+    @abstractmethod
+    def serve(self, tx: Transaction, row: Row) -> bool:
+        """False if it could do nothing, because another process is at it."""
+
+    def work(self, tx: Transaction) -> float:
+        heads, has_moved = self.queue.earliest_heads(tx), False
+        for turn in islice(self._turns.order(tx, heads, MOST_CONTAINED), MOST_CONTAINED):
+            has_moved |= self.serve(tx, turn.row)
+            self._turns.note_served(turn)
+            if tx.is_turn_over:
+                return 0
+        return 0 if has_moved else seconds_until(min(heads.values(), default=None), tx.now)
+
+
+def tick_each(duties: Iterable[Duty]) -> bool:
+    """One round, for a test that has no background. Returns whether any had work to do."""
+    return 0 in [duty.tick() for duty in duties]
 
 
 def seconds_until(due_at: int | None, now: int) -> float:

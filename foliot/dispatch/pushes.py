@@ -1,53 +1,76 @@
 """Leases the pushes that are due: retries, and whatever found no slot when it became ready."""
 
-import time
+from collections import Counter
+from itertools import islice
 
-from foliot.clock import SECOND
 from foliot.dispatch.duty import EngineDuty, seconds_until
-from foliot.dispatch.pace import Pace
-from foliot.dispatch.sender import Sender
+from foliot.dispatch.outlet import Outlet
 from foliot.engine import topics, work
 from foliot.engine.core import Engine
+from foliot.engine.turns import Turn, Turns
+from foliot.fairness.owners import Owner
 from foliot.store import queues
 from foliot.store.database import Store
-from foliot.store.gates import app_of
+from foliot.store.queues import Heads, Line
+from foliot.store.records import TaskRef
 from foliot.store.transaction import Transaction
 
-_PER_LANE = 32
-_PER_TICK = 128
+_PER_TICK = 64
 
 
 class Pushes(EngineDuty):
     topics = (topics.PUSHES,)
 
-    def __init__(self, store: Store, engine: Engine, sender: Sender) -> None:
+    def __init__(self, store: Store, engine: Engine, outlet: Outlet) -> None:
         super().__init__(store, engine)
-        self._sender = sender
-        self._pace = Pace()
+        self._outlet = outlet
+        self._turns = Turns(queues.PUSHES, engine.owners)
 
     def work(self, tx: Transaction) -> float:
         if self.engine.outlet is None:
             return seconds_until(None, tx.now)
-        slots, pace = self._sender.slots, self._pace
-        heads = queues.push_heads(tx)
-        due = [lane for lane, due_at in heads.items() if due_at <= tx.now]
-        self._sender.backlogged = {app_of(lane) for lane in due}
-        pace.begin(tx.now, slots.newly_taken(), self._sender.backlogged)
-        leased = 0
-        for lane in sorted(due, key=lambda lane: (slots.held_by(app_of(lane)), heads[lane])):
-            app_id = app_of(lane)
-            if not (free := min(slots.room_for(app_id), _PER_LANE, _PER_TICK - leased)):
-                del heads[lane]  # The end of a push will wake us.
-            elif not (room := pace.room_for(app_id, free)):
-                heads[lane] = pace.resumes_at
-            else:
-                count = work.lease_pushes(self.engine, tx, lane, room)
-                pace.note_leased(app_id, count)
-                leased += count
-        if not leased:
-            return seconds_until(min(heads.values(), default=None), tx.now)
-        slots.newly_taken()  # The pace has counted these.
-        # This duty comes last in its group, so little but the commit is left.
-        done_at = time.monotonic()
-        tx.on_commit(lambda: pace.note_commit((time.monotonic() - done_at) * SECOND))
-        return 0
+        heads = queues.PUSHES.heads(tx)
+        starts = queues.starts(tx, heads)
+        due = {line: heads[line] for line, at in starts.items() if at <= tx.now}
+        self._outlet.backlogged = {line.app_id for line in due}
+        if self._lease(tx, self._choose(tx, due)):
+            return 0
+        # Where an app has no room, the end of one of its pushes will wake us.
+        hopeful = (at for line, at in starts.items() if at > tx.now or self._has_room(tx, line))
+        return seconds_until(min(hopeful, default=None), tx.now)
+
+    def _choose(self, tx: Transaction, due: Heads) -> list[Turn]:
+        """About as many as there are slots for."""
+        slots, chosen, of_app = self._outlet.slots, [], Counter[str]()
+
+        def has_room(owner: Owner, _: Line) -> bool:
+            return of_app[owner.app] < slots.room_for(owner)
+
+        for turn in islice(
+            self._turns.order(tx, due, _PER_TICK, has_room, slots.held_by), _PER_TICK
+        ):
+            chosen.append(turn)
+            of_app[turn.owner.app] += 1
+        return chosen
+
+    def _lease(self, tx: Transaction, chosen: list[Turn]) -> bool:
+        has_moved, refused = False, set()
+        # A limit may let only the first one start.
+        likely = [turn.row[0] for turn in chosen if not turn.line.lane]
+        with self.engine.reading_ahead(tx, likely, wait=False):
+            for turn in chosen:
+                if turn.line in refused or not self._outlet.slots.has_room_for(turn.owner):
+                    continue
+                outcome = work.offer_push(self.engine, tx, TaskRef(*turn.row))
+                # Also after a refusal, or a line of tasks that are too large would keep the turn.
+                self._turns.note_served(turn)
+                has_moved |= outcome == "moved"
+                if outcome == "refused":
+                    refused.add(turn.line)
+                if has_moved and tx.is_turn_over:
+                    break
+        return has_moved
+
+    def _has_room(self, tx: Transaction, line: Line) -> bool:
+        owner = self.engine.owners.of(tx, line.app_id, line.workflow)
+        return self._outlet.slots.has_room_for(owner) and self._outlet.bodies.has_room_for(owner)

@@ -3,28 +3,24 @@
 from functools import partial
 
 from foliot.dispatch.bad_rows import contained
-from foliot.dispatch.duty import EngineDuty, seconds_until
-from foliot.engine import topics, work
-from foliot.store import places
+from foliot.dispatch.duty import QueueDuty
+from foliot.engine import topics
+from foliot.store import places, queues
+from foliot.store.dialect import Row
 from foliot.store.transaction import Transaction
 
-_PER_TICK = 16
 
-
-class Queues(EngineDuty):
+class Queues(QueueDuty):
     topics = (topics.QUEUES,)
+    queue = queues.PLACES
 
-    def work(self, tx: Transaction) -> float:
-        if tx.is_tracing_fault:
-            self._settle_one_by_one(tx)
-        elif work.settle_queues(self.engine, tx, _PER_TICK):
-            return 0
-        return seconds_until(min((at for _, at in places.next_due(tx, 1)), default=None), tx.now)
-
-    def _settle_one_by_one(self, tx: Transaction) -> None:
-        for queue in places.due_queues(tx, _PER_TICK):
-            with contained(tx, f"concurrency queue {queue}", partial(_postpone, tx, queue)):
-                self.engine.settle(tx, queue)
+    def serve(self, tx: Transaction, row: Row) -> bool:
+        [name] = row
+        if not tx.is_tracing_fault:
+            return self.engine.settle(tx, name)
+        with contained(tx, f"concurrency queue {name}", partial(_postpone, tx, name)):
+            self.engine.settle(tx, name)
+        return True
 
 
 def _postpone(tx: Transaction, queue: str, until: int) -> None:

@@ -8,7 +8,7 @@ from foliot.dispatch.duty import Duty
 from foliot.dispatch.sender import Sender
 from foliot.engine import work
 from foliot.engine.core import Engine
-from foliot.store import processes, queues
+from foliot.store import processes, tasks
 from foliot.store.database import Store
 from foliot.store.records import HeldPush
 from foliot.store.transaction import Transaction
@@ -40,13 +40,13 @@ class Rescue(Duty):
     def resign(self, tx: Transaction) -> None:
         """Hand back whatever this process still holds, without waiting for its silence."""
         processes.remove(tx, self._sender.holder)
-        held = [p for p in queues.pushes_in_flight(tx) if p.holder == self._sender.holder]
+        held = [p for p in tasks.pushes_in_flight(tx) if p.holder == self._sender.holder]
         self._interrupt(tx, held)
 
     def _beat_and_rescue(self, tx: Transaction) -> int:
         me = self._sender.holder
         # Pushes are read first: a holder's heartbeat is always committed before its first push.
-        in_flight = queues.pushes_in_flight(tx)
+        in_flight = tasks.pushes_in_flight(tx)
         seen = processes.last_seen(tx)
         if tx.now - seen.get(me, tx.now) > SILENCE // 2:
             # What kept us from the database may have kept the others too. Let them catch up.

@@ -1,15 +1,22 @@
 """Starts the runs of schedules."""
 
-from foliot.dispatch.duty import EngineDuty, seconds_until
+from foliot.dispatch.bad_rows import contained
+from foliot.dispatch.duty import QueueDuty
 from foliot.engine import ticks
-from foliot.store import schedules
+from foliot.store import queues, schedules
+from foliot.store.dialect import Row
 from foliot.store.transaction import Transaction
 
-_PER_TICK = 16
 
+class Schedules(QueueDuty):
+    queue = queues.SCHEDULES
 
-class Schedules(EngineDuty):
-    def work(self, tx: Transaction) -> float:
-        if ticks.fire_due(self.engine, tx, _PER_TICK):
-            return 0
-        return seconds_until(schedules.next_tick(tx), tx.now)
+    def serve(self, tx: Transaction, row: Row) -> bool:
+        app_id, workflow = row
+        schedule = schedules.lock_if_due(tx, app_id, workflow)
+        if schedule is None:
+            return False
+        subject = f"the schedule of workflow '{workflow}' of app '{app_id}'"
+        with contained(tx, subject, lambda at: schedules.update(tx, schedule, next_at=at)):
+            ticks.fire(self.engine, tx, schedule)
+        return True

@@ -1,11 +1,11 @@
 """Sending the pushes that this process has leased, and recording how each went."""
 
 import logging
-import secrets
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TypeVar
 
 import gevent
 from gevent.pool import Group
@@ -14,13 +14,15 @@ from standardwebhooks import Webhook
 from foliot import counters
 from foliot.clock import SECOND, system_clock
 from foliot.dispatch.answers import MAX_ANSWER_BYTES, read_answer, read_push_error
-from foliot.egress.client import HandlerClient, PushError
-from foliot.engine import topics, work
+from foliot.dispatch.bad_rows import postpone_task
+from foliot.dispatch.outlet import Outlet
+from foliot.egress.client import Answer, HandlerClient, PushError
 from foliot.engine.attempts import Completed, Failed, Result
 from foliot.engine.core import Engine
 from foliot.engine.tasks import Push
 from foliot.errors import Unavailable
-from foliot.fair_slots import FairSlots
+from foliot.fairness.owners import current_owner
+from foliot.fairness.parsing import Parsing
 from foliot.store import processes
 from foliot.store.database import Store
 from foliot.store.records import WHOLE_STEP, Failure
@@ -28,15 +30,15 @@ from foliot.store.transaction import Transaction
 from foliot.store.wakeups import POLL_SECONDS
 from foliot.store.writer import Ahead, by_run
 
+T = TypeVar("T")
+
 log = logging.getLogger(__name__)
 
 OpenSecret = Callable[[str, str], str]
 """From an app's id and its sealed signing secret to the secret."""
 
 
-class Sender:
-    """The engine's `Outlet`."""
-
+class Sender(Outlet):
     def __init__(
         self,
         store: Store,
@@ -44,27 +46,14 @@ class Sender:
         client: HandlerClient,
         open_secret: OpenSecret,
         slots: int,
+        parsing: Parsing,
     ) -> None:
-        self.holder = secrets.token_hex(8)
-        self.slots = FairSlots(slots)
-        self.backlogged: set[str] = set()
-        """Apps with due pushes that found no slot."""
+        super().__init__(store, engine, slots)
         self.in_flight = Group()
-        self._store = store
-        self._engine = engine
+        self._parsing = parsing
         self._client = client
         self._signer = lru_cache(4096)(lambda app_id, sealed: Webhook(open_secret(app_id, sealed)))
         self._noted: dict[str, tuple[int, str | None]] = {}
-
-    def reserve(self, tx: Transaction, app_id: str, token: str, *, new_run: bool) -> bool:
-        # Runs under way may pass the backlog, since they end. New ones would starve it.
-        if new_run and app_id in self.backlogged:
-            return False
-        if not self.slots.take(app_id, token):
-            self.backlogged.add(app_id)
-            return False
-        tx.on_rollback(lambda: self.slots.release(token))
-        return True
 
     def send(self, push: Push) -> None:
         self.in_flight.spawn(self._deliver, push)
@@ -74,35 +63,53 @@ class Sender:
         self._client.close()
 
     def _deliver(self, push: Push) -> None:
+        current_owner.set(push.owner)
         try:
-            began = time.monotonic()
-            result = self._post(push)
-            _observe(push, result, time.monotonic() - began)
-            ahead = Ahead(self._engine.reading_ahead, push.ref.run_id)
-            while True:
-                try:
-                    self._store.write(
-                        lambda tx: self._record(tx, push, result), by_run(push.run_uuid), ahead
-                    )
-                    break
-                except Unavailable:
-                    gevent.sleep(POLL_SECONDS)
+            self._attempt(push)
         except Exception:
             log.exception("push broke off", extra=_about(push))
+            self._put_off(push)
         finally:
-            # If no result was recorded, the rescuer now finds a held task that has no slot.
-            self.slots.release(push.token)
-            if self.backlogged:
-                self._store.wakeups.wake(topics.PUSHES)
+            # If nothing could be recorded, the rescuer now finds a held task that has no slot.
+            self.release(push)
 
-    def _post(self, push: Push) -> Result:
+    def _attempt(self, push: Push) -> None:
+        began = time.monotonic()
+        heard = self._post(push)
+        seconds = time.monotonic() - began
+        with self._parsing.turn(len(heard.body) if isinstance(heard, Answer) else 0):
+            heard = read_answer(heard) if isinstance(heard, Answer) else heard
+            if heard != "interrupted":
+                _observe(push, heard, seconds)
+            self._store_result(push, heard)
+
+    def _put_off(self, push: Push) -> None:
+        """Sent again at once, it would most likely meet the same fault for ever."""
+        try:
+            self._store_result(push, "unstored")
+        except Exception:
+            postpone_task(self._store, push.task.ref)
+
+    def _store_result(self, push: Push, result: Result) -> None:
+        def record(tx: Transaction) -> None:
+            self.record(tx, push, result)
+            if result not in ("interrupted", "unstored"):
+                failure = result.failure if isinstance(result, Failed) else None
+                self._note_outcome(tx, push.owner.app, failure)
+
+        ahead = Ahead(self._engine.reading_ahead, push.task.ref.run_id)
+        _through_outages(partial(self._store.write, record, by_run(push.run_uuid), ahead))
+
+    def _post(self, push: Push) -> Answer | Result:
         if push.handler.url is None:
             problem = "the app has no handlerBaseUrl"
             log.warning("push failed: %s", problem, extra=_about(push))
             return Failed(Failure("handler_unreachable", problem))
-        body = push.body.encode()
+        body = _through_outages(partial(self.body_of, push))
+        if body is None:
+            return "interrupted"
         try:
-            answer = self._client.post(
+            return self._client.post(
                 push.handler.url,
                 body,
                 self._headers(push, body),
@@ -112,7 +119,6 @@ class Sender:
         except PushError as error:
             log.warning("push failed: %s", error.detail, extra=_about(push))
             return read_push_error(error)
-        return read_answer(answer)
 
     def _headers(self, push: Push, body: bytes) -> dict[str, str]:
         handler, now = push.handler, system_clock()
@@ -125,17 +131,10 @@ class Sender:
             "webhook-id": push.task_id,
             "webhook-timestamp": str(now // SECOND),
             "webhook-signature": " ".join(
-                self._signer(push.app_id, secret).sign(push.task_id, moment, body)
+                self._signer(push.owner.app, secret).sign(push.task_id, moment, body)
                 for secret in sealed
             ),
         }
-
-    def _record(self, tx: Transaction, push: Push, result: Result) -> None:
-        # Freed first, so that the run's next step can be leased into it.
-        self.slots.release(push.token)
-        tx.on_rollback(lambda: self.slots.take(push.app_id, push.token, regardless=True))
-        work.end_push(self._engine, tx, push.ref, push.token, result)
-        self._note_outcome(tx, push.app_id, result.failure if isinstance(result, Failed) else None)
 
     def _note_outcome(self, tx: Transaction, app_id: str, failure: Failure | None) -> None:
         """At most once a second while nothing changes: every process writes this one row."""
@@ -145,6 +144,14 @@ class Sender:
             self._noted[app_id] = outcome
             tx.on_rollback(lambda: self._noted.pop(app_id, None))
             processes.note_push(tx, app_id, failure)
+
+
+def _through_outages(use_database: Callable[[], T]) -> T:
+    while True:
+        try:
+            return use_database()
+        except Unavailable:
+            gevent.sleep(POLL_SECONDS)
 
 
 def _observe(push: Push, result: Result, seconds: float) -> None:
@@ -162,5 +169,6 @@ def _observe(push: Push, result: Result, seconds: float) -> None:
 
 
 def _about(push: Push) -> dict[str, object]:
-    index = None if push.ref.item == WHOLE_STEP else push.ref.item
-    return {"app": push.app_id, "run_id": push.run_uuid, "step": push.ref.name, "index": index}
+    ref = push.task.ref
+    index = None if ref.item == WHOLE_STEP else ref.item
+    return {"app": push.owner.app, "run_id": push.run_uuid, "step": ref.name, "index": index}

@@ -1,17 +1,16 @@
 """Whatever is due by the clock: sleeps, timeouts, expiry, child runs and signal steps."""
 
-from foliot.dispatch.duty import EngineDuty, seconds_until
+from foliot.dispatch.duty import QueueDuty
 from foliot.engine import topics, work
 from foliot.store import queues
+from foliot.store.dialect import Row
+from foliot.store.records import TaskRef
 from foliot.store.transaction import Transaction
 
-_PER_TICK = 64
 
-
-class Timers(EngineDuty):
+class Timers(QueueDuty):
     topics = (topics.TIMERS,)
+    queue = queues.TIMERS
 
-    def work(self, tx: Transaction) -> float:
-        if work.fire_timers(self.engine, tx, _PER_TICK):
-            return 0
-        return seconds_until(queues.next_timer(tx), tx.now)
+    def serve(self, tx: Transaction, row: Row) -> bool:
+        return work.fire_timer(self.engine, tx, TaskRef(*row))

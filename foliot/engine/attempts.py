@@ -9,7 +9,7 @@ from foliot.clock import format_time, milliseconds
 from foliot.engine import payloads, steps
 from foliot.engine.run import Run
 from foliot.jsontext import Json
-from foliot.store.records import Failure, StepRecord, TaskRecord
+from foliot.store.records import Failure, StepRecord
 from foliot.workflows.model import Retry
 
 _JITTER = 0.1
@@ -30,7 +30,14 @@ class Failed:
     retry_after_ms: int = 0
 
 
-Result = Completed | Failed | Literal["deferred", "interrupted"]
+Result = Completed | Failed | Literal["deferred", "interrupted", "unstored"]
+"""`unstored` stands in for an answer that the database refused."""
+
+OWN_FAULT = Failure(
+    "internal_error",
+    "Foliot could not store a change to this step, and will try again. Its log says why.",
+)
+_AFTER_OWN_FAULT = Retry(base_delay_ms=2000)
 
 
 def new_token() -> str:
@@ -59,7 +66,8 @@ def may_start(run: Run, step: StepRecord, queue: Literal["push", "pull"]) -> boo
         steps.wait(run, step, step.task._replace(paused=True))
         return False
     limit = run.spec(step).limit
-    return not (limit and step.task.lane) or run.source.pass_gate(step.task.lane, limit)
+    lane = step.task.lane
+    return not (limit and lane) or run.source.pass_gate(step.name, lane, limit)
 
 
 def start(run: Run, step: StepRecord, token: str, holder: str | None) -> None:
@@ -70,7 +78,9 @@ def start(run: Run, step: StepRecord, token: str, holder: str | None) -> None:
     step.attempts += 1
     step.started_at = step.started_at or run.now
     deadline = run.now + milliseconds(run.spec(step).timeout_seconds)
-    step.task = TaskRecord("pushing", deadline, False, holder, token, deadline, lane=step.task.lane)
+    step.task = step.task._replace(
+        queue="pushing", due_at=deadline, holder=holder, token=token, deadline=deadline
+    )
     if holder is None:
         _await_answer(run, step)
     run.note("attempt_started", step, attempt=step.attempts, queuedMs=queued_ms)
@@ -88,10 +98,7 @@ def record(run: Run, step: StepRecord, result: Result) -> None:
         _await_answer(run, step)
         run.note("attempt_deferred", step, attempt=step.attempts)
     else:
-        run.note("attempt_interrupted", step, attempt=step.attempts)
-        run.move(step, "retry")
-        step.attempts -= 1
-        steps.enqueue(run, step, run.now)
+        _send_again(run, step, faults=step.task.faults + 1 if result == "unstored" else 0)
 
 
 def heartbeat(run: Run, step: StepRecord) -> None:
@@ -116,13 +123,24 @@ def retry_delay(retry: Retry, attempts: int, chance: float, asked_for_ms: int = 
     return max(round(backoff * (1 + _JITTER * chance)), min(asked_for_ms, retry.max_delay_ms))
 
 
+def _send_again(run: Run, step: StepRecord, faults: int) -> None:
+    """It was no fault of the app's, so it costs no attempt."""
+    error = steps.describe(OWN_FAULT) if faults else None
+    run.note("attempt_interrupted", step, attempt=step.attempts, error=error)
+    run.move(step, "retry")
+    step.attempts -= 1
+    steps.enqueue(run, step, run.now + (retry_delay(_AFTER_OWN_FAULT, faults, 0) if faults else 0))
+    if faults and step.task:
+        step.task, step.failure = step.task._replace(faults=faults), OWN_FAULT
+
+
 def _await_answer(run: Run, step: StepRecord) -> None:
     """From here the attempt belongs to no process, and only its timer ends it."""
     assert step.task is not None and step.task.deadline is not None
     expires_at = step.task.deadline
     if silence := run.spec(step).heartbeat_seconds:
         expires_at = min(expires_at, run.now + milliseconds(silence))
-    step.task = step.task._replace(queue="claimed", due_at=expires_at, holder=None)
+    step.task = step.task._replace(queue="claimed", due_at=expires_at, holder=None, faults=0)
     run.touch(step)
 
 
@@ -130,8 +148,7 @@ def _complete(run: Run, step: StepRecord, result: Completed) -> None:
     try:
         output = payloads.checked_output(result.output)
         if result.state_patch:
-            patch = jsontext.load(result.state_patch)
-            run.record.state = payloads.patched_state(run.record.state, patch)
+            run.record.state = payloads.patched_state(run.state, result.state_patch)
             run.record.state_version += 1
     except payloads.TooLarge as error:
         steps.fail(run, step, Failure("output_too_large", str(error)))

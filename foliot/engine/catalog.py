@@ -2,16 +2,19 @@
 
 import json
 from dataclasses import dataclass
+from itertools import chain
 
 from foliot import jsontext
+from foliot.engine import topics
 from foliot.errors import NotFound
 from foliot.logs import quoted
-from foliot.store import schedules
+from foliot.store import gates, places, schedules
 from foliot.store import workflows as rows
+from foliot.store.records import RunRecord
 from foliot.store.text import digest
 from foliot.store.transaction import Transaction
 from foliot.workflows.build import build_workflow
-from foliot.workflows.model import Workflow
+from foliot.workflows.model import Limit, Workflow
 
 _MAX_CACHED = 1024
 
@@ -59,6 +62,26 @@ class Catalog:
             )
         return self.version(tx, version_id)
 
+    def limit_in_force(self, tx: Transaction, run: RunRecord, step: str, own: Limit) -> Limit:
+        """A limit's numbers come from the latest version that has it, also for older runs."""
+        latest = self._latest_of(tx, run).steps
+        for spec in chain([latest[step]] if step in latest else [], latest.values()):
+            if spec.limit and spec.limit.name == own.name:
+                return spec.limit
+        return own
+
+    def concurrency_in_force(self, tx: Transaction, run: RunRecord) -> int:
+        """How many runs of this run's queue may be under way. As for a limit."""
+        own = self.version(tx, run.version_id).workflow.concurrency
+        latest = self._latest_of(tx, run).concurrency
+        rule = latest if latest and (own is None or own.key == latest.key) else own
+        return rule.limit if rule else 1
+
+    def _latest_of(self, tx: Transaction, run: RunRecord) -> Workflow:
+        key = (Version, run.app_id, run.workflow)
+        version_id = tx.remember(key, lambda: rows.latest_id(tx, run.app_id, run.workflow))
+        return self.version(tx, version_id or run.version_id).workflow
+
     def register(
         self, tx: Transaction, app_id: str, workflow: Workflow, source: str, actor: str
     ) -> tuple[Version, bool]:
@@ -85,7 +108,9 @@ class Catalog:
         is_new = not unchanged or head is None or head.deleted
         if is_new:
             rows.set_head(tx, app_id, workflow.id, latest.id)
+            tx.forget((Version, app_id, workflow.id))
             self._schedule(tx, app_id, workflow, latest.id)
+            _apply_numbers(tx, app_id, workflow)
         return Version(latest.id, app_id, latest.number, workflow), is_new
 
     def _schedule(self, tx: Transaction, app_id: str, workflow: Workflow, version_id: int) -> None:
@@ -102,3 +127,15 @@ class Catalog:
             same_times = old is not None and (old.cron, old.timezone) == (new.cron, new.timezone)
             next_at = row.next_at if same_times else new.next_after(tx.now)
             schedules.update(tx, row, version_id=version_id, next_at=next_at)
+
+
+def _apply_numbers(tx: Transaction, app_id: str, workflow: Workflow) -> None:
+    """Whatever waits under an earlier version's limits or concurrency is judged again at once."""
+    limits = {spec.limit.name: spec.limit for spec in workflow.steps.values() if spec.limit}
+    for name, limit in sorted(limits.items()):
+        gates.change_numbers(tx, gates.lane_of(app_id, name), limit.concurrency, limit.per_second)
+        tx.announce(topics.PUSHES)
+        tx.announce(topics.PULLS)
+    if workflow.concurrency:
+        places.hasten_workflow(tx, app_id, workflow.id)
+        tx.announce(topics.QUEUES)

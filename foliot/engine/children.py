@@ -1,17 +1,18 @@
 """`workflow` steps. A timer tends each: once to start its child, and again when the child ends."""
 
-from dataclasses import replace
-
-from foliot.engine import scope, steps
+from foliot import jsonparts
+from foliot.engine import payloads, scope, steps
+from foliot.engine.checks import Unchecked
 from foliot.engine.control import Control
-from foliot.engine.core import Engine, prepare_run
+from foliot.engine.core import Engine, NewRun, invalid_params
 from foliot.engine.repairs import Intervention
 from foliot.engine.run import Run
-from foliot.errors import Conflict, Invalid, NotFound
+from foliot.errors import Conflict, NotFound
 from foliot.store import family, runs
 from foliot.store.records import Failure, Parent, RunRecord, StepRecord, TaskRecord
 from foliot.store.transaction import Transaction
-from foliot.workflows.paths import MISSING
+from foliot.workflows.model import Child
+from foliot.workflows.paths import MISSING, Path
 
 MAX_DEPTH = 10
 MAX_DESCENDANTS = 10_000
@@ -22,14 +23,23 @@ class _CannotStart(Exception):
         self.failure = Failure(error_class, message)
 
 
-def tend(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> None:
+def tend(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> Unchecked | None:
+    """Returns the check that must be done, outside the transaction, before the child can start."""
     try:
         child = (
             _start(engine, tx, run, step) if step.child is None else _meet(engine, tx, run, step)
         )
     except _CannotStart as refusal:
         steps.fail(run, step, refusal.failure)
-        return
+    except Unchecked as check:
+        steps.wait(run, step, TaskRecord("check", run.now))
+        return check.with_traceback(None)
+    else:
+        _follow(tx, run, step, child)
+    return None
+
+
+def _follow(tx: Transaction, run: Run, step: StepRecord, child: RunRecord | None) -> None:
     if child is None:
         steps.try_again_soon(run, step)
         return
@@ -39,7 +49,7 @@ def tend(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> None:
     if child.status == "running":
         steps.wait(run, step, TaskRecord("child", None))
     elif child.status == "completed":
-        steps.complete(run, step, f'{{"runId":"{child.uuid}","state":{child.state}}}')
+        steps.complete(run, step, f'{{"runId":"{child.uuid}","state":{runs.state_of(tx, child)}}}')
     else:
         how = (
             f"failed: {child.failure.message}"
@@ -66,17 +76,32 @@ def _start(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> RunRe
         raise _CannotStart(
             "invalid_input", f"a run may have {MAX_DESCENDANTS} descendants, which is the limit"
         )
-    found = ((name, scope.read(run, path, step)) for name, path in spec.params_map.items())
-    params = {name: value for name, value in found if value is not MISSING}
     try:
         version = engine.catalog.latest(tx, record.app_id, spec.id)
-        new = prepare_run(version, params, None, f"run:{record.uuid}")
+        params, key = _params(run, step, spec, version.workflow.key)
     except NotFound:
         raise _CannotStart("spawn_failed", f"this app has no workflow '{spec.id}'") from None
-    except Invalid as error:
-        raise _CannotStart("invalid_input", error.message) from None
+    except payloads.TooLarge as error:
+        raise _CannotStart("invalid_input", str(error)) from None
+    if problem := engine.checks.problem(version, params):
+        raise _CannotStart("invalid_input", invalid_params(version, problem).message)
     parent = Parent(root_id, record.uuid, step.name, step.item, depth, ordinal)
-    return engine.start(tx, replace(new, parent=parent))[0]
+    return engine.start(tx, NewRun(version, params, key, None, f"run:{record.uuid}", parent))[0]
+
+
+def _params(run: Run, step: StepRecord, spec: Child, key: Path | None) -> tuple[str, str | None]:
+    """The child's parameters, and the key that they give it."""
+    scope.require_readable(run, spec.params_map.values())
+    values = scope.Scope(run, step)
+    found = ((name, values.part(path)) for name, path in spec.params_map.items())
+    parts = {name: part for name, part in found if part is not MISSING}
+    size = sum(map(len, parts.values()))
+    payloads.require_within(size, payloads.MAX_CHILD_PARAMS_BYTES, "the child's parameters are")
+    params = jsonparts.encode(parts).decode()
+    mapped_from = spec.params_map.get(key.segments[1]) if key and key.segments[1:] else None
+    if key is None or mapped_from is None:
+        return params, None
+    return params, scope.as_key(values.scalar(Path("", mapped_from.segments + key.segments[2:])))
 
 
 def _meet(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> RunRecord | None:

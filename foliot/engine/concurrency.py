@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 
 from foliot.clock import SECOND
 from foliot.engine import repairs, replan
+from foliot.engine.catalog import Catalog
 from foliot.engine.run import Run
 from foliot.engine.source import place_lane
 from foliot.store import gates, places, runs
@@ -15,10 +16,11 @@ from foliot.store.transaction import Transaction
 Edit = Callable[[RunRecord], AbstractContextManager[Run]]
 
 _RUNS_AT_A_TIME = 64
+_FEW_RUNS = 4
 _SUPERSEDED = repairs.Intervention("server:concurrency", "a newer run took its place in the queue")
 
 
-def settle(tx: Transaction, queue: str, edit: Edit) -> bool:
+def settle(tx: Transaction, catalog: Catalog, queue: str, edit: Edit) -> bool:
     """Bring one queue up to date. Whatever is left undone stays due. Returns whether it moved."""
     if not tx.try_lock(f"queue {queue}"):
         return False
@@ -30,8 +32,11 @@ def settle(tx: Transaction, queue: str, edit: Edit) -> bool:
     freed = [place.id for place in leaving if _is_vacated(tx, place)]
     under_way = places.count_under_way(tx, queue) - len(freed)
     for handled in range(_RUNS_AT_A_TIME):
+        if handled >= _FEW_RUNS and tx.is_turn_over:
+            break
         first = places.first_waiting(tx, queue)
-        has_room = first is not None and under_way < first.capacity
+        waiter = runs.get(tx, first.run_id) if first else None
+        has_room = waiter is not None and under_way < catalog.concurrency_in_force(tx, waiter)
         if first is None or not (has_room or first.id < newest):
             places.mark_seen(tx, seen)
             places.delete(tx, freed)

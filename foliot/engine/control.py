@@ -13,11 +13,19 @@ from foliot.engine.run import Run
 from foliot.errors import Conflict, Invalid, NotFound
 from foliot.jsontext import Json
 from foliot.logs import quoted
-from foliot.store import family, pauses, runs, signals, workflows
+from foliot.store import family, pauses, purging, signals, workflows
 from foliot.store.records import RunRecord
 from foliot.store.transaction import Transaction
 
 MAX_STORED_SIGNALS = 1000
+
+
+def carry_on_pausing(tx: Transaction, app_id: str, workflow: str, step: str) -> bool:
+    """Have a pause or a resume reach some more of its step's tasks."""
+    has_moved = pauses.carry_on(tx, app_id, workflow, step)
+    for topic in (topics.PAUSES, topics.PUSHES, topics.PULLS) if has_moved else ():
+        tx.announce(topic)
+    return has_moved
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,8 @@ class Control:
     def redrive(
         self, record: RunRecord, version: int | Literal["latest"] | None = None
     ) -> list[str]:
-        target = None
+        """Raises `Unchecked` if the parameters must first be checked against that version."""
+        target, checks = None, self.engine.checks
         if version is not None:
             number = None if version == "latest" else version
             try:
@@ -43,7 +52,7 @@ class Control:
                 )
             except NotFound as error:
                 raise Invalid.field("version", error.message) from None
-        return self._repair(record, lambda run: repairs.redrive(run, self.by, target))
+        return self._repair(record, lambda run: repairs.redrive(run, self.by, target, checks))
 
     def rewind(self, record: RunRecord, step: str) -> list[str]:
         return self._repair(record, lambda run: repairs.rewind(run, self.by, step))
@@ -104,7 +113,8 @@ class Control:
             raise Conflict(
                 "Cannot purge the run: one of its descendants is running.", code="not_allowed"
             )
-        runs.delete(self.tx, [record.id])
+        purging.hide(self.tx, record.id)
+        self.tx.announce(topics.PURGES)
         return []
 
     def _repair(self, record: RunRecord, repair: Callable[[Run], list[str]]) -> list[str]:
@@ -122,12 +132,12 @@ class Control:
     def pause(self, app_id: str, workflow: str, step: str) -> None:
         self._require_task_step(app_id, workflow, step)
         pauses.pause(self.tx, app_id, workflow, step, self.by.actor, self.by.reason)
+        carry_on_pausing(self.tx, app_id, workflow, step)
 
     def resume(self, app_id: str, workflow: str, step: str) -> None:
         self._require_task_step(app_id, workflow, step)
         pauses.resume(self.tx, app_id, workflow, step)
-        self.tx.announce(topics.PUSHES)
-        self.tx.announce(topics.pulls(app_id))
+        carry_on_pausing(self.tx, app_id, workflow, step)
 
     def _require_task_step(self, app_id: str, workflow: str, step: str) -> None:
         """Any version counts, since runs of an old one may still be going."""

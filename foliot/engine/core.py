@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from functools import partial
 
 from foliot import jsontext
-from foliot.engine import attempts, concurrency, flow, repairs, scope
+from foliot.engine import attempts, concurrency, flow, scope, tasks, unwanted
 from foliot.engine.catalog import Catalog, Version
+from foliot.engine.checks import Checks
 from foliot.engine.run import SMALL_WORKFLOW, Run
 from foliot.engine.storage import MAX_PUSH_SECONDS, StoredRun
-from foliot.engine.tasks import Outlet, Push, task_text
+from foliot.engine.tasks import Outlet, Push, Started
 from foliot.errors import Invalid, NotFound
 from foliot.jsontext import Json
 from foliot.store import apps, runs, steps
-from foliot.store.records import Parent, RunRecord, StepRecord, TaskRef
+from foliot.store.owners import Owners
+from foliot.store.records import Parent, RunRecord, StepRecord
 from foliot.store.transaction import Transaction
 
 NO_HANDLER = "the workflow has push steps, and its app has no handlerBaseUrl"
@@ -37,15 +39,24 @@ class NewRun:
 def prepare_run(
     version: Version, params: dict[str, Json], idempotency_key: str | None, actor: str
 ) -> NewRun:
+    schema = version.workflow.params_schema
+    if schema and (problem := schema.problem(params)):
+        raise invalid_params(version, problem)
+    return checked_run(version, params, idempotency_key, actor)
+
+
+def checked_run(
+    version: Version, params: dict[str, Json], idempotency_key: str | None, actor: str
+) -> NewRun:
+    """For parameters that are known to fit the schema."""
     workflow = version.workflow
-    if workflow.params_schema and (problem := workflow.params_schema.problem(params)):
-        raise Invalid(
-            f"Invalid params for workflow '{workflow.id}': {problem}",
-            {"params": [problem]},
-            code="params_invalid",
-        )
     key = scope.as_key(workflow.key.resolve({"params": params})) if workflow.key else None
     return NewRun(version, jsontext.dump(params), key, idempotency_key, actor)
+
+
+def invalid_params(version: Version, problem: str) -> Invalid:
+    message = f"Invalid params for workflow '{version.workflow.id}': {problem}"
+    return Invalid(message, {"params": [problem]}, code="params_invalid")
 
 
 def no_such_run() -> NotFound:
@@ -61,6 +72,8 @@ def _time_ordered_uuid(now: int) -> str:
 class Engine:
     def __init__(self) -> None:
         self.catalog = Catalog()
+        self.checks = Checks()
+        self.owners = Owners()
         self.outlet: Outlet | None = None
 
     def start(self, tx: Transaction, new: NewRun) -> tuple[RunRecord, bool]:
@@ -78,9 +91,10 @@ class Engine:
                 key=new.key,
                 idempotency_key=new.idempotency_key,
                 params=new.params,
+                params_length=len(new.params),
                 parent=new.parent,
             )
-            stored = StoredRun(tx, record, workflow)
+            stored = StoredRun(tx, self.catalog, record, workflow)
             stored.run.note("run_started", actor=new.actor, version=version.number)
             if self.lacks_handler(tx, stored.run):
                 flow.fail_to_spawn(stored.run, NO_HANDLER)
@@ -102,7 +116,7 @@ class Engine:
     def lock(self, tx: Transaction, app_id: str, run_uuid: str) -> RunRecord:
         run_id = runs.find_id(tx, app_id, run_uuid)
         record = runs.lock(tx, run_id) if run_id else None
-        if record is None:
+        if record is None or record.app_id != app_id:  # It was purged while we waited.
             raise no_such_run()
         return record
 
@@ -127,15 +141,26 @@ class Engine:
     @contextmanager
     def editing(self, tx: Transaction, record: RunRecord, *, push: bool = True) -> Iterator[Run]:
         """Change a locked run. With `push`, tasks that it makes ready are leased at once."""
-        stored = StoredRun(tx, record, self.catalog.version(tx, record.version_id).workflow)
+        stored = StoredRun(tx, self.catalog, record)
         yield stored.run
         self._save(tx, stored, push=push)
 
-    def task_text(self, tx: Transaction, run: Run, step: StepRecord) -> str:
-        return task_text(run, step, self.catalog.version(tx, run.record.version_id).number)
+    def started(self, tx: Transaction, run: Run, step: StepRecord) -> Started:
+        return tasks.started(run, step, self.catalog.version(tx, run.record.version_id).number)
+
+    def task_body(self, tx: Transaction, task: Started) -> bytes | None:
+        """None if a repair has ended the attempt since it started."""
+        record = runs.get(tx, task.ref.run_id)
+        run = StoredRun(tx, self.catalog, record).run if record else None
+        if run is None or task.ref.name not in run.workflow.steps:
+            return None
+        step = run.step(task.ref.name, task.ref.item)
+        if step.task is None or step.task.token != task.token:
+            return None
+        return tasks.task_body(run, step, self.catalog.version(tx, run.record.version_id).number)
 
     def settle(self, tx: Transaction, queue: str, *, push: bool = True) -> bool:
-        return concurrency.settle(tx, queue, lambda record: self.editing(tx, record, push=push))
+        return concurrency.settle(tx, self.catalog, queue, partial(self.editing, tx, push=push))
 
     def settled(self, tx: Transaction, run: Run, *, push: bool) -> RunRecord:
         """A saved run, after a try at the queue that it has joined, so that a reply can tell."""
@@ -145,13 +170,14 @@ class Engine:
         self.settle(tx, run.queue_joined, push=push)
         return runs.get(tx, run.record.id) or run.record
 
-    def lease(self, tx: Transaction, run: Run, step: StepRecord) -> bool:
+    def lease(self, tx: Transaction, run: Run, step: StepRecord, *, in_turn: bool) -> bool:
         """Start a push of a step that is being edited, if it is due and there is a slot."""
-        outlet = self.outlet
+        outlet, record = self.outlet, run.record
         if outlet is None or not attempts.may_start(run, step, "push"):
             return False
-        token = attempts.new_token()
-        if not outlet.reserve(tx, run.record.app_id, token, new_run=run.record.id == 0):
+        token, size = attempts.new_token(), tasks.size_of(run, step)
+        owner = self.owners.of(tx, record.app_id, record.workflow)
+        if not outlet.reserve(tx, owner, token, size, run_id=record.id, in_turn=in_turn):
             return False
         attempts.start(run, step, token, outlet.holder)
         run.leased.append((step, outlet))
@@ -163,35 +189,22 @@ class Engine:
         for step in list(run.changed_steps.values()) if push else ():
             # A task under a limit waits for its turn in its lane.
             if step.task and step.task.queue == "push" and step.task.lane is None:
-                self.lease(tx, run, step)
-        texts = [self.task_text(tx, run, step) for step, _ in run.leased]
+                self.lease(tx, run, step, in_turn=False)
         if not stored.save():
             return False
-        for (step, outlet), text in zip(run.leased, texts, strict=True):
-            tx.on_commit(partial(outlet.send, self._push(tx, run, step, text)))
-        for child in run.unwanted_children:
-            self._cancel_child(tx, run, child)
+        for step, outlet in run.leased:
+            tx.on_commit(partial(outlet.send, self._push(tx, run, step)))
+        unwanted.cancel_children(tx, self.catalog, stored)
         return True
 
-    def _cancel_child(self, tx: Transaction, parent: Run, child_uuid: str) -> None:
-        record = self.lock(tx, parent.record.app_id, child_uuid)
-        if record.status == "running":
-            by = repairs.Intervention(
-                f"run:{parent.record.uuid}", "its parent no longer waits for it"
-            )
-            with self.editing(tx, record) as child:
-                child.places_left += parent.places_left
-                repairs.cancel(child, by)
-
-    def _push(self, tx: Transaction, run: Run, step: StepRecord, text: str) -> Push:
-        assert step.task_id and step.task and step.task.token
+    def _push(self, tx: Transaction, run: Run, step: StepRecord) -> Push:
+        assert step.task_id
+        record = run.record
         return Push(
-            TaskRef(run.record.id, step.item, step.name),
-            run.record.uuid,
-            run.record.app_id,
+            self.started(tx, run, step),
+            self.owners.of(tx, record.app_id, record.workflow),
+            record.uuid,
             step.task_id,
-            step.task.token,
             min(run.spec(step).timeout_seconds, MAX_PUSH_SECONDS),
-            apps.handler(tx, run.record.app_id),
-            text,
+            apps.handler(tx, record.app_id),
         )

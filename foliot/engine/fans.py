@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from foliot import jsontext
+from foliot import jsonparts
 from foliot.engine import scope, steps
 from foliot.engine.run import Run
 from foliot.engine.transitions import OPEN_STEP
@@ -12,20 +12,27 @@ from foliot.workflows.paths import MISSING, Path
 
 MAX_ITEMS = 10_000
 
+_EFFORT_OF_AN_INPUT = 500
+
 
 def begin(run: Run, step: StepRecord, path: Path) -> None:
     """Read the list, unless a repair has kept it."""
     if step.fan is None:
-        root = scope.root_for(run, path)
-        values = path.resolve(root)
+        source = scope.Scope(run)
+        values = source.elements(path)
         if problem := _problem(values):
             steps.fail(run, step, Failure("invalid_input", f"for_each: {path.text} {problem}"))
             return
         assert isinstance(values, list)
-        step.fan = Fan(len(values))
+        rest = run.changed_inputs[step.name, WHOLE_STEP] = source.source_without_list(path)
         for index, value in enumerate(values):
-            run.changed_inputs[step.name, index] = jsontext.dump(value)
-        _keep_remainder(run, step, path, root)
+            run.changed_inputs[step.name, index] = jsonparts.text_of(value)
+        run.effort += len(values) * _EFFORT_OF_AN_INPUT
+        step.fan = Fan(
+            len(values),
+            state_version=run.record.state_version,
+            task_bytes=len(rest.encode()) + max(map(len, values), default=0),
+        )
         run.note("items_listed", step, total=len(values))
     run.move(step, "queue")
     step.started_at = step.started_at or run.now
@@ -72,7 +79,7 @@ def recount(run: Run, step: StepRecord) -> None:
     begun = {item.item: item.status for item in run.items(step) if item.status != "pending"}
     fan.open = sum(status in OPEN_STEP for status in begun.values())
     fan.failed = sum(status == "failed" for status in begun.values())
-    fan.output_bytes = sum(len(text.encode()) for text in run.item_outputs(step).values())
+    fan.output_bytes = sum(item.output_bytes for item in run.items(step))
     fan.first_unopened = fan.opened_beyond = 0
     for index in begun:
         fan.mark_opened(index)
@@ -84,30 +91,14 @@ def remainder(run: Run, name: str, path: Path) -> str:
     step = run.step(name)
     assert step.fan is not None
     if path.segments[0] == "state" and step.fan.state_version != run.record.state_version:
-        _keep_remainder(run, step, path, scope.root_for(run, path))
+        return scope.Scope(run).source_without_list(path)
     return run.input(name, WHOLE_STEP)
-
-
-def _keep_remainder(run: Run, step: StepRecord, path: Path, root: Json) -> None:
-    assert step.fan is not None
-    *way, last = path.segments
-    holder = Path("", tuple(way)).resolve(root)
-    if isinstance(path.resolve(root), list):
-        if isinstance(holder, dict):
-            del holder[last]
-        elif isinstance(holder, list):
-            holder[int(last)] = None
-    source = Path("", path.segments[: 3 if path.segments[0] == "steps" else 1]).resolve(root)
-    run.changed_inputs[step.name, WHOLE_STEP] = (
-        "null" if source is MISSING else jsontext.dump(source)
-    )
-    step.fan.state_version = run.record.state_version
-    run.touch(step)
 
 
 def _joined_outputs(run: Run, step: StepRecord) -> str:
     assert step.fan is not None
     outputs = run.item_outputs(step)
+    run.effort += step.fan.output_bytes
     return f"[{','.join(outputs.get(index, 'null') for index in range(step.fan.total))}]"
 
 

@@ -1,10 +1,15 @@
 """What follows a change: which steps open or are skipped, and whether the run has ended."""
 
-from foliot.engine import fans, rules, scope, steps, waits
+from foliot.engine import fans, payloads, rules, scope, steps, tasks, waits
 from foliot.engine.run import Run
 from foliot.engine.transitions import OPEN_STEP
-from foliot.store.records import Failure, SkipCause, StepRecord
+from foliot.store.records import Failure, SkipCause, StepRecord, TaskRecord
 from foliot.store.text import digest
+
+MAX_EFFORT = 8 * 1024 * 1024
+"""One change could open a million items. Past this, what is left becomes a change of its own."""
+
+_EFFORT_OF_A_ROW = 8000
 
 
 def begin(run: Run) -> None:
@@ -17,7 +22,7 @@ def queue_up(run: Run) -> None:
     rule, record = run.workflow.concurrency, run.record
     if rule is None:
         return
-    key = scope.as_key(scope.read(run, rule.key)) if rule.key else None
+    key = scope.as_key(scope.Scope(run).scalar(rule.key)) if rule.key else None
     queue = digest(f"{record.app_id}/{record.workflow}/{key or ''}")
     # A child that queued behind its own ancestor would wait for ever, so it shares that place.
     if not run.source.ancestor_holds(queue):
@@ -28,12 +33,10 @@ def advance(run: Run) -> None:
     record = run.record
     while run.decidable and record.place != "waiting":
         step = run.decidable.popleft()
-        if step.status == "pending":
-            _decide(run, step)
-        if step.status == "waiting" and step.fan:
-            for item in fans.items_to_open(run, step):
-                steps.enqueue(run, item, run.now)
-            fans.end_if_done(run, step)
+        if run.effort > MAX_EFFORT:
+            _put_off(run, step)
+        else:
+            _go_on_with(run, step)
     if record.status != "running" or record.open_steps:
         return
     if record.failure is None:
@@ -42,6 +45,39 @@ def advance(run: Run) -> None:
     else:
         run.act("fail")
         run.note("run_failed", error=steps.describe(record.failure) | {"step": record.failed_step})
+
+
+def take_up(run: Run, step: StepRecord) -> None:
+    """Go on with a step that an earlier change had to put off."""
+    step.task = None
+    run.touch(step)
+    if step.status != "pending" or not step.open_dependencies:
+        run.decidable.append(step)
+
+
+def _put_off(run: Run, step: StepRecord) -> None:
+    if step.status == "pending" or (step.status == "waiting" and step.fan):
+        steps.give_task(run, step, TaskRecord("decide", run.now))
+
+
+def _go_on_with(run: Run, step: StepRecord) -> None:
+    if step.task and step.task.queue == "decide":
+        step.task = None
+        run.touch(step)
+    if step.status == "pending":
+        run.effort += _EFFORT_OF_A_ROW
+        try:
+            _decide(run, step)
+        except payloads.TooLarge as error:
+            steps.fail(run, step, Failure("invalid_input", str(error)))
+    if step.status == "waiting" and step.fan:
+        for item in fans.items_to_open(run, step):
+            steps.enqueue(run, item, run.now)
+            run.effort += _EFFORT_OF_A_ROW
+            if run.effort > MAX_EFFORT and step.fan.pending:
+                _put_off(run, step)
+                return
+        fans.end_if_done(run, step)
 
 
 def fail_to_spawn(run: Run, message: str) -> None:
@@ -70,10 +106,15 @@ def _decide(run: Run, step: StepRecord) -> None:
     if why_not := objection(run, step):
         steps.pass_over(run, step, *why_not)
         return
-    for condition in () if step.fan else spec.when:
-        if not condition.holds(scope.root_for(run, condition.path)):
-            steps.pass_over(run, step, "condition", f"'{condition.describe()}' does not hold")
+    if spec.when and not step.fan:
+        scope.require_readable(run, (condition.path for condition in spec.when))
+        values = scope.Scope(run)
+        if unmet := next((each for each in spec.when if not values.holds(each)), None):
+            steps.pass_over(run, step, "condition", f"'{unmet.describe()}' does not hold")
             return
+    if spec.kind in ("push", "pull"):
+        size = tasks.input_bytes(run, step)
+        payloads.require_within(size, payloads.MAX_INPUT_BYTES, "its dependencies' outputs are")
     if spec.for_each:
         fans.begin(run, step, spec.for_each)
     elif spec.sleep:

@@ -1,11 +1,15 @@
 """The size limits on what a run holds."""
 
-from foliot import jsontext
-from foliot.jsontext import Json
+from foliot import jsonparts
 
-MAX_OUTPUT_BYTES = 1024 * 1024
-MAX_STATE_BYTES = 1024 * 1024
-MAX_FAN_BYTES = 16 * 1024 * 1024
+_MIB = 1024 * 1024
+
+MAX_OUTPUT_BYTES = _MIB
+MAX_STATE_BYTES = _MIB
+MAX_FAN_BYTES = 16 * _MIB
+MAX_CHILD_PARAMS_BYTES = 18 * _MIB
+MAX_INPUT_BYTES = 64 * _MIB
+"""The outputs that one step is sent, or that its paths read, together."""
 
 
 class TooLarge(Exception):
@@ -13,16 +17,19 @@ class TooLarge(Exception):
 
 
 def checked_output(text: str) -> str:
-    return _within(text, MAX_OUTPUT_BYTES, "the output is")
-
-
-def patched_state(state: str, patch: Json) -> str:
-    merged = jsontext.merge_patch(jsontext.load(state), patch)
-    return _within(jsontext.dump(merged), MAX_STATE_BYTES, "the run's state would be")
-
-
-def _within(text: str, limit: int, subject: str) -> str:
-    size = len(text.encode())
-    if size > limit:
-        raise TooLarge(f"{subject} {size} bytes of JSON, and the limit is {limit} bytes (1 MiB)")
+    require_within(len(text.encode()), MAX_OUTPUT_BYTES, "the output is")
     return text
+
+
+def patched_state(state: str, patch: str) -> str:
+    parts = jsonparts.merge_patch(jsonparts.part_of(state), jsonparts.part_of(patch))
+    merged = jsonparts.encode(parts)
+    require_within(len(merged), MAX_STATE_BYTES, "the run's state would be")
+    return merged.decode()
+
+
+def require_within(size: int, limit: int, subject: str) -> None:
+    if size > limit:
+        raise TooLarge(
+            f"{subject} {size} bytes of JSON, and the limit is {limit} bytes ({limit // _MIB} MiB)"
+        )

@@ -1,6 +1,6 @@
 """`signal` steps: passing a signal on to the run that has a key."""
 
-from foliot import jsontext
+from foliot import jsonparts
 from foliot.engine import attempts, scope, steps
 from foliot.engine.attempts import Completed, Failed
 from foliot.engine.control import Control
@@ -28,7 +28,8 @@ def _send(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> Comple
     """None if another process has the target locked."""
     spec = run.spec(step).signal
     assert spec is not None
-    key = scope.as_key(scope.read(run, spec.key))
+    values = scope.Scope(run)
+    key = scope.as_key(values.scalar(spec.key))
     if key is None:
         problem = f"{spec.key.text} must be text or a number, to find a run by"
         return Failed(Failure("invalid_input", problem), retryable=False)
@@ -37,8 +38,8 @@ def _send(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> Comple
         return Failed(
             Failure("run_not_found", f"no run of '{spec.workflow}' has the key {quoted(key)}")
         )
-    payload = scope.read(run, spec.payload) if spec.payload else None
-    text = jsontext.dump(None if payload is MISSING else payload)
+    payload = values.part(spec.payload) if spec.payload else MISSING
+    text = "null" if payload is MISSING else jsonparts.text_of(payload)
     control = Control(engine, tx, Intervention(f"run:{run.record.uuid}"))
     target = run.record if target_id == run.record.id else runs.lock(tx, target_id, wait=False)
     if target is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from foliot import jsontext
 from foliot.engine import fans, flow, payloads, replan, steps, versions
 from foliot.engine.catalog import Version
+from foliot.engine.checks import Checks
 from foliot.engine.run import Run
 from foliot.engine.transitions import OPEN_STEP
 from foliot.errors import Conflict, Invalid
@@ -33,12 +34,12 @@ def cancel(run: Run, by: Intervention) -> list[str]:
     return []
 
 
-def redrive(run: Run, by: Intervention, version: Version | None = None) -> list[str]:
+def redrive(run: Run, by: Intervention, version: Version | None, checks: Checks) -> list[str]:
     if version is not None and version.id == run.record.version_id:
         version = None
     run.act("redrive")
     if version is not None:
-        versions.check_fit(run, version)
+        versions.check_fit(run, version, checks)
     affected = replan.reset_consequences(run, _reset_failed(run))
     if version is not None:
         affected = versions.switch(run, version, affected)
@@ -107,7 +108,7 @@ def edit_state(
             code="stale_state",
         )
     try:
-        record.state = payloads.patched_state(record.state, patch)
+        record.state = payloads.patched_state(run.state, jsontext.dump(patch))
     except payloads.TooLarge as error:
         raise Invalid.field("patch", str(error)) from None
     record.state_version += 1

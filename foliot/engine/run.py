@@ -1,4 +1,4 @@
-"""A run while it is being changed. The rules work on this alone, and do no I/O of their own."""
+"""A run while it is being changed. The rules reach the database only through its `Source`."""
 
 from collections import deque
 from collections.abc import Collection
@@ -22,16 +22,17 @@ class Source(Protocol):
     """What is stored about the run. Asked only for what a change looks at."""
 
     def params(self) -> str: ...
+    def state(self) -> str: ...
     def steps(self) -> list[StepRecord]: ...
     def step(self, name: str, item: int) -> StepRecord | None: ...
     def items(self, name: str) -> list[StepRecord]: ...
     def input(self, name: str, item: int) -> str: ...
     def output(self, step: StepRecord) -> str: ...
     def item_outputs(self, name: str) -> dict[int, str]: ...
-    def lock_children(self, uuids: set[str]) -> None: ...
+    def lock_children(self, uuids: set[str]) -> object: ...
     def drop_items(self, name: str) -> None: ...
     def is_paused(self, name: str) -> bool: ...
-    def pass_gate(self, lane: str, limit: Limit) -> bool: ...
+    def pass_gate(self, step: str, lane: str, limit: Limit) -> bool: ...
     def release_permits(self, token: str) -> None: ...
     def ancestor_holds(self, queue: str) -> bool: ...
     def take_signal(self, names: Collection[str]) -> tuple[str, str] | None: ...
@@ -51,6 +52,9 @@ class Run:
         self.changed_inputs: dict[StepKey, str] = {}
         self.leased: list[tuple[StepRecord, Any]] = []
         """Each with the outlet that will send it."""
+        self.effort = 0
+        """The work that this change has done, roughly in bytes. See `flow.MAX_EFFORT`."""
+        self.tasks_queued = 0
         self.unwanted_children: set[str] = set()
         self.places_left: list[int] = []
         """Its own and its cancelled ancestors', which its attempts in flight keep taken."""
@@ -64,8 +68,11 @@ class Run:
 
     @property
     def params(self) -> str:
-        self.record.params = self.record.params or self.source.params()
-        return self.record.params
+        return self.source.params()
+
+    @property
+    def state(self) -> str:
+        return self.source.state()
 
     def spec(self, step: StepRecord) -> Step:
         return self.workflow.steps[step.name]
@@ -136,14 +143,14 @@ class Run:
 
     def output(self, step: StepRecord) -> str:
         """As JSON text."""
-        if not step.has_output:
+        if not step.output_bytes:
             return "null"
         return self.changed_outputs.get((step.name, step.item)) or self.source.output(step)
 
     def set_output(self, step: StepRecord, output: str) -> None:
-        if output != "null" or step.has_output:
-            step.has_output = output != "null"
-            self.changed_outputs[step.name, step.item] = output if step.has_output else None
+        if output != "null" or step.output_bytes:
+            step.output_bytes = 0 if output == "null" else len(output.encode())
+            self.changed_outputs[step.name, step.item] = output if step.output_bytes else None
             self.touch(step)
 
     def touch(self, step: StepRecord) -> None:

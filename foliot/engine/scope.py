@@ -1,30 +1,107 @@
-"""What a step's paths can read. Stored JSON is parsed only when a path leads into it."""
+"""What a step's paths can read. Stored JSON is split along a path, and the rest stays text."""
 
-from foliot import jsontext
+from collections.abc import Iterable
+
+from foliot import jsonparts, jsontext
+from foliot.engine import payloads
 from foliot.engine.run import Run
+from foliot.jsonparts import Members, Part
 from foliot.jsontext import Json
 from foliot.store.records import StepRecord
-from foliot.workflows.paths import Path
+from foliot.workflows.conditions import Condition
+from foliot.workflows.paths import MISSING, Missing, Path
+
+Segments = tuple[str, ...]
 
 
-def root_for(run: Run, path: Path) -> dict[str, Json]:
-    if path.segments[0] == "params":
-        return {"params": jsontext.load(run.params)}
-    if path.segments[0] == "state":
-        return {"state": jsontext.load(run.record.state)}
-    step = run.step(str(path.segments[1]))
-    if path.segments[2] == "status":
-        seen = {"status": "completed" if step.skip_cause == "by_hand" else step.status}
-    else:
-        seen = {"output": jsontext.load(run.output(step))}
-    return {"steps": {step.name: seen}}
+def source_of(path: Path) -> Segments:
+    """The start of a path, which names one stored value, such as `steps.a.output`."""
+    return path.segments[: 3 if path.segments[0] == "steps" else 1]
 
 
-def read(run: Run, path: Path, step: StepRecord | None = None) -> Json:
-    """`step` is needed where the path may start with `item`."""
-    if step is not None and path.segments[0] == "item":
-        return path.resolve({"item": jsontext.load(run.input(step.name, step.item))})
-    return path.resolve(root_for(run, path))
+def require_readable(run: Run, paths: Iterable[Path]) -> None:
+    sources = {source_of(path) for path in paths}
+    size = sum(run.step(source[1]).output_bytes for source in sources if source[2:] == ("output",))
+    payloads.require_within(size, payloads.MAX_INPUT_BYTES, "the outputs that its paths read are")
+
+
+class Scope:
+    """For the paths of one step or item. It keeps what it has read, so it should not live long."""
+
+    def __init__(self, run: Run, step: StepRecord | None = None) -> None:
+        """`step` is needed where a path may start with `item`."""
+        self._run = run
+        self._step = step
+        self._sources: dict[Segments, Part] = {}
+        self._members: dict[Segments, Members | None] = {}
+
+    def part(self, path: Path) -> Part | Missing:
+        source = source_of(path)
+        found: Part | Missing = self._source(source)
+        for depth in range(len(source), len(path.segments)):
+            way = path.segments[:depth]
+            if way not in self._members:
+                self._members[way] = None if found is MISSING else self._split(found)
+            found = Path("", (path.segments[depth],)).resolve(self._members[way])
+        return found
+
+    def scalar(self, path: Path) -> Json | Missing:
+        """The value, but that an object or a list comes back empty."""
+        part = self.part(path)
+        return MISSING if part is MISSING else jsonparts.outline(part)
+
+    def holds(self, condition: Condition) -> bool:
+        part = self.part(condition.path)
+        if part is MISSING:
+            return condition.holds_for(MISSING)
+        if jsonparts.is_container(part) and not condition.may_equal(len(part)):
+            return condition.holds_for(object())  # Something that is there, and equals nothing.
+        self._run.effort += len(part)
+        return condition.holds_for(jsontext.load(jsonparts.text_of(part)))
+
+    def elements(self, path: Path) -> Members | Missing | None:
+        part = self.part(path)
+        return MISSING if part is MISSING else self._split(part)
+
+    def source_without_list(self, path: Path) -> str:
+        """The parameters, state or output that a path starts in, without the list at its end."""
+        source, part = source_of(path), self.part(path)
+        if part is MISSING or jsonparts.outline(part) != []:
+            return jsonparts.text_of(self._source(source))
+        inner: Json = MISSING
+        for depth in reversed(range(len(source), len(path.segments))):
+            members, key = self._members[path.segments[:depth]], path.segments[depth]
+            assert members is not None
+            outer: Json = members.copy()
+            if isinstance(outer, list):
+                outer[int(key)] = None if inner is MISSING else inner
+            elif inner is MISSING:
+                del outer[key]
+            else:
+                outer[key] = inner
+            inner = outer
+        return "null" if inner is MISSING else jsonparts.encode(inner).decode()
+
+    def _split(self, part: Part) -> Members | None:
+        self._run.effort += len(part)
+        return jsonparts.split(part)
+
+    def _source(self, source: Segments) -> Part:
+        if source not in self._sources:
+            self._sources[source] = jsonparts.part_of(self._text(source))
+        return self._sources[source]
+
+    def _text(self, source: Segments) -> str:
+        run = self._run
+        if source[0] == "item":
+            assert self._step is not None
+            return run.input(self._step.name, self._step.item)
+        if source[0] != "steps":
+            return run.params if source[0] == "params" else run.state
+        step = run.step(source[1])
+        if source[2] == "status":
+            return jsontext.dump("completed" if step.skip_cause == "by_hand" else step.status)
+        return run.output(step)
 
 
 def as_key(value: Json) -> str | None:

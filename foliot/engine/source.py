@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from foliot.engine import topics
+from foliot.engine.catalog import Catalog
 from foliot.engine.run import StepKey
 from foliot.store import family, gates, items, pauses, places, runs, signals, steps
 from foliot.store.models.flow import Place
@@ -18,15 +19,26 @@ def place_lane(place_id: int) -> str:
     return f"{_PLACE_LANE}{place_id}"
 
 
-def release_permits(tx: Transaction, token: str) -> None:
-    """The attempt is over, whether or not it was still the current one."""
+def release_permits(tx: Transaction, token: str) -> list[int]:
+    """The attempt is over, whether or not it was still the current one.
+
+    Returns the places in concurrency queues that it was keeping taken.
+    """
+    place_ids = []
     for lane in gates.release(tx, token):
         if lane.startswith(_PLACE_LANE):
-            places.hasten(tx, int(lane.removeprefix(_PLACE_LANE)))
+            place_ids.append(int(lane.removeprefix(_PLACE_LANE)))
+            places.hasten(tx, place_ids[-1])
             tx.announce(topics.QUEUES)
         else:
             tx.announce(topics.PUSHES)
-            tx.announce(topics.pulls(gates.app_of(lane)))
+            tx.announce(topics.PULLS)
+    return place_ids
+
+
+def task_row(step: StepRecord) -> tuple[TaskRecord, str | None, int] | None:
+    """All that a step's row in the hot table is made from."""
+    return step.task and (step.task, step.task_id, step.setbacks)
 
 
 class RunSource:
@@ -35,15 +47,20 @@ class RunSource:
     It must not refer to its `Run`: a cycle would keep the payloads until the collector came.
     """
 
-    def __init__(self, tx: Transaction, record: RunRecord) -> None:
+    def __init__(self, tx: Transaction, record: RunRecord, catalog: Catalog) -> None:
         self._tx = tx
+        self._catalog = catalog
         self._record = record
-        self.loaded_tasks: dict[StepKey, TaskRecord] = {}
+        self.loaded_tasks: dict[StepKey, tuple[TaskRecord, str | None, int]] = {}
         self.waiting_ancestors: list[Place] = []
         self._locked_children: set[str] = set()
+        self._running_children: dict[str, tuple[int, str]] = {}
 
     def params(self) -> str:
-        return runs.load_params(self._tx, self._record.id)
+        return runs.params_of(self._tx, self._record)
+
+    def state(self) -> str:
+        return runs.state_of(self._tx, self._record)
 
     def steps(self) -> list[StepRecord]:
         return [self._loaded(step) for step in steps.load_all(self._tx, self._record.id)]
@@ -65,11 +82,15 @@ class RunSource:
     def item_outputs(self, name: str) -> dict[int, str]:
         return items.load_outputs(self._tx, self._record.id, name)
 
-    def lock_children(self, uuids: set[str]) -> None:
-        """Before any task row: a child that is ending has its own lock, and wants that row."""
-        for uuid in sorted(uuids - self._locked_children):
-            self._locked_children.add(uuid)
-            family.lock(self._tx, uuid)
+    def lock_children(self, uuids: set[str]) -> dict[str, tuple[int, str]]:
+        """Before any task row: a child that is ending has its own lock, and wants that row.
+
+        Returns the id and the workflow of each child that was running when it was locked.
+        """
+        more = sorted(uuids - self._locked_children)
+        self._locked_children.update(more)
+        self._running_children |= family.lock_running(self._tx, more)
+        return self._running_children
 
     def drop_items(self, name: str) -> None:
         items.delete_all(self._tx, self._record.id, name)
@@ -77,7 +98,8 @@ class RunSource:
     def is_paused(self, name: str) -> bool:
         return pauses.is_paused(self._tx, self._record.app_id, self._record.workflow, name)
 
-    def pass_gate(self, lane: str, limit: Limit) -> bool:
+    def pass_gate(self, step: str, lane: str, limit: Limit) -> bool:
+        limit = self._catalog.limit_in_force(self._tx, self._record, step, limit)
         return gates.pass_through(self._tx, lane, limit.concurrency, limit.per_second)
 
     def release_permits(self, token: str) -> None:
@@ -107,6 +129,6 @@ class RunSource:
         signals.drop_stored(self._tx, self._record.id, names)
 
     def _loaded(self, step: StepRecord) -> StepRecord:
-        if step.task is not None:
-            self.loaded_tasks[step.name, step.item] = step.task
+        if row := task_row(step):
+            self.loaded_tasks[step.name, step.item] = row
         return step

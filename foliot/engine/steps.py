@@ -6,6 +6,7 @@ from foliot.engine.payloads import MAX_FAN_BYTES
 from foliot.engine.run import Run
 from foliot.jsontext import Json
 from foliot.store.gates import lane_of
+from foliot.store.queues import MOST_CROWDED
 from foliot.store.records import WHOLE_STEP, Failure, Queue, SkipCause, StepRecord, TaskRecord
 
 _RUN_PART = 32
@@ -21,10 +22,22 @@ def run_of_task(task_id: str) -> str:
 def wait(run: Run, step: StepRecord, task: TaskRecord) -> None:
     if step.status == "pending":
         run.move(step, "queue")
+    give_task(run, step, task)
+
+
+def give_task(run: Run, step: StepRecord, task: TaskRecord) -> None:
     if step.task_id is None:
         step.task_id = f"task_{run.record.uuid.replace('-', '')}{secrets.token_hex(6)}"
-    step.task = task
+    step.task = task._replace(crowd=step.task.crowd if step.task else _crowd(run, step))
     run.touch(step)
+
+
+def _crowd(run: Run, step: StepRecord) -> int:
+    """0 for a run's first task, and one more for each time that those ahead have quadrupled."""
+    fan = None if step.item == WHOLE_STEP else run.step(step.name).fan
+    ahead = max(run.tasks_queued, fan.open - 1 if fan else 0)
+    run.tasks_queued += 1
+    return min((ahead.bit_length() + 1) // 2, MOST_CROWDED)
 
 
 def enqueue(run: Run, step: StepRecord, due_at: int) -> None:

@@ -3,9 +3,11 @@
 from foliot import counters
 from foliot.clock import SECOND
 from foliot.engine import topics
+from foliot.engine.catalog import Catalog
 from foliot.engine.run import Run, StepKey
-from foliot.engine.source import RunSource, place_lane
+from foliot.engine.source import RunSource, place_lane, task_row
 from foliot.store import family, gates, history, items, places, runs, steps
+from foliot.store.queues import line_text
 from foliot.store.records import RunRecord, StepRecord, TaskRecord
 from foliot.store.transaction import Transaction
 from foliot.workflows.model import Workflow
@@ -17,11 +19,16 @@ MAX_PUSH_SECONDS = 300
 class StoredRun:
     """One run within one transaction, which writes its changes back."""
 
-    def __init__(self, tx: Transaction, record: RunRecord, workflow: Workflow) -> None:
+    def __init__(
+        self, tx: Transaction, catalog: Catalog, record: RunRecord, workflow: Workflow | None = None
+    ) -> None:
+        workflow = workflow or catalog.version(tx, record.version_id).workflow
         self._tx = tx
         self._record = record
         self._as_loaded = (record.status, record.ended_at, record.state_version, record.place)
-        self._source = RunSource(tx, record)
+        self._source = RunSource(tx, record, catalog)
+        self.children_to_cancel: dict[str, tuple[int, str]] = {}
+        """Once it is saved: the id and the workflow of each."""
         self.run = Run(record, workflow, tx.now, self._source)
 
     def save(self) -> bool:
@@ -29,14 +36,15 @@ class StoredRun:
         tx, run, record = self._tx, self.run, self._record
         is_new = record.id == 0
         if run.unwanted_children:
-            self._source.lock_children(run.unwanted_children)
+            self.children_to_cancel = self._source.lock_children(run.unwanted_children)
         if is_new and not runs.insert(tx, record):
             return False
         if not is_new and run.events:
             self._update_run()
         if record.place == "waiting" and run.queue_joined and (rule := run.workflow.concurrency):
             displaces = is_new and rule.queue == "latest"
-            places.join(tx, run.queue_joined, record.id, rule.limit, displaces=displaces)
+            line = line_text(record.app_id, record.workflow)
+            places.join(tx, run.queue_joined, line, record.id, displaces=displaces)
             # An ancestor that went first would then wait for this run for ever.
             for place in self._source.waiting_ancestors:
                 places.send_to_back(tx, place)
@@ -74,16 +82,21 @@ class StoredRun:
             tx.announce(topics.QUEUES)
             self.run.places_left.append(left.id)
         for place_id in self.run.places_left if record.status == "cancelled" else ():
-            for task in self._source.loaded_tasks.values():
+            for task, _, _ in self._source.loaded_tasks.values():
                 self._grant(task, place_lane(place_id))
 
     def _save_step(self, key: StepKey, step: StepRecord) -> None:
         tx, record = self._tx, self._record
-        steps.save(tx, record, step, had_task=key in self._source.loaded_tasks)
+        steps.save(tx, record, step)
         if key in self.run.changed_outputs:
             steps.save_output(tx, record.id, step, self.run.changed_outputs[key])
+        # A child's end, a pause and a resume change the row without this run's lock. Writing it
+        # again as it was read would undo that.
+        if task_row(step) == self._source.loaded_tasks.get(key):
+            return
+        steps.save_task(tx, record, step)
         if step.task is not None:
-            topics.announce_task(tx, record.app_id, step.task)
+            topics.announce_task(tx, step.task)
             if step.task.lane:
                 self._grant(step.task, step.task.lane)
 

@@ -4,24 +4,35 @@ from typing import NamedTuple, Protocol
 
 from foliot import jsontext
 from foliot.clock import format_time
-from foliot.engine import fans
+from foliot.engine import fans, payloads, scope
 from foliot.engine.run import Run
+from foliot.fairness.owners import Owner
 from foliot.store.records import WHOLE_STEP, Handler, StepRecord, TaskRef
 from foliot.store.transaction import Transaction
 
+SMALL_BYTES = 64 * 1024
+"""Up to here a task is written out when its attempt starts, which saves reading its run again."""
 
-class Push(NamedTuple):
-    """An attempt that is committed and ready to be sent."""
+
+class Started(NamedTuple):
+    """An attempt, on its way to a handler or a worker."""
 
     ref: TaskRef
-    run_uuid: str
-    app_id: str
-    task_id: str
     token: str
+    size: int
+    """About the most that its JSON can be."""
+    body: bytes | None
+    """None for a large one, which `Engine.task_body` reads outside the writer."""
+
+
+class Push(NamedTuple):
+    task: Started
+    owner: Owner
+    run_uuid: str
+    task_id: str
     timeout_seconds: float
     """How long to wait for the answer."""
     handler: Handler
-    body: str
 
 
 class Outlet(Protocol):
@@ -29,15 +40,45 @@ class Outlet(Protocol):
 
     holder: str
 
-    def reserve(self, tx: Transaction, app_id: str, token: str, *, new_run: bool) -> bool: ...
+    def reserve(
+        self, tx: Transaction, owner: Owner, token: str, size: int, *, run_id: int, in_turn: bool
+    ) -> bool:
+        """`in_turn` is false for a task that has only now become ready, and is not in line yet."""
+
     def send(self, push: Push) -> None: ...
 
 
-def task_text(run: Run, step: StepRecord, version: int) -> str:
+def input_bytes(run: Run, step: StepRecord) -> int:
+    """The outputs of its dependencies, without the one that holds its `for_each` list."""
+    if not run.spec(step).depends_on:
+        return 0
+    path = run.spec(step).for_each
+    holder = scope.source_of(path)[:2] if path else None
+    return sum(
+        other.output_bytes for other in run.dependencies(step) if ("steps", other.name) != holder
+    )
+
+
+def size_of(run: Run, step: StepRecord) -> int:
+    """Without reading any large value."""
+    record, path, fan = run.record, run.spec(step).for_each, run.step(step.name).fan
+    size = input_bytes(run, step) + (len(record.state) or payloads.MAX_STATE_BYTES)
+    if path is None or path.segments[0] != "params":
+        size += record.params_length
+    return size + (fan.task_bytes if fan else 0)
+
+
+def started(run: Run, step: StepRecord, version: int) -> Started:
+    assert step.task is not None and step.task.token is not None
+    size = size_of(run, step)
+    body = task_body(run, step, version) if size <= SMALL_BYTES else None
+    return Started(TaskRef(run.record.id, step.item, step.name), step.task.token, size, body)
+
+
+def task_body(run: Run, step: StepRecord, version: int) -> bytes:
     """Stored JSON is spliced in as it is: parsing and writing it again would cost the most."""
     assert step.task is not None and step.task.deadline is not None
-    record = run.record
-    heartbeat = run.spec(step).heartbeat_seconds
+    record, spec = run.record, run.spec(step)
     facts = jsontext.dump(
         {
             "taskId": step.task_id,
@@ -50,28 +91,23 @@ def task_text(run: Run, step: StepRecord, version: int) -> str:
             "runId": record.uuid,
             "step": step.name,
         }
-        | ({"heartbeatSeconds": heartbeat} if heartbeat else {})
+        | ({"heartbeatSeconds": spec.heartbeat_seconds} if spec.heartbeat_seconds else {})
     )
-    parts = _payloads(run, step)
-    inputs = ",".join(f'"{name}":{parts["steps", name]}' for name in run.spec(step).depends_on)
-    text = (
-        f'{facts[:-1]},"params":{parts["params",]},"state":{parts["state",]},"inputs":{{{inputs}}}'
-    )
+    pieces = [f'{facts[:-1]},"params":'.encode(), _value(run, step, "params")]
+    pieces += b',"state":', _value(run, step, "state"), b',"inputs":{'
+    for place, name in enumerate(spec.depends_on):
+        pieces += f'{"," if place else ""}"{name}":'.encode(), _value(run, step, "steps", name)
+    pieces.append(b"}")
     if step.item != WHOLE_STEP:
-        text += f',"item":{run.input(step.name, step.item)},"index":{step.item}'
-    return text + "}"
+        pieces.append(f',"item":{run.input(step.name, step.item)},"index":{step.item}'.encode())
+    return b"".join([*pieces, b"}"])
 
 
-def _payloads(run: Run, step: StepRecord) -> dict[tuple[str, ...], str]:
-    """By the start of the paths that lead into each."""
-    parts: dict[tuple[str, ...], str] = {}
-    if path := run.spec(step).for_each:
-        holder = path.segments[: 2 if path.segments[0] == "steps" else 1]
-        parts[holder] = fans.remainder(run, step.name, path)
-    parts.setdefault(("state",), run.record.state)
-    if ("params",) not in parts:
-        parts["params",] = run.params
-    for other in run.dependencies(step):
-        if ("steps", other.name) not in parts:
-            parts["steps", other.name] = run.output(other)
-    return parts
+def _value(run: Run, step: StepRecord, *source: str) -> bytes:
+    """Encoded at once: one emoji makes a whole string take four bytes for each character."""
+    path = run.spec(step).for_each
+    if path and scope.source_of(path)[:2] == source:
+        return fans.remainder(run, step.name, path).encode()
+    if source[0] == "steps":
+        return run.output(run.step(source[1])).encode()
+    return (run.params if source[0] == "params" else run.state).encode()

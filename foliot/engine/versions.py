@@ -1,21 +1,23 @@
 """Moving a run to another version of its workflow. Steps are matched by name."""
 
-from foliot import jsontext
 from foliot.engine import flow, replan, steps
 from foliot.engine.catalog import Version
+from foliot.engine.checks import Checks
 from foliot.engine.run import Run
 from foliot.engine.transitions import OPEN_STEP
 from foliot.errors import Conflict
 from foliot.store.records import StepRecord
 from foliot.workflows.model import Step
 
+_NOT_BEGUN = ("push", "pull", "relay", "decide")
 
-def check_fit(run: Run, version: Version) -> None:
+
+def check_fit(run: Run, version: Version, checks: Checks) -> None:
     new = version.workflow
     refusal = f"Cannot move the run to version {version.number}"
     for step in run.all_steps():
         tasks = [part.task for part in (step, *run.items(step)) if part.task]
-        in_flight = any(task.queue not in ("push", "pull", "relay") for task in tasks)
+        in_flight = any(task.queue not in _NOT_BEGUN for task in tasks)
         successor = new.steps.get(step.name)
         if in_flight and (successor is None or _kind(successor) != _kind(run.spec(step))):
             change = "has no such step" if successor is None else "makes it another kind of step"
@@ -24,7 +26,7 @@ def check_fit(run: Run, version: Version) -> None:
                 "Let the step end, or cancel the run first.",
                 code="version_mismatch",
             )
-    if new.params_schema and (problem := new.params_schema.problem(jsontext.load(run.params))):
+    if problem := checks.problem(version, run.params):
         raise Conflict(
             f"{refusal}: its parameters do not fit ({problem}).", code="version_mismatch"
         )
@@ -53,7 +55,7 @@ def switch(run: Run, version: Version, affected: set[str]) -> set[str]:
             replan.reset(run, step, as_new_task=is_other_work and bool(step.fan or step.child))
             affected.add(name)
         for part in (step, *run.items(step)) if before.limit != after.limit else ():
-            if part.status == "waiting" and part.task and part.task.due_at is not None:
+            if part.task and part.task.queue in ("push", "pull") and part.task.due_at is not None:
                 steps.enqueue(run, part, part.task.due_at)
     return affected
 

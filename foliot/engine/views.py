@@ -1,12 +1,16 @@
-"""Runs and their history as people see them, with the reason for every wait."""
+"""Runs and their history as people see them, with the reason for every wait.
+
+Stored values stay text, so a view is written out with `jsonparts.encode`.
+"""
 
 import heapq
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from foliot import jsontext
+from foliot import jsonparts
 from foliot.clock import MINUTE, format_optional_time, format_time
 from foliot.engine import replan, transitions
+from foliot.engine.attempts import OWN_FAULT
 from foliot.engine.catalog import Catalog
 from foliot.engine.run import Run
 from foliot.engine.steps import describe
@@ -17,9 +21,14 @@ from foliot.jsontext import Json
 from foliot.logs import quoted
 from foliot.store import gates, items, steps
 from foliot.store.models.runs import Event
-from foliot.store.records import WHOLE_STEP, RunRecord, StepRecord
-from foliot.store.run_search import STUCK_AFTER_FAILURES, STUCK_AFTER_MINUTES
+from foliot.store.records import STUCK_AFTER_FAILURES, WHOLE_STEP, RunRecord, StepRecord
+from foliot.store.run_search import STUCK_AFTER_MINUTES
 from foliot.store.transaction import Transaction
+
+MAX_VALUE_BYTES = 20 * 1024 * 1024
+"""A run's parameters, state and outputs in one view. The largest outputs give way."""
+
+_BYTES_OF_A_STEP = 250
 
 
 def run_view(tx: Transaction, catalog: Catalog, record: RunRecord) -> dict[str, Json]:
@@ -29,11 +38,17 @@ def run_view(tx: Transaction, catalog: Catalog, record: RunRecord) -> dict[str, 
 def sized_run_view(
     tx: Transaction, catalog: Catalog, record: RunRecord
 ) -> tuple[dict[str, Json], int]:
-    """Also returns about how many characters of JSON it makes."""
+    """Also returns about how many bytes of JSON it makes."""
     version = catalog.version(tx, record.version_id)
-    run = StoredRun(tx, record, version.workflow).run
+    run = StoredRun(tx, catalog, record).run
     everything = run.all_steps()
-    outputs = steps.load_outputs(tx, record.id) if any(s.has_output for s in everything) else {}
+    params, state = jsonparts.part_of(run.params), jsonparts.part_of(run.state)
+    size, shown = len(params) + len(state), []
+    for step in sorted(everything, key=lambda step: step.output_bytes):
+        if 0 < step.output_bytes <= MAX_VALUE_BYTES - size:
+            shown.append(step.name)
+            size += step.output_bytes
+    outputs = steps.load_outputs(tx, record.id, shown)
     open_items = {
         step.name: steps.load_items(tx, record.id, step.name, only_open=True)
         for step in everything
@@ -50,8 +65,8 @@ def sized_run_view(
         "stuck": any(_is_stuck(run, step) for step in chain(everything, *open_items.values())),
         "key": record.key,
         "idempotencyKey": record.idempotency_key,
-        "params": jsontext.load(run.params),
-        "state": jsontext.load(record.state),
+        "params": params,
+        "state": state,
         "stateVersion": record.state_version,
         "createdAt": format_time(record.created_at),
         "endedAt": format_optional_time(record.ended_at),
@@ -64,13 +79,24 @@ def sized_run_view(
             "index": None if parent.item == WHOLE_STEP else parent.item,
         },
         "steps": {
-            step.name: _step_view(tx, run, step, outputs.get(step.name))
+            step.name: _step_view(tx, run, step, outputs.pop(step.name, None))
             | _items_summary(tx, run, step, open_items.get(step.name, []))
             for step in everything
         },
     }
-    payloads = len(record.params) + len(record.state) + sum(map(len, outputs.values()))
-    return view, payloads + 250 * len(everything)
+    rows_read = len(everything) + sum(map(len, open_items.values()))
+    return view, size + _BYTES_OF_A_STEP * rows_read
+
+
+def output_view(tx: Transaction, catalog: Catalog, record: RunRecord, name: str) -> Json:
+    run = StoredRun(tx, catalog, record).run
+    return {"output": jsonparts.part_of(run.output(_named_step(run, name)))}
+
+
+def _named_step(run: Run, name: str) -> StepRecord:
+    if name not in run.workflow.steps:
+        raise NotFound(f"The run has no step {quoted(name)}.", code="step_not_found")
+    return run.step(name)
 
 
 def item_views(
@@ -82,11 +108,10 @@ def item_views(
     *,
     after: int,
     limit: int,
-) -> Iterator[dict[str, Json]]:
-    run = StoredRun(tx, record, catalog.version(tx, record.version_id).workflow).run
-    if name not in run.workflow.steps:
-        raise NotFound(f"The run has no step {quoted(name)}.", code="step_not_found")
-    whole = run.step(name)
+) -> Iterator[tuple[dict[str, Json], int]]:
+    """Each with about how many bytes of JSON it makes."""
+    run = StoredRun(tx, catalog, record).run
+    whole = _named_step(run, name)
     if whole.fan is None:
         return
     unopened_status = "pending" if whole.status in OPEN_STEP else "cancelled"
@@ -97,7 +122,8 @@ def item_views(
         if item.status == "pending" and unopened_status == "cancelled":
             item.status = "cancelled"
         view = _step_view(tx, run, item, run.output(item))
-        yield {"index": index, "item": jsontext.load(run.input(name, index)), **view}
+        value = jsonparts.part_of(run.input(name, index))
+        yield {"index": index, "item": value, **view}, len(value) + item.output_bytes
 
 
 def _items_summary(
@@ -115,11 +141,13 @@ def _items_summary(
 
 def _step_view(tx: Transaction, run: Run, step: StepRecord, output: str | None) -> dict[str, Json]:
     waiting = _waiting(tx, run, step)
+    failure = OWN_FAULT if step.task and step.task.faults else step.failure
     return {
         "status": "waiting" if waiting and waiting["reason"] == "concurrency" else step.status,
         "attempts": step.attempts,
-        "output": None if output is None else jsontext.load(output),
-        "error": describe(step.failure) if step.failure else None,
+        "output": None if output is None else jsonparts.part_of(output),
+        "outputOmitted": output is None and step.output_bytes > 0,
+        "error": describe(failure) if failure else None,
         "waiting": waiting,
         "childRunId": step.child,
         "skipped": (
@@ -131,13 +159,14 @@ def _step_view(tx: Transaction, run: Run, step: StepRecord, output: str | None) 
 
 
 def event_view(event: Event) -> dict[str, Json]:
+    detail: Json = jsonparts.split(jsonparts.part_of(event.detail)) if event.detail else {}
     return {
         "number": event.number,
         "at": format_time(event.at),
         "type": event.type,
         "step": event.step,
         "actor": event.actor,
-        **(jsontext.load(event.detail) if event.detail else {}),
+        **detail,
     }
 
 
@@ -145,8 +174,9 @@ def _waiting(tx: Transaction, run: Run, step: StepRecord) -> dict[str, Json] | N
     if step.status == "pending":
         if blockers := replan.open_dependencies(run, step):
             return {"reason": "dependencies", "until": None, "on": blockers}
-        # An item that is beyond max_parallel, or a step of a run that has no place yet.
-        return {"reason": "concurrency" if step.item == WHOLE_STEP else "queued", "until": None}
+        # Otherwise it is an item beyond max_parallel, or a large change has put it off.
+        lacks_place = step.item == WHOLE_STEP and run.record.place == "waiting"
+        return {"reason": "concurrency" if lacks_place else "queued", "until": None}
     task = step.task
     if step.status != "waiting" or task is None:
         return None
@@ -155,11 +185,11 @@ def _waiting(tx: Transaction, run: Run, step: StepRecord) -> dict[str, Json] | N
         return {"reason": "signal", "until": due, "signals": list(task.signals)}
     if task.queue == "sleep":
         return {"reason": "sleep", "until": due}
-    if task.queue == "child":
+    if task.queue in ("child", "check"):
         return {"reason": "child", "until": None}
     if task.paused:
         return {"reason": "paused", "until": None}
-    if step.attempts and task.due_at is not None and task.due_at > run.now:
+    if step.setbacks and task.due_at is not None and task.due_at > run.now:
         return {"reason": "retry", "until": due}
     if task.lane and gates.is_closed(tx, task.lane):
         return {"reason": "limit", "until": None, "since": due}
@@ -171,4 +201,4 @@ def _is_stuck(run: Run, step: StepRecord) -> bool:
     if task is None:
         return False
     overdue = task.due_at is not None and task.due_at <= run.now - STUCK_AFTER_MINUTES * MINUTE
-    return step.failures >= STUCK_AFTER_FAILURES or overdue
+    return step.setbacks >= STUCK_AFTER_FAILURES or overdue

@@ -12,7 +12,7 @@ def begin_sleep(run: Run, step: StepRecord, sleep: Sleep) -> None:
     if sleep.until is None:
         until = run.now + milliseconds(sleep.seconds or 0)
     else:
-        value = scope.read(run, sleep.until)
+        value = scope.Scope(run).scalar(sleep.until)
         try:
             until = parse_time(value if isinstance(value, str) else "")
         except ValueError:

@@ -1,23 +1,20 @@
-"""Operations that move tasks: leasing, claiming, answering, and timers."""
+"""Operations that move tasks: leasing, answering, and timers."""
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import takewhile
+from typing import Literal
 
 from foliot.clock import format_optional_time
-from foliot.engine import attempts, children, relays, waits
+from foliot.engine import attempts, children, flow, relays, unwanted, waits
 from foliot.engine.attempts import Completed, Failed, Result
 from foliot.engine.core import Engine
 from foliot.engine.run import Run
 from foliot.engine.source import release_permits
 from foliot.engine.steps import run_of_task
 from foliot.errors import Conflict, NotFound, RequestError
-from foliot.store import gates, places, queues, runs, steps
+from foliot.store import runs, steps, tasks
 from foliot.store.records import HeldPush, RunRecord, StepRecord, TaskRef
 from foliot.store.transaction import Transaction
-
-_MAX_CLAIM_CHARACTERS = 8 * 1024 * 1024
 
 
 class TaskFault(Exception):
@@ -28,15 +25,7 @@ class TaskFault(Exception):
         self.task = task
 
 
-@dataclass(frozen=True)
-class Claimed:
-    tasks: list[str]
-    """As JSON text."""
-    wait_ms: int | None
-    """Until the next matching task is due, if there is one."""
-
-
-def _visit(
+def visit(
     engine: Engine,
     tx: Transaction,
     task: TaskRef,
@@ -48,45 +37,43 @@ def _visit(
     record = runs.lock(tx, task.run_id, wait=wait)
     if record is None:
         return False
+    if task.name == tasks.WHOLE_RUN:
+        unwanted.take_up_reminder(tx, engine.catalog, record)
+        return True
     with engine.editing(tx, record) as run:
         if task.name in run.workflow.steps:
             act(run, run.step(task.name, task.item))
     return True
 
 
-def sweep(
-    engine: Engine,
-    tx: Transaction,
-    tasks: Iterable[TaskRef],
-    act: Callable[[Run, StepRecord], object],
-) -> int:
-    """Act on each task whose run no other process has locked, and count those."""
-    visited = 0
-    for task in tasks:
-        try:
-            visited += _visit(engine, tx, task, act, wait=False)
-            if tx.is_tracing_fault:
-                tx.flush()
-        except Exception as error:
-            if tx.is_passing(error):
-                raise
-            raise TaskFault(task) from error
-    return visited
+def visit_unless_locked(
+    engine: Engine, tx: Transaction, task: TaskRef, act: Callable[[Run, StepRecord], object]
+) -> bool:
+    """False if another process has the task's run. Whatever goes wrong is a `TaskFault`."""
+    try:
+        was_visited = visit(engine, tx, task, act, wait=False)
+        if tx.is_tracing_fault:
+            tx.flush()
+    except Exception as error:
+        if tx.is_passing(error):
+            raise
+        raise TaskFault(task) from error
+    return was_visited
 
 
-def lease_pushes(engine: Engine, tx: Transaction, lane: str, limit: int) -> int:
-    """Returns how many it leased."""
-    outcomes: list[bool] = []
+def offer_push(
+    engine: Engine, tx: Transaction, task: TaskRef
+) -> Literal["moved", "refused", "locked"]:
+    """Lease a push whose turn has come. `refused` is for want of room, and leaves it in line."""
+    refused = []
 
     def offer(run: Run, step: StepRecord) -> None:
-        outcomes.append(engine.lease(tx, run, step))
+        engine.lease(tx, run, step, in_turn=True)
+        refused.append(attempts.is_due(run, step, "push"))
 
-    due = queues.due_pushes(tx, lane, limit)
-    # A limit may let only the first one start.
-    likely = [task.run_id for task in due] if lane == gates.app_of(lane) else []
-    with engine.reading_ahead(tx, likely, wait=False):
-        sweep(engine, tx, takewhile(lambda _: not outcomes or outcomes[-1], due), offer)
-    return sum(outcomes)
+    if not visit_unless_locked(engine, tx, task, offer):
+        return "locked"
+    return "refused" if any(refused) else "moved"
 
 
 def end_push(engine: Engine, tx: Transaction, task: TaskRef, token: str, result: Result) -> None:
@@ -96,7 +83,7 @@ def end_push(engine: Engine, tx: Transaction, task: TaskRef, token: str, result:
     def record(run: Run, step: StepRecord) -> None:
         recorded.append(_record_push(token, result, run, step))
 
-    _visit(engine, tx, task, record, wait=True)
+    visit(engine, tx, task, record, wait=True)
     if not any(recorded) and result != "deferred":
         release_permits(tx, token)
 
@@ -104,7 +91,7 @@ def end_push(engine: Engine, tx: Transaction, task: TaskRef, token: str, result:
 def interrupt_pushes(engine: Engine, tx: Transaction, pushes: Iterable[HeldPush]) -> int:
     """Queue them again, using up no attempt."""
     return sum(
-        sweep(engine, tx, [push.ref], partial(_record_push, push.token, "interrupted"))
+        visit_unless_locked(engine, tx, push.ref, partial(_record_push, push.token, "interrupted"))
         for push in pushes
     )
 
@@ -116,7 +103,7 @@ def _record_push(token: str, result: Result, run: Run, step: StepRecord) -> bool
     return True
 
 
-def fire_timers(engine: Engine, tx: Transaction, limit: int) -> int:
+def fire_timer(engine: Engine, tx: Transaction, task: TaskRef) -> bool:
     def fire(run: Run, step: StepRecord) -> None:
         if attempts.is_due(run, step, "claimed"):
             attempts.expire(run, step)
@@ -126,40 +113,10 @@ def fire_timers(engine: Engine, tx: Transaction, limit: int) -> int:
             children.tend(engine, tx, run, step)
         elif attempts.is_due(run, step, "relay"):
             relays.relay(engine, tx, run, step)
+        elif attempts.is_due(run, step, "decide"):
+            flow.take_up(run, step)
 
-    return sweep(engine, tx, queues.due_timers(tx, limit), fire)
-
-
-def settle_queues(engine: Engine, tx: Transaction, limit: int) -> int:
-    return sum(engine.settle(tx, queue) for queue in places.due_queues(tx, limit))
-
-
-def claim(
-    engine: Engine,
-    tx: Transaction,
-    app_id: str,
-    workflow: str | None,
-    step_names: Collection[str] | None,
-    limit: int,
-) -> Claimed:
-    heads = {
-        (of, name): due_at
-        for (of, name), due_at in queues.pull_heads(tx, app_id).items()
-        if workflow in (None, of) and (step_names is None or name in step_names)
-    }
-    tasks: list[str] = []
-
-    def take(run: Run, step: StepRecord) -> None:
-        has_room = len(tasks) < limit and sum(map(len, tasks)) < _MAX_CLAIM_CHARACTERS
-        if has_room and attempts.may_start(run, step, "pull"):
-            attempts.start(run, step, attempts.new_token(), None)
-            tasks.append(engine.task_text(tx, run, step))
-
-    due = [key for key, due_at in heads.items() if due_at <= tx.now]
-    # More are looked at than are wanted, because other processes may be claiming the oldest.
-    candidates = queues.due_pulls(tx, app_id, due, limit + 16)
-    sweep(engine, tx, (task for task in candidates if len(tasks) < limit), take)
-    return Claimed(tasks, max(0, min(heads.values()) - tx.now) if heads else None)
+    return visit_unless_locked(engine, tx, task, fire)
 
 
 def answer(
@@ -203,7 +160,7 @@ def _locate(
         record = engine.lock(tx, app_id, run_of_task(task_id))
     except NotFound:
         raise NotFound("This app has no task with that id.", code="task_not_found") from None
-    if task := queues.find(tx, record.id, task_id):
+    if task := tasks.find(tx, record.id, task_id):
         return record, task
     if ended := steps.with_task_id(tx, record.id, task_id):
         return record, TaskRef(record.id, ended[1], ended[0])

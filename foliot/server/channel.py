@@ -20,7 +20,7 @@ class Inbox(SocketUnreader):  # type: ignore[misc]
 
     def __init__(self, sock: socket) -> None:
         super().__init__(sock)
-        self.deadline = 0.0
+        self.deadline = self._excused = 0.0
         self.owes_continue = False
         self._readable = gevent.get_hub().loop.io(sock.fileno(), _READABLE)
 
@@ -28,15 +28,24 @@ class Inbox(SocketUnreader):  # type: ignore[misc]
         if self.owes_continue:
             self.owes_continue = False
             self.sock.sendall(b"HTTP/1.1 100 Continue\r\n\r\n")
+        try:
+            self._await_bytes()
+        except TimeoutError:
+            # The bytes may have come in time, while this process was busy. That excuse holds once.
+            if self._excused == self.deadline or not self._in_kernel():
+                raise
+            self._excused, size_hint = self.deadline, self._in_kernel()
+        data: bytes = super().chunk(size_hint)
+        if not data:
+            raise NoMoreData
+        return data
+
+    def _await_bytes(self) -> None:
         seconds_left = self.deadline - time.monotonic()
         if seconds_left <= 0:
             raise TimeoutError
         # Wait even when bytes are there, or a fast sender would never let anyone else run.
         wait(self._readable, seconds_left)
-        data: bytes = super().chunk(size_hint)
-        if not data:
-            raise NoMoreData
-        return data
 
     def buffered(self) -> int:
         """Bytes taken from the socket and not parsed yet."""
@@ -44,8 +53,11 @@ class Inbox(SocketUnreader):  # type: ignore[misc]
 
     def arrived(self) -> int:
         """Bytes that can be read without waiting."""
-        in_kernel = fcntl.ioctl(self.sock.fileno(), termios.FIONREAD, bytes(4))
-        return self.buffered() + int.from_bytes(in_kernel, sys.byteorder)
+        return self.buffered() + self._in_kernel()
+
+    def _in_kernel(self) -> int:
+        count = fcntl.ioctl(self.sock.fileno(), termios.FIONREAD, bytes(4))
+        return int.from_bytes(count, sys.byteorder)
 
     def close(self) -> None:
         self._readable.close()

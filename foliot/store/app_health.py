@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from peewee import SQL, fn
 
 from foliot.store import queues, run_indexes
-from foliot.store.models.runs import LastPush, Run, Step, Task
+from foliot.store.models.runs import IS_PULL, IS_PUSH, LastPush, Run, Step, Task
 from foliot.store.run_indexes import Ages
 from foliot.store.run_search import is_stuck
 from foliot.store.transaction import Transaction
@@ -15,12 +15,8 @@ MAX_FAILED_RUNS = 10_000
 """Failed runs stay until they are purged, so only the newest are counted."""
 MAX_FAILURE_GROUPS = 100
 
-# Each repeats the condition of one partial index.
-_QUEUES = {
-    "queued": "queue = 'push' AND NOT paused",
-    "worker": "queue = 'pull' AND NOT paused",
-    "paused": "paused",
-}
+# Each is the condition of one partial index.
+_QUEUES = {"queued": IS_PUSH, "worker": IS_PULL, "paused": "paused"}
 _COUNT = fn.COUNT(SQL("*"))
 
 
@@ -118,9 +114,10 @@ def sample(tx: Transaction, group: FailureGroup) -> tuple[str, str]:
 
 
 def _in_queue(tx: Transaction, app_id: str, reason: str) -> Any:
-    by_lane = reason == "queued"
-    of_app = Task.lane.in_(queues.push_lanes(tx, app_id)) if by_lane else Task.app_id == app_id
-    return SQL(_QUEUES[reason]) & of_app
+    if reason != "queued":
+        return SQL(_QUEUES[reason]) & (Task.app_id == app_id)
+    lines = [line.text for line in queues.PUSHES.heads(tx) if line.app_id == app_id]
+    return SQL(IS_PUSH) & Task.line.in_(lines)
 
 
 def _running(app_id: str) -> Any:

@@ -30,8 +30,14 @@ class Connection:
 
     def transact(self, body: Callable[[Transaction], T]) -> T:
         """Commit what `body` does, or nothing. An outage is raised as `Unavailable`."""
+        return self._perform(lambda: self._transact(body))
+
+    def erase_deleted(self) -> bool:
+        return self._perform(lambda: self._dialect.erase_deleted(self.db))
+
+    def _perform(self, work: Callable[[], T]) -> T:
         try:
-            return self._dialect.perform(lambda: self._transact(body), writes=self._writes)
+            return self._dialect.perform(work, writes=self._writes)
         except Exception as error:
             if not self._dialect.is_outage(error):
                 raise
@@ -46,18 +52,28 @@ class Connection:
             log.warning("the database is unavailable: %s", " ".join(str(error).split()))
 
     def _transact(self, body: Callable[[Transaction], T]) -> T:
-        now = self._begin()
-        tx = Transaction(self.db, self._dialect, self._clock() if self._clock else now)
+        tx = None
         try:
+            now = self._begin()
+            tx = Transaction(self.db, self._dialect, self._clock() if self._clock else now)
             result = body(tx)
             tx.commit()
         except BaseException:
-            try:
-                tx.roll_back()
-            except Exception:
-                self.close()
+            self._abandon(tx)
             raise
         return result
+
+    def _abandon(self, tx: Transaction | None) -> None:
+        """Unless the transaction has surely ended, close: later ones would see its snapshot."""
+        has_ended = False
+        try:
+            with suppress(Exception):
+                if tx is not None:
+                    tx.roll_back()
+                    has_ended = True
+        finally:
+            if not has_ended:
+                self.close()
 
     def _begin(self) -> int:
         was_open = not self.db.is_closed()

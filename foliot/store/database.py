@@ -2,14 +2,15 @@
 
 import secrets
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import gevent
-from gevent.queue import Empty, LifoQueue
 
 from foliot.clock import Clock
 from foliot.errors import StartupError, Unavailable
+from foliot.fairness.budget import WaitingBudget
 from foliot.settings import Settings
 from foliot.store import processes
 from foliot.store.connection import Connection
@@ -54,8 +55,9 @@ class Store:
         self.wakeups = Wakeups()
         self._writing = Connection(dialect, clock, writes=True)
         self._writer = Writer(self._writing, dialect, self.wakeups)
-        readers = [Connection(dialect, clock, writes=False) for _ in range(dialect.reader_count)]
-        self._idle_readers: LifoQueue[Connection] = LifoQueue(items=readers)
+        self._new_reader = partial(Connection, dialect, clock, writes=False)
+        self._idle_readers: list[Connection] = []
+        self._reading = WaitingBudget(dialect.reader_count)
         self._listener: gevent.Greenlet[[], None] | None = None
 
     def write(
@@ -77,6 +79,10 @@ class Store:
             self.write(_trial_write)
             self._writing.met_outage = False
 
+    def erase_deleted(self) -> bool:
+        """Leave no copy of deleted rows in the database's files. False if that has to wait."""
+        return self._writing.erase_deleted()
+
     def share_wakeups(self) -> None:
         """Exchange hints with other processes, where the database can carry them."""
         if self.dialect.carries_hints:
@@ -88,19 +94,28 @@ class Store:
         if self._listener is not None:
             self._listener.kill()
         self._writer.close()
-        while not self._idle_readers.empty():
-            self._idle_readers.get().close()
+        while self._idle_readers:
+            self._idle_readers.pop().close()
         self.dialect.close()
 
     def _with_reader(self, use: Callable[[Connection], T]) -> T:
         try:
-            reader = self._idle_readers.get(timeout=_READER_PATIENCE_SECONDS)
-        except Empty:
+            ticket = self._reading.wait_for(1, _READER_PATIENCE_SECONDS)
+        except TimeoutError:
             raise Unavailable("The database is too busy. Try again shortly.") from None
+        idle = self._idle_readers
         try:
-            return use(reader)
+            reader = idle.pop() if idle else self._new_reader()
+            try:
+                result = use(reader)
+            except Exception:
+                # Not after a kill or a timeout, which leave SQLite's thread using the connection.
+                idle.append(reader)
+                raise
+            idle.append(reader)
+            return result
         finally:
-            self._idle_readers.put(reader)
+            self._reading.release(ticket)
 
     def _broadcast(self, topics: Collection[str]) -> None:
         # In a transaction of its own: NOTIFY holds a database-wide lock through its commit.

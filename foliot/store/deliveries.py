@@ -72,6 +72,7 @@ def add(
     tx: Transaction, delivery: Verified, outcome: str, reason: str | None, run_uuid: str | None
 ) -> str:
     entry_id = new_id(tx.now)
+    tx.weigh(delivery.body)
     tx.append(
         _ADD,
         id=entry_id,

@@ -81,6 +81,10 @@ class Dialect(ABC):
     def is_deadlock(self, error: BaseException) -> bool:
         return False
 
+    def erase_deleted(self, db: Database) -> bool:
+        """Leave no copy of deleted rows in the database's files. False if that has to wait."""
+        return True
+
     def broadcast(self, db: Database, topics: Collection[str]) -> None:  # noqa: B027
         """Pass hints to other processes, where the database can."""
 

@@ -33,7 +33,6 @@ _CATCH_UP_MS = 20
 
 
 def lane_of(app_id: str, limit_name: str) -> str:
-    """A task with no limit waits in a lane that is simply its app's id."""
     return f"{app_id}/{limit_name}"
 
 
@@ -41,17 +40,15 @@ def app_of(lane: str) -> str:
     return lane.partition("/")[0]
 
 
-def earliest_start(tx: Transaction, lane: str, due_at: int) -> int | None:
-    """For a task of this lane that is due then. None while every permit is out."""
-    state = tx.one(_STATE, lane=lane, now=tx.now) if lane != app_of(lane) else None
-    if state is None:
-        return due_at
-    opens_at, concurrency, in_use = state
-    return None if concurrency and in_use >= concurrency else max(due_at, math.ceil(opens_at))
+def opens_at(tx: Transaction, lane: str) -> int | None:
+    """When the limit lets the next attempt start. None while every permit is out."""
+    opening, concurrency, in_use = tx.one(_STATE, lane=lane, now=tx.now) or (0, None, 0)
+    return None if concurrency and in_use >= concurrency else math.ceil(opening)
 
 
 def is_closed(tx: Transaction, lane: str) -> bool:
-    return earliest_start(tx, lane, tx.now) != tx.now
+    opening = opens_at(tx, lane)
+    return opening is None or opening > tx.now
 
 
 def closed_lanes(tx: Transaction) -> list[str]:
@@ -73,6 +70,16 @@ def pass_through(
         opens_at = max(opens_at, tx.now - slack) + (SECOND + slack) / per_second
     tx.run(_SAVE, lane=lane, opens_at=float(opens_at), concurrency=concurrency)
     return may_start
+
+
+def change_numbers(
+    tx: Transaction, lane: str, concurrency: int | None, per_second: float | None
+) -> None:
+    """No wait that the old numbers began lasts longer than the new ones would make it."""
+    tx.lock(f"gate {lane}")
+    if state := tx.one(_STATE, lane=lane, now=tx.now):
+        latest = tx.now + (SECOND / per_second if per_second else 0)
+        tx.run(_SAVE, lane=lane, opens_at=float(min(state[0], latest)), concurrency=concurrency)
 
 
 def grant(tx: Transaction, token: str, lane: str, expires_at: int) -> None:

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from foliot.store.models.runs import Run
 from foliot.store.transaction import Statement, Transaction
 
 _ENDED_BEFORE = Statement("""
@@ -25,9 +24,3 @@ class OldRun(NamedTuple):
 def ended_before(tx: Transaction, status: str, cutoff: int, limit: int) -> list[OldRun]:
     rows = tx.run(_ENDED_BEFORE, status=status, cutoff=cutoff, limit=limit)
     return [OldRun(*row) for row in rows]
-
-
-def lock_descendants(tx: Transaction, root_id: int) -> list[Run]:
-    """Each with its `status` and `last_event`. A child is repaired without its root's lock."""
-    query = Run.select(Run.status, Run.last_event).where(Run.root_id == root_id)
-    return tx.select(tx.locking(query))

@@ -4,21 +4,19 @@ from typing import Any
 
 from peewee import fn
 
+from foliot.store import run_indexes
 from foliot.store.models.flow import Place
-from foliot.store.transaction import Statement, Transaction
-
-_DUE = Statement("""
-    SELECT queue, due_at FROM place WHERE due_at IS NOT NULL ORDER BY due_at LIMIT :limit
-""")
+from foliot.store.models.runs import Run
+from foliot.store.transaction import Transaction
 
 
-def join(tx: Transaction, queue: str, run_id: int, capacity: int, *, displaces: bool) -> None:
+def join(tx: Transaction, queue: str, line: str, run_id: int, *, displaces: bool) -> None:
     tx.change(
         Place.insert(
             queue=queue,
             run_id=run_id,
             state="waiting",
-            capacity=capacity,
+            line=line,
             displaces=displaces,
             due_at=tx.now,
         )
@@ -43,22 +41,23 @@ def hasten(tx: Transaction, place_id: int) -> None:
 
 def send_to_back(tx: Transaction, place: Place) -> None:
     delete(tx, [place.id])
-    join(tx, place.queue, place.run_id, place.capacity, displaces=False)
+    join(tx, place.queue, place.line, place.run_id, displaces=False)
 
 
-def due_queues(tx: Transaction, limit: int) -> list[str]:
-    """Each once, earliest first."""
-    return list({queue: None for queue, due_at in next_due(tx, limit) if due_at <= tx.now})
-
-
-def next_due(tx: Transaction, limit: int) -> list[tuple[str, int]]:
-    """Queues with the time at which each is due, earliest first. One may come more than once."""
-    return [(row[0], row[1]) for row in tx.run(_DUE, limit=limit)]
+def hasten_workflow(tx: Transaction, app_id: str, workflow: str) -> None:
+    """Have every queue looked at in which a run of this workflow waits."""
+    running = run_indexes.not_completed("running", app_id).conditions
+    holders = Run.select(Run.id).where(*running, Run.workflow == workflow, Run.place == "holding")
+    behind = Place.alias()
+    waiting = behind.select(behind.id).where(behind.queue == Place.queue, behind.state == "waiting")
+    full = Place.select(Place.id).where(Place.run_id.in_(holders), fn.EXISTS(waiting))
+    # One that is locked is being left, which makes its queue due anyway.
+    free = tx.locking(full, skip_locked=True)
+    tx.change(Place.update(due_at=tx.now).where(Place.id.in_(free)))
 
 
 def due_in(tx: Transaction, queue: str) -> list[Place]:
-    # Only the partial index is narrow: the queue itself may be long.
-    due = tx.select(Place.select().where(Place.due_at <= tx.now, Place.queue.concat("") == queue))
+    due = tx.select(Place.select().where(Place.due_at <= tx.now, Place.queue == queue))
     return sorted(due, key=lambda place: place.id)
 
 

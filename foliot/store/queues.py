@@ -1,122 +1,123 @@
-"""Finding work in the hot table. Each query is answered from one partial index."""
+"""Finding due work. Every queue is split into lines, so that no backlog hides what is behind it.
+
+Each query is answered from one index, whatever the length of the queue.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
 
 from foliot.store import gates
-from foliot.store.records import HeldPush, TaskRef
-from foliot.store.text import escape
+from foliot.store.dialect import Row
+from foliot.store.models.runs import IS_CHECK, IS_PULL, IS_PUSH, IS_TIMER
 from foliot.store.transaction import Statement, Transaction
 
-PUSH = "queue = 'push' AND NOT paused"
-PULL = "queue = 'pull' AND NOT paused"
-TIMER = "queue IN ('claimed', 'sleep', 'signal', 'relay', 'child')"
+MOST_CROWDED = 4
+_FEW = 64
 
-# Hops through the index from one lane to the next, so that a long backlog costs nothing.
-_PUSH_HEADS = Statement(f"""
-    WITH RECURSIVE busy (lane) AS (
-        SELECT min(lane) FROM task WHERE {PUSH}
-        UNION ALL
-        SELECT (SELECT min(lane) FROM task WHERE {PUSH} AND lane > busy.lane)
-        FROM busy WHERE busy.lane IS NOT NULL
+
+class Line(NamedTuple):
+    """The part of a queue that belongs to one workflow, and in which work goes oldest first."""
+
+    text: str
+    """As it is stored: the members below, with spaces between."""
+    app_id: str
+    workflow: str
+    step: str
+    """Only for pulled tasks, which workers ask for by step."""
+    crowd: int
+    """A run's many tasks stand in further lines, so that a run with few can pass them."""
+    lane: str
+    """Of the limit that its tasks are under, if there is one."""
+
+
+def line_text(app_id: str, workflow: str, step: str = "", crowd: int = 0, lane: str = "") -> str:
+    return f"{app_id} {workflow} {step} {crowd} {lane}"
+
+
+@lru_cache(4096)
+def read_line(text: str) -> Line:
+    app_id, workflow, step, crowd, lane = [*text.split(" ", 4), "", "", "", ""][:5]
+    return Line(text, app_id, workflow, step, int(crowd or 0), lane)
+
+
+Heads = dict[Line, int]
+"""When the first of each line is due."""
+
+
+class Queue(NamedTuple):
+    every_head: Statement
+    first_of_line: Statement
+    first_of_all: Statement | None
+    """Where an index has the whole queue in order of time."""
+
+    def heads(self, tx: Transaction, app_id: str | None = None) -> Heads:
+        """`app_id` is for pulls, which are always asked for by app."""
+        return {read_line(text): due_at for text, due_at in tx.run(self.every_head, app_id=app_id)}
+
+    def earliest_heads(self, tx: Transaction) -> Heads:
+        """At least all that are due, and the next. Mostly that spares a visit to every line."""
+        first = tx.run(self.first_of_all) if self.first_of_all else None
+        if first is None or (len(first) == _FEW and first[-1][1] <= tx.now):
+            return self.heads(tx)
+        return {read_line(text): due_at for text, due_at in reversed(first)}
+
+    def due(self, tx: Transaction, line: Line, limit: int) -> list[Row]:
+        """Oldest first. Each row starts with its due time."""
+        given = {"line": line.text, "app_id": line.app_id, "now": tx.now, "limit": limit}
+        return tx.run(self.first_of_line, **given)
+
+
+def _queue(
+    rows: str, columns: str, line: str = "line", due: str = "due_at", *, by_time: bool = False
+) -> Queue:
+    return Queue(
+        # Hops through the index from one line to the next.
+        Statement(f"""
+            WITH RECURSIVE busy (name) AS (
+                SELECT min({line}) FROM {rows}
+                UNION ALL
+                SELECT (SELECT min({line}) FROM {rows} AND {line} > busy.name)
+                FROM busy WHERE busy.name IS NOT NULL
+            )
+            SELECT name, (SELECT min({due}) FROM {rows} AND {line} = busy.name)
+            FROM busy WHERE name IS NOT NULL
+        """),
+        # Given `=` for `IN`, Postgres drops the line from ORDER BY, and may walk an index of times.
+        Statement(f"""
+            SELECT {due}, {columns} FROM {rows} AND {line} IN (:line, :line) AND {due} <= :now
+            ORDER BY {line}, {due} LIMIT :limit
+        """),
+        Statement(f"SELECT {line}, {due} FROM {rows} ORDER BY {due} LIMIT {_FEW}")
+        if by_time
+        else None,
     )
-    SELECT lane, (SELECT min(due_at) FROM task WHERE {PUSH} AND lane = busy.lane)
-    FROM busy WHERE lane IS NOT NULL
-""")
-_DUE_PUSHES = Statement(f"""
-    SELECT run_id, item, name FROM task
-    WHERE {PUSH} AND lane = :lane AND due_at <= :now ORDER BY due_at LIMIT :limit
-""")
-_NEXT_PULL_STEP = Statement(f"""
-    SELECT workflow, name, lane, due_at FROM task
-    WHERE {PULL} AND app_id = :app_id AND workflow = :workflow AND name > :name
-    ORDER BY name, due_at LIMIT 1
-""")
-_NEXT_PULL_WORKFLOW = Statement(f"""
-    SELECT workflow, name, lane, due_at FROM task
-    WHERE {PULL} AND app_id = :app_id AND workflow > :workflow
-    ORDER BY workflow, name, due_at LIMIT 1
-""")
-_DUE_PULLS = Statement(f"""
-    SELECT due_at, run_id, item, name FROM task
-    WHERE {PULL} AND app_id = :app_id AND workflow = :workflow AND name = :name AND due_at <= :now
-    ORDER BY due_at LIMIT :limit
-""")
-_DUE_TIMERS = Statement(f"""
-    SELECT run_id, item, name FROM task
-    WHERE {TIMER} AND due_at <= :now ORDER BY due_at LIMIT :limit
-""")
-_NEXT_TIMER = Statement(f"SELECT min(due_at) FROM task WHERE {TIMER}")
-_HELD = Statement("SELECT run_id, item, name, holder, token FROM task WHERE holder IS NOT NULL")
-# Only items are indexed by id. A run has few open steps, and they are spared the writes.
-_BY_ID = Statement("""
-    SELECT run_id, item, name FROM task WHERE run_id = :run_id AND item = -1 AND task_id = :task_id
-    UNION ALL
-    SELECT run_id, item, name FROM task WHERE task_id = :task_id AND item >= 0
-""")
-_POSTPONE = Statement("""
-    UPDATE task SET due_at = :due_at WHERE run_id = :run_id AND item = :item AND name = :name
-""")
 
 
-def push_heads(tx: Transaction) -> dict[str, int]:
-    """For each lane with pushes to send, when the first can start. Full lanes are left out."""
-    starts = (
-        (lane, gates.earliest_start(tx, lane, due_at)) for lane, due_at in tx.run(_PUSH_HEADS)
-    )
-    return {lane: start for lane, start in starts if start is not None}
+_TASK = "run_id, item, name"
+PUSHES = _queue(f"task WHERE {IS_PUSH}", _TASK)
+PULLS = _queue(f"task WHERE {IS_PULL} AND app_id = :app_id", _TASK)
+CHECKS = _queue(f"task WHERE {IS_CHECK}", _TASK)
+TIMERS = _queue(f"task WHERE {IS_TIMER}", _TASK, by_time=True)
+PLACES = _queue("place WHERE due_at IS NOT NULL", "queue", by_time=True)
+SCHEDULES = _queue(
+    "schedule WHERE next_at IS NOT NULL", "app_id, workflow", "app_id", "next_at", by_time=True
+)
+
+_NEXT_PULLING_APP = Statement(f"SELECT min(app_id) FROM task WHERE {IS_PULL} AND app_id > :after")
 
 
-def push_lanes(tx: Transaction, app_id: str) -> list[str]:
-    return [lane for lane, _ in tx.run(_PUSH_HEADS) if gates.app_of(lane) == app_id]
+def apps_with_pulls(tx: Transaction) -> list[str]:
+    found = [""]
+    while app_id := tx.run(_NEXT_PULLING_APP, after=found[-1])[0][0]:
+        found.append(app_id)
+    return found[1:]
 
 
-def due_pushes(tx: Transaction, lane: str, limit: int) -> list[TaskRef]:
-    return [TaskRef(*row) for row in tx.run(_DUE_PUSHES, lane=lane, now=tx.now, limit=limit)]
-
-
-def pull_heads(tx: Transaction, app_id: str) -> dict[tuple[str, str], int]:
-    """For each workflow and step with tasks to claim, when the first can start."""
-    heads = {}
-    row = tx.one(_NEXT_PULL_WORKFLOW, app_id=app_id, workflow="")
-    while row is not None:
-        workflow, name, lane, due_at = row
-        if (start := gates.earliest_start(tx, lane, due_at)) is not None:
-            heads[workflow, name] = start
-        row = tx.one(_NEXT_PULL_STEP, app_id=app_id, workflow=workflow, name=name) or tx.one(
-            _NEXT_PULL_WORKFLOW, app_id=app_id, workflow=workflow
-        )
-    return heads
-
-
-def due_pulls(
-    tx: Transaction, app_id: str, steps: list[tuple[str, str]], limit: int
-) -> list[TaskRef]:
-    """The tasks of these workflows' steps that have waited longest."""
-    rows = [
-        row
-        for workflow, name in steps
-        for row in tx.run(
-            _DUE_PULLS, app_id=app_id, workflow=workflow, name=name, now=tx.now, limit=limit
-        )
-    ]
-    return [TaskRef(*row[1:]) for row in sorted(rows)[:limit]]
-
-
-def due_timers(tx: Transaction, limit: int) -> list[TaskRef]:
-    return [TaskRef(*row) for row in tx.run(_DUE_TIMERS, now=tx.now, limit=limit)]
-
-
-def next_timer(tx: Transaction) -> int | None:
-    due_at: int | None = tx.run(_NEXT_TIMER)[0][0]
-    return due_at
-
-
-def pushes_in_flight(tx: Transaction) -> list[HeldPush]:
-    return [HeldPush(TaskRef(*row[:3]), row[3], row[4]) for row in tx.run(_HELD)]
-
-
-def find(tx: Transaction, run_id: int, task_id: str) -> TaskRef | None:
-    row = tx.one(_BY_ID, task_id=escape(task_id), run_id=run_id)
-    return TaskRef(*row) if row and row[0] == run_id else None
-
-
-def postpone(tx: Transaction, task: TaskRef, due_at: int) -> None:
-    tx.run(_POSTPONE, run_id=task.run_id, item=task.item, name=task.name, due_at=due_at)
+def starts(tx: Transaction, heads: Heads) -> Heads:
+    """When the first of each line can start, given its limit. Those with no room are left out."""
+    opens_at = {lane: gates.opens_at(tx, lane) for lane in {line.lane for line in heads} if lane}
+    return {
+        line: max(due_at, opening)
+        for line, due_at in heads.items()
+        if (opening := opens_at.get(line.lane, 0)) is not None
+    }

@@ -7,10 +7,14 @@ from typing import Literal, NamedTuple
 RunStatus = Literal["running", "completed", "failed", "cancelled"]
 StepStatus = Literal["pending", "waiting", "running", "completed", "failed", "skipped", "cancelled"]
 SkipCause = Literal["condition", "rule", "upstream_failure", "by_hand"]
-Queue = Literal["push", "pull", "pushing", "claimed", "sleep", "signal", "relay", "child"]
+Queue = Literal[
+    "push", "pull", "pushing", "claimed", "sleep", "signal", "relay", "child", "check", "decide"
+]
 
 WHOLE_STEP = -1
 """In an `item` column: the step itself rather than one of its items."""
+
+STUCK_AFTER_FAILURES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +56,8 @@ class RunRecord:
     key: str | None = None
     idempotency_key: str | None = None
     params: str
-    """JSON text, like `state`. Long parameters are left out of a locked run, which has ""."""
+    """JSON text, like `state`. Either is "" if it is long and has not been asked for yet."""
+    params_length: int
     state: str = "{}"
     place: Literal["waiting", "holding"] | None = None
     """In the queue of its concurrency key."""
@@ -73,6 +78,10 @@ class TaskRecord(NamedTuple):
     signals: tuple[str, ...] = ()
     lane: str | None = None
     """Of the limit that it is under."""
+    crowd: int = 0
+    """From 0 to 4: how many tasks of the same run were ahead of it. See `queues.Line`."""
+    faults: int = 0
+    """How often in a row Foliot itself has failed on it."""
 
 
 @dataclass(slots=True)
@@ -87,7 +96,9 @@ class Fan:
     failed: int = 0
     output_bytes: int = 0
     state_version: int = 0
-    """Of the state that the list was last taken out of."""
+    """Of the state that the list was taken out of."""
+    task_bytes: int = 0
+    """What held the list, without it, and the largest item."""
 
     @property
     def pending(self) -> int:
@@ -117,7 +128,8 @@ class StepRecord:
     """The last answer through the task routes, by which a repeat of it is known."""
     skip_cause: SkipCause | None = None
     skip_reason: str | None = None
-    has_output: bool = False
+    output_bytes: int = 0
+    """Zero if the output is null."""
     started_at: int | None = None
     ended_at: int | None = None
     failure: Failure | None = None
@@ -130,6 +142,11 @@ class StepRecord:
     def failures(self) -> int:
         """Of an open step: the attempts that have failed so far."""
         return self.attempts - (self.status == "running")
+
+    @property
+    def setbacks(self) -> int:
+        """Its failures. A fault in Foliot counts as enough of them to make the run stuck."""
+        return max(self.failures, STUCK_AFTER_FAILURES if self.task and self.task.faults else 0)
 
 
 class TaskRef(NamedTuple):

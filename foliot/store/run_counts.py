@@ -6,6 +6,7 @@ Only indexes are read. Completed runs have none of their own, so they are what t
 from collections import Counter
 from typing import Any, NamedTuple
 
+from foliot.store.purging import NO_APP
 from foliot.store.transaction import Statement, Transaction
 
 MOST_COUNTED = 200_000
@@ -68,5 +69,8 @@ def count(tx: Transaction, app_ids: list[str] | None, start: int, interval_ms: i
             counts[number, "completed"] += runs
         for number, status, runs in tx.run(queries.not_completed, **scope, **period):
             counts[number, status] += runs
+            counts[number, "completed"] -= runs
+    if app_ids is None:  # Purged runs were counted above, until they are deleted.
+        for number, runs in tx.run(_OF_ONE_APP.totals, app_id=NO_APP, **period, now=tx.now):
             counts[number, "completed"] -= runs
     return Counts(counts, cut_at)

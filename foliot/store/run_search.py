@@ -13,12 +13,12 @@ from foliot.store import gates, run_indexes
 from foliot.store.models.runs import Run, Step, Task
 from foliot.store.models.tenants import App
 from foliot.store.models.workflows import WorkflowHead, WorkflowVersion
-from foliot.store.records import WHOLE_STEP, RunStatus
+from foliot.store.purging import NO_APP
+from foliot.store.records import STUCK_AFTER_FAILURES, WHOLE_STEP, RunStatus
 from foliot.store.run_indexes import Ages, Found, Position, Stretch
 from foliot.store.text import digest, escape
 from foliot.store.transaction import Transaction
 
-STUCK_AFTER_FAILURES = 3
 STUCK_AFTER_MINUTES = 5
 
 _STATUSES = frozenset(get_args(RunStatus))
@@ -142,9 +142,7 @@ def _not_completed(
 def _about_the_run(
     app_ids: list[str] | None, wanted: RunFilter, statuses: frozenset[str]
 ) -> dict[str, Any]:
-    checks: dict[str, Any] = {}
-    if app_ids is not None:
-        checks["app"] = Run.app_id.in_(app_ids)
+    checks = {"app": Run.app_id != NO_APP if app_ids is None else Run.app_id.in_(app_ids)}
     if statuses != _STATUSES:
         checks["status"] = Run.status.in_(sorted(statuses))
     if wanted.workflow is not None:
@@ -237,11 +235,11 @@ def _waits_for(tx: Transaction, reason: str) -> Any:
     ready = ~Task.paused & ~retrying
     limited = Task.lane.in_(gates.closed_lanes(tx))
     by_reason = {
-        "queued": Task.queue.in_(("push", "relay")) & ready & ~limited,
+        "queued": Task.queue.in_(("push", "relay", "decide")) & ready & ~limited,
         "worker": (Task.queue == "pull") & ready & ~limited,
         "limit": Task.queue.in_(("push", "pull")) & ready & limited,
         "retry": Task.queue.in_(("push", "pull", "relay")) & retrying,
-        "child": Task.queue == "child",
+        "child": Task.queue.in_(("child", "check")),
         "paused": Task.paused,
         "sleep": Task.queue == "sleep",
         "signal": Task.queue == "signal",

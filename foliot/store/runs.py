@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from peewee import SQL
+
 from foliot.store.dialect import Row
 from foliot.store.models.runs import Run
 from foliot.store.records import Failure, Parent, RunRecord
@@ -13,20 +15,23 @@ _COLUMNS = """
     r.id, r.uuid, r.app_id, r.workflow, r.version_id, r.status, r.created_at, r.ended_at,
     r.open_steps, r.last_event, r.state_version, r.error_class, r.error_step, r.error_message,
     r.place, r.root_id, r.parent_uuid, r.parent_step, r.parent_item, r.depth, r.ordinal,
-    p.key, p.idempotency_key, p.state
+    p.key, p.idempotency_key, p.params_length
 """
-_FROM = "FROM run r JOIN run_payload p ON p.run_id = r.id"
-_SELECT = f"SELECT {_COLUMNS}, p.params {_FROM}"
-# Parameters may hold the list of a `for_each`, which no item should have to read again.
-_SELECT_LIGHTLY = f"""
-    SELECT {_COLUMNS}, CASE WHEN p.params_length <= 8192 THEN p.params ELSE '' END {_FROM}
+# Long values are read only when they are needed. The parameters may hold the list of a `for_each`,
+# which no item should have to read again, and a group of writes reads many runs at once.
+_SHORT_STATE = 32_768
+_SELECT = f"""
+    SELECT {_COLUMNS}, substr(p.state, 1, {_SHORT_STATE + 1}),
+           CASE WHEN p.params_length <= 8192 THEN p.params ELSE '' END
+    FROM run r JOIN run_payload p ON p.run_id = r.id
 """
 _BY_ID = Statement(f"{_SELECT} WHERE r.id = :id")
 # Both rows are locked: after a wait, Postgres reads again only the rows that it locks. The weaker
 # lock lets a descendant be inserted meanwhile.
-_LOCK = Statement(f"{_SELECT_LIGHTLY} WHERE r.id = :id FOR NO KEY UPDATE")
-_TRY_LOCK = Statement(f"{_SELECT_LIGHTLY} WHERE r.id = :id FOR NO KEY UPDATE SKIP LOCKED")
+_LOCK = Statement(f"{_SELECT} WHERE r.id = :id FOR NO KEY UPDATE")
+_TRY_LOCK = Statement(f"{_SELECT} WHERE r.id = :id FOR NO KEY UPDATE SKIP LOCKED")
 _PARAMS = Statement("SELECT params FROM run_payload WHERE run_id = :id")
+_STATE = Statement("SELECT state FROM run_payload WHERE run_id = :id")
 _NEWEST_WITH_KEY = Statement("""
     SELECT id FROM run WHERE key_digest = :digest AND app_id || '/' || workflow = :workflow
     ORDER BY created_at DESC, id DESC LIMIT 1
@@ -86,8 +91,9 @@ def _record(row: Row | None) -> RunRecord | None:
         parent=None if row[15] is None else Parent(*row[15:21]),
         key=unescape(row[21]),
         idempotency_key=unescape(row[22]),
-        state=row[23],
-        params=row[24],
+        params_length=row[23],
+        state=row[24] if len(row[24]) <= _SHORT_STATE else "",
+        params=row[25],
     )
 
 
@@ -126,9 +132,14 @@ def lock_ahead(tx: Transaction, run_ids: Iterable[int], *, wait: bool) -> dict[i
     return {rows[0][0]: rows[0][4] for rows in found if rows}
 
 
-def load_params(tx: Transaction, run_id: int) -> str:
-    params: str = tx.run(_PARAMS, id=run_id)[0][0]
-    return params
+def params_of(tx: Transaction, run: RunRecord) -> str:
+    run.params = run.params or tx.run(_PARAMS, id=run.id)[0][0]
+    return run.params
+
+
+def state_of(tx: Transaction, run: RunRecord) -> str:
+    run.state = run.state or tx.run(_STATE, id=run.id)[0][0]
+    return run.state
 
 
 def newest_with_key(tx: Transaction, app_id: str, workflow: str, key: str) -> int | None:
@@ -168,12 +179,13 @@ def insert(tx: Transaction, run: RunRecord) -> bool:
     if row is None:
         return False
     run.id = row[0]
+    tx.weigh(run.params)
     tx.run(
         _INSERT_PAYLOAD,
         run_id=run.id,
         key=escape(run.key),
         idempotency_key=escape(run.idempotency_key),
-        params_length=len(run.params),
+        params_length=run.params_length,
         params=run.params,
         state=run.state,
     )
@@ -185,9 +197,12 @@ def update(tx: Transaction, run: RunRecord, *, status_changed: bool, state_chang
         _UPDATE_STATUS if status_changed else _UPDATE_PROGRESS, id=run.id, **_changing_columns(run)
     )
     if state_changed:
+        tx.weigh(run.state)
         tx.run(_UPDATE_STATE, id=run.id, state=run.state)
 
 
-def delete(tx: Transaction, run_ids: list[int]) -> None:
-    tx.flush()
-    tx.change(Run.delete().where(Run.id.in_(run_ids)))
+def running_among(tx: Transaction, run_ids: list[int]) -> set[int]:
+    # Written out, because the query builder takes longer over each value than the database does.
+    listed = SQL(f"({', '.join(f'{run_id:d}' for run_id in run_ids)})")
+    query = Run.select(Run.id).where(Run.id.in_(listed), Run.status.concat("") == "running")
+    return {row[0] for row in tx.select(query.tuples())}

@@ -4,9 +4,7 @@ from typing import Any
 
 from foliot.store.models.flow import Schedule
 from foliot.store.text import escape
-from foliot.store.transaction import Statement, Transaction
-
-_NEXT = Statement("SELECT min(next_at) FROM schedule")
+from foliot.store.transaction import Transaction
 
 
 def _of(app_id: str, workflow: str) -> Any:
@@ -29,11 +27,7 @@ def remove(tx: Transaction, app_id: str, workflow: str) -> None:
     tx.change(Schedule.delete().where(_of(app_id, workflow)))
 
 
-def next_tick(tx: Transaction) -> int | None:
-    next_at: int | None = tx.run(_NEXT)[0][0]
-    return next_at
-
-
-def lock_due(tx: Transaction, limit: int) -> list[Schedule]:
-    due = Schedule.select().where(Schedule.next_at <= tx.now).order_by(Schedule.next_at)
-    return tx.select(tx.locking(due.limit(limit), skip_locked=True))
+def lock_if_due(tx: Transaction, app_id: str, workflow: str) -> Schedule | None:
+    due = Schedule.select().where(_of(app_id, workflow), Schedule.next_at <= tx.now)
+    row: Schedule | None = tx.first(tx.locking(due, skip_locked=True))
+    return row

@@ -30,6 +30,7 @@ def count_stored(tx: Transaction, run_id: int) -> int:
 def add(
     tx: Transaction, run_id: int, number: int, name: str, payload: str, idempotency_key: str | None
 ) -> None:
+    tx.weigh(payload)
     tx.change(
         Signal.insert(
             run=run_id,

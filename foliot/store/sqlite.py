@@ -25,7 +25,15 @@ T = TypeVar("T")
 LOCK_PATIENCE_SECONDS = 3.0
 _TURN_POLL_SECONDS = 0.001
 _OLDEST_VERSION = (3, 35)  # RETURNING
+_CHECKPOINT_PATIENCE_MS = 100
+_PRAGMAS = {
+    "synchronous": "full",
+    "fullfsync": 1,  # On macOS a plain fsync leaves the data in the drive's cache.
+    "foreign_keys": 1,
+    "journal_size_limit": 64 * 2**20,
+}
 _WRITER_PRAGMAS = {
+    "secure_delete": 1,  # What is purged must not linger in free pages.
     # SQLite's own waiting backs off until a busy neighbour starves it; `begin` polls.
     "busy_timeout": 2,
     # Most commits touch the same pages, which a later checkpoint copies only once.
@@ -76,6 +84,11 @@ class _Immediate(Runner):
     def __init__(self, db: Database) -> None:
         self._cursor: sqlite3.Cursor = db.cursor()
 
+    def discard(self) -> None:
+        # A query that failed while its rows were being read keeps its snapshot, past a rollback.
+        failed, self._cursor = self._cursor, self._cursor.connection.cursor()
+        failed.close()
+
     def fetch(self, sql: str, parameters: Parameters) -> list[Row]:
         sql, in_order = _compile(sql)
         return self._cursor.execute(sql, in_order(parameters)).fetchall()
@@ -116,8 +129,7 @@ class Sqlite(Dialect):
             returning_clause=True,
             cached_statements=256,
             timeout=LOCK_PATIENCE_SECONDS,
-            pragmas={"synchronous": "full", "foreign_keys": 1, "journal_size_limit": 64 * 2**20}
-            | (_WRITER_PRAGMAS if writes else {}),
+            pragmas=_PRAGMAS | (_WRITER_PRAGMAS if writes else {}),
         )
 
     def runner(self, db: Database) -> Runner:
@@ -184,6 +196,15 @@ class Sqlite(Dialect):
             # The mode is kept in the file, and two processes must not switch it at once.
             db.execute_sql("PRAGMA journal_mode = wal")
             yield
+
+    def erase_deleted(self, db: Database) -> bool:
+        """The WAL keeps earlier states of pages until they happen to be written over."""
+        db.execute_sql(f"PRAGMA busy_timeout = {_CHECKPOINT_PATIENCE_MS}")
+        try:
+            [(readers_in_the_way, _, _)] = db.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            db.execute_sql(f"PRAGMA busy_timeout = {_WRITER_PRAGMAS['busy_timeout']}")
+        return not readers_in_the_way
 
     def is_outage(self, error: BaseException) -> bool:
         return isinstance(error, _NoTurn) or _primary_code(error) in _OUTAGES

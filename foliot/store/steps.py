@@ -4,19 +4,21 @@ from dataclasses import astuple
 
 from foliot.store.dialect import Row
 from foliot.store.models.runs import Step
+from foliot.store.queues import line_text, read_line
 from foliot.store.records import WHOLE_STEP, Failure, Fan, RunRecord, StepRecord, TaskRecord
 from foliot.store.text import escape, unescape
 from foliot.store.transaction import Statement, Transaction
 
 _STEP_COLUMNS = """
     s.name, s.item, s.status, s.open_dependencies, s.attempts, s.task_id, s.answer,
-    s.skip_cause, s.skip_reason, s.has_output, s.started_at, s.ended_at,
+    s.skip_cause, s.skip_reason, s.output_bytes, s.started_at, s.ended_at,
     s.error_class, s.error_message, s.error_status, s.error_body, s.child, s.fan
 """
 _TASK_COLUMNS = """
-    t.queue, t.due_at, t.paused, t.holder, t.token, t.deadline, t.signals, nullif(t.lane, t.app_id)
+    t.queue, t.due_at, t.paused, t.holder, t.token, t.deadline, t.signals, nullif(t.lane, t.app_id),
+    t.line, t.faults
 """
-_NO_TASK = (None,) * 8
+_NO_TASK = (None,) * 10
 _STEPS = f"""
     SELECT {_STEP_COLUMNS}, {_TASK_COLUMNS}
     FROM step s LEFT JOIN task t ON t.run_id = s.run_id AND t.item = s.item AND t.name = s.name
@@ -45,20 +47,19 @@ def _upsert(table: str, fixed: str, changing: str) -> Statement:
 _SAVE_STEP = _upsert(
     "step",
     "",
-    """status open_dependencies attempts task_id answer skip_cause skip_reason has_output
+    """status open_dependencies attempts task_id answer skip_cause skip_reason output_bytes
        started_at ended_at error_class error_message error_status error_body child fan""",
 )
 _SAVE_TASK = _upsert(
     "task",
     "app_id workflow",
-    "task_id queue lane due_at paused failures holder token deadline signals",
+    "task_id queue line lane due_at paused failures faults holder token deadline signals",
 )
 _SAVE_OUTPUT = _upsert("step_output", "", "output")
 _DELETE_STEP = Statement(f"DELETE FROM step WHERE {_ONE_ROW}")
 _DELETE_TASK = Statement(f"DELETE FROM task WHERE {_ONE_ROW}")
 _DELETE_OUTPUT = Statement(f"DELETE FROM step_output WHERE {_ONE_ROW}")
 _OUTPUT = Statement(f"SELECT output FROM step_output WHERE {_ONE_ROW}")
-_OUTPUTS = Statement("SELECT name, output FROM step_output WHERE run_id = :run_id AND item = :item")
 
 
 def _record(row: Row) -> StepRecord:
@@ -68,10 +69,21 @@ def _record(row: Row) -> StepRecord:
         step.failure = Failure(row[12], unescape(row[13]), row[14], unescape(row[15]))
     step.child = row[16]
     step.fan = Fan(*(int(number, 16) for number in row[17].split())) if row[17] else None
-    queue, due_at, paused, holder, token, deadline, signals, lane = row[18:]
+    queue, due_at, paused, holder, token, deadline, signals, lane, line, faults = row[18:]
     if queue is not None:
         awaited = tuple(signals.split()) if signals else ()
-        step.task = TaskRecord(queue, due_at, bool(paused), holder, token, deadline, awaited, lane)
+        step.task = TaskRecord(
+            queue,
+            due_at,
+            bool(paused),
+            holder,
+            token,
+            deadline,
+            awaited,
+            lane,
+            read_line(line).crowd,
+            faults,
+        )
     return step
 
 
@@ -115,12 +127,13 @@ def load_output(tx: Transaction, run_id: int, step: StepRecord) -> str:
     return output
 
 
-def load_outputs(tx: Transaction, run_id: int) -> dict[str, str]:
-    return {row[0]: row[1] for row in tx.run(_OUTPUTS, run_id=run_id, item=WHOLE_STEP)}
+def load_outputs(tx: Transaction, run_id: int, names: list[str]) -> dict[str, str]:
+    rows = tx.read_each(_OUTPUT, [{"run_id": run_id, "item": WHOLE_STEP, "name": n} for n in names])
+    return {name: output for name, [(output,)] in zip(names, rows, strict=True)}
 
 
-def save(tx: Transaction, run: RunRecord, step: StepRecord, *, had_task: bool) -> None:
-    failure, task = step.failure, step.task
+def save(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
+    failure = step.failure
     tx.run(
         _SAVE_STEP,
         run_id=run.id,
@@ -133,7 +146,7 @@ def save(tx: Transaction, run: RunRecord, step: StepRecord, *, had_task: bool) -
         answer=step.answer,
         skip_cause=step.skip_cause,
         skip_reason=escape(step.skip_reason),
-        has_output=bool(step.has_output),
+        output_bytes=step.output_bytes,
         started_at=step.started_at,
         ended_at=step.ended_at,
         error_class=failure.error_class if failure else None,
@@ -143,34 +156,43 @@ def save(tx: Transaction, run: RunRecord, step: StepRecord, *, had_task: bool) -
         child=step.child,
         fan=" ".join(f"{number:x}" for number in astuple(step.fan)) if step.fan else None,
     )
-    if task is not None:
-        tx.run(
-            _SAVE_TASK,
-            run_id=run.id,
-            item=step.item,
-            name=step.name,
-            app_id=run.app_id,
-            workflow=run.workflow,
-            task_id=step.task_id,
-            queue=task.queue,
-            lane=task.lane or run.app_id,
-            due_at=task.due_at,
-            paused=task.paused,
-            failures=step.failures,
-            holder=task.holder,
-            token=task.token,
-            deadline=task.deadline,
-            # Spaces on both sides let a search match whole names.
-            signals=f" {' '.join(task.signals)} " if task.signals else None,
-        )
-    elif had_task:
+
+
+def save_task(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
+    task = step.task
+    if task is None:
         tx.run(_DELETE_TASK, run_id=run.id, item=step.item, name=step.name)
+        return
+    pulled_step = step.name if task.queue == "pull" else ""
+    limited_by = task.lane if task.queue in ("push", "pull") else None
+    tx.run(
+        _SAVE_TASK,
+        run_id=run.id,
+        item=step.item,
+        name=step.name,
+        app_id=run.app_id,
+        workflow=run.workflow,
+        task_id=step.task_id,
+        queue=task.queue,
+        line=line_text(run.app_id, run.workflow, pulled_step, task.crowd, limited_by or ""),
+        lane=task.lane or run.app_id,
+        due_at=task.due_at,
+        paused=task.paused,
+        failures=step.setbacks,
+        faults=task.faults,
+        holder=task.holder,
+        token=task.token,
+        deadline=task.deadline,
+        # Spaces on both sides let a search match whole names.
+        signals=f" {' '.join(task.signals)} " if task.signals else None,
+    )
 
 
 def save_output(tx: Transaction, run_id: int, step: StepRecord, output: str | None) -> None:
     if output is None:
         tx.run(_DELETE_OUTPUT, run_id=run_id, item=step.item, name=step.name)
     else:
+        tx.weigh(output)
         tx.run(_SAVE_OUTPUT, run_id=run_id, item=step.item, name=step.name, output=output)
 
 

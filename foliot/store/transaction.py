@@ -1,8 +1,9 @@
 """What an operation is handed: one open transaction, and ways to act after it."""
 
+import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from peewee import Database, Model
@@ -11,6 +12,12 @@ from foliot.store.dialect import Dialect, Parameters, Row
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Model)
+
+TURN_MS = 20
+"""An operation that works through many rows stops after this long, and goes on in another."""
+
+_BYTES_PER_MS = 200_000
+"""About how fast a commit writes."""
 
 
 class Statement:
@@ -52,6 +59,25 @@ class Transaction:
         self._on_commit: list[Callable[[], object]] = []
         self._on_rollback: list[Callable[[], object]] = []
         self._memo: dict[Hashable, Any] = {}
+        self.begin_turn()
+
+    # The running operation's turn at the writer
+
+    def begin_turn(self) -> None:
+        self._turn_began = time.monotonic()
+        self._turn_bytes = 0
+
+    def weigh(self, value: Sized) -> None:
+        """Count a value that may be large towards the turn: writing it will slow the commit."""
+        self._turn_bytes += len(value)
+
+    @property
+    def turn_ms(self) -> float:
+        return (time.monotonic() - self._turn_began) * 1000 + self._turn_bytes / _BYTES_PER_MS
+
+    @property
+    def is_turn_over(self) -> bool:
+        return self.turn_ms >= TURN_MS
 
     # Compiled statements
 
@@ -102,7 +128,9 @@ class Transaction:
 
     def select(self, query: Any) -> list[Any]:
         self._runner.drain()
-        return list(query.execute(self._db))
+        rows = query.execute(self._db)
+        with closing(rows.cursor):  # Half read, it would keep SQLite on this snapshot.
+            return list(rows)
 
     def first(self, query: Any) -> Any:
         rows = self.select(query.limit(1))

@@ -6,9 +6,11 @@ A group's example is fetched by subqueries: for a join, Postgres may read throug
 from typing import NamedTuple
 
 from foliot.clock import MINUTE
-from foliot.store import deliveries, queues
+from foliot.store import deliveries
 from foliot.store.dialect import Row
-from foliot.store.run_search import STUCK_AFTER_FAILURES, STUCK_AFTER_MINUTES
+from foliot.store.models.runs import IS_CHECK, IS_PULL, IS_PUSH, IS_TIMER
+from foliot.store.records import STUCK_AFTER_FAILURES
+from foliot.store.run_search import STUCK_AFTER_MINUTES
 from foliot.store.text import unescape
 from foliot.store.transaction import Statement, Transaction
 
@@ -42,9 +44,10 @@ _STUCK = " UNION ALL ".join(
     f"SELECT app_id, workflow, name, run_id FROM task WHERE {condition}"
     for condition in (
         f"failures >= {STUCK_AFTER_FAILURES}",
-        f"{queues.PUSH} AND due_at <= :overdue",
-        f"{queues.PULL} AND due_at <= :overdue",
-        f"{queues.TIMER} AND due_at <= :overdue",
+        f"{IS_PUSH} AND due_at <= :overdue",
+        f"{IS_PULL} AND due_at <= :overdue",
+        f"{IS_CHECK} AND due_at <= :overdue",
+        f"{IS_TIMER} AND due_at <= :overdue",
         "paused AND due_at <= :overdue",
         "holder IS NOT NULL AND due_at <= :overdue",
     )

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from foliot.store import queues
+from foliot.store.models.runs import IS_PULL, IS_PUSH
 from foliot.store.transaction import Statement, Transaction
 
 MOST_COUNTED = 25_000
@@ -18,13 +19,10 @@ def _count(condition: str, index_order: str, of_those: str = "TRUE") -> Statemen
     """)
 
 
-_PUSHES = _count(queues.PUSH, "lane, due_at", "due_at <= :now")
-_PULLS = _count(queues.PULL, "app_id, workflow, name, due_at", "due_at <= :now")
+_PUSHES = _count(IS_PUSH, "line, due_at", "due_at <= :now")
+_PULLS = _count(IS_PULL, "app_id, line, due_at", "due_at <= :now")
 _PAUSED = _count("paused", "app_id")
 _HELD = _count("holder IS NOT NULL", "holder")
-_NEXT_PULLING_APP = Statement(
-    f"SELECT min(app_id) FROM task WHERE {queues.PULL} AND app_id > :after"
-)
 
 
 class Workload(NamedTuple):
@@ -45,18 +43,11 @@ def measure(tx: Transaction) -> Workload:
         "paused": paused,
         "pushing": held,
     }
-    next_timer = queues.next_timer(tx)
-    starts = {
-        "push": list(queues.push_heads(tx).values()),
-        "pull": _pull_starts(tx),
-        "timer": [] if next_timer is None else [next_timer],
+    pulls_by_app = (queues.PULLS.heads(tx, app_id) for app_id in queues.apps_with_pulls(tx))
+    heads = {
+        "push": queues.PUSHES.heads(tx),
+        "pull": {line: due_at for of_app in pulls_by_app for line, due_at in of_app.items()},
+        "timer": queues.TIMERS.earliest_heads(tx),
     }
-    return Workload(tasks, {queue: tx.now - min([tx.now, *at]) for queue, at in starts.items()})
-
-
-def _pull_starts(tx: Transaction) -> list[int]:
-    starts: list[int] = []
-    app_id = ""
-    while app_id := tx.run(_NEXT_PULLING_APP, after=app_id)[0][0]:
-        starts += queues.pull_heads(tx, app_id).values()
-    return starts
+    oldest = {queue: min([tx.now, *queues.starts(tx, of).values()]) for queue, of in heads.items()}
+    return Workload(tasks, {queue: tx.now - at for queue, at in oldest.items()})

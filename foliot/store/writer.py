@@ -1,17 +1,19 @@
 """The one writer of a process. Operations queue up, and share a commit and its fsync."""
 
 import logging
-from collections import deque
-from collections.abc import Callable
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, NamedTuple, TypeVar, cast
 
 import gevent
 from gevent.event import AsyncResult
 
 from foliot.errors import RequestError, Unavailable
+from foliot.fairness.owners import Group, Owner, current_owner
+from foliot.fairness.rota import Rota
 from foliot.store.connection import Connection
 from foliot.store.dialect import Dialect
 from foliot.store.transaction import Transaction
@@ -23,6 +25,10 @@ log = logging.getLogger(__name__)
 
 MAX_GROUP = 128
 DEADLOCK_RETRIES = 3
+
+# How much of one group an app, and a workspace, may fill. The rest of theirs waits for the next.
+APP_SHARE_MS = 40
+WORKSPACE_SHARE_MS = 80
 
 LockOrder = tuple[int, str]
 """Where an operation stands in its group. Processes that lock rows in one order cannot deadlock."""
@@ -43,7 +49,10 @@ def by_run(run_uuid: str) -> LockOrder:
 
 
 class Ahead(NamedTuple):
-    """Neighbours in a group that have the same `reading` run inside one call of it."""
+    """Says which run an operation will edit, so that a group's runs can be read in one go.
+
+    Operations that stand side by side with the same `reading` all run inside one call of it.
+    """
 
     reading: Callable[[Transaction, list[int]], AbstractContextManager[None]]
     run_id: int
@@ -54,9 +63,31 @@ class _Request:
     operation: Callable[[Transaction], Any]
     order: LockOrder
     ahead: Ahead | None
+    owner: Owner
     answer: "AsyncResult[Any]" = field(default_factory=AsyncResult)
+    has_run: bool = False
     result: Any = None
     refusal: RequestError | None = None
+
+
+class _Shares:
+    """How much of one group each app and workspace has used."""
+
+    def __init__(self, in_turn: list[_Request]) -> None:
+        # A group runs in lock order, in which the same operation could be too late every time.
+        self._first = {request.owner.workspace: request for request in reversed(in_turn)}
+        self._used_ms: defaultdict[Group, float] = defaultdict(float)
+
+    def admit(self, request: _Request) -> bool:
+        owner = request.owner
+        return self._first[owner.workspace] is request or (
+            self._used_ms[owner[:2]] < APP_SHARE_MS
+            and self._used_ms[owner[:1]] < WORKSPACE_SHARE_MS
+        )
+
+    def charge(self, owner: Owner, milliseconds: float) -> None:
+        for group in owner[:1], owner[:2]:
+            self._used_ms[group] += milliseconds
 
 
 class Writer:
@@ -64,14 +95,15 @@ class Writer:
         self._connection = connection
         self._dialect = dialect
         self._wakeups = wakeups
-        self._queue: deque[_Request] = deque()
+        self._waiting: defaultdict[Owner, deque[_Request]] = defaultdict(deque)
+        self._rota = Rota()
         self._drainer: gevent.Greenlet[[], None] | None = None
 
     def submit(
         self, operation: Callable[[Transaction], T], order: LockOrder, ahead: Ahead | None
     ) -> T:
-        request = _Request(operation, order, ahead)
-        self._queue.append(request)
+        request = _Request(operation, order, ahead, current_owner.get())
+        self._waiting[request.owner].append(request)
         if self._drainer is None or self._drainer.dead:
             # It starts a loop turn from now, when this turn's other callers have queued too.
             self._drainer = gevent.spawn(self._drain)
@@ -84,41 +116,61 @@ class Writer:
 
     def _drain(self) -> None:
         try:
-            while self._queue:
-                group = [self._queue.popleft() for _ in range(min(len(self._queue), MAX_GROUP))]
-                group.sort(key=lambda request: request.order)
-                try:
-                    self._commit(group)
-                except Unavailable as outage:
-                    # Those who queued behind the outage have waited through it already.
-                    for request in (*group, *self._queue):
-                        if not request.answer.ready():
-                            request.answer.set_exception(Unavailable(outage.message))
-                    self._queue.clear()
+            while self._waiting:
+                self._write_group()
                 gevent.sleep(0)
         finally:
             self._drainer = None
 
-    def _commit(self, group: list[_Request], retries: int = DEADLOCK_RETRIES) -> None:
+    def _write_group(self) -> None:
+        waiting = {owner: self._oldest_first(owner) for owner in self._waiting}
+        group = list(islice(self._rota.in_turn(waiting), MAX_GROUP))
+        try:
+            self._commit(sorted(group, key=lambda request: request.order), _Shares(group))
+        except Unavailable as outage:
+            # Those who queued behind the outage have waited through it already.
+            for requests in (group, *self._waiting.values()):
+                for request in requests:
+                    if not request.answer.ready():
+                        request.answer.set_exception(Unavailable(outage.message))
+            self._waiting.clear()
+        for owner in dict.fromkeys(request.owner for request in group if request.answer.ready()):
+            self._rota.note_served(owner)
+        for request in reversed(group):
+            if not request.answer.ready():
+                self._waiting[request.owner].appendleft(request)
+
+    def _oldest_first(self, owner: Owner) -> Iterator[_Request]:
+        while requests := self._waiting.get(owner):
+            if len(requests) == 1:
+                del self._waiting[owner]
+            yield requests.popleft()
+
+    def _commit(
+        self, group: list[_Request], shares: _Shares, retries: int = DEADLOCK_RETRIES
+    ) -> None:
+        """Leaves without an answer those for which the shares had no room."""
         if group[0].order is ALONE and len(group) > 1:
-            self._commit(group[:1])
-            self._commit(group[1:])
+            self._commit(group[:1], shares)
+            self._commit(group[1:], shares)
+            return
+        if not any(map(shares.admit, group)):
             return
         try:
-            tx = self._connection.transact(lambda tx: _apply(tx, group))
+            tx = self._connection.transact(lambda tx: _apply(tx, group, shares))
         except Unavailable:
             raise
         except Exception as error:
             # Halving finds the culprit, and spares every other operation a savepoint.
             if len(group) > 1:
-                self._commit(group[: len(group) // 2])
-                self._commit(group[len(group) // 2 :])
+                self._commit(group[: len(group) // 2], shares)
+                self._commit(group[len(group) // 2 :], shares)
             elif retries and self._dialect.is_deadlock(error):
-                self._commit(group, retries - 1)
+                self._commit(group, shares, retries - 1)
             else:
                 group[0].answer.set_exception(error)
             return
-        for request in group:
+        for request in (request for request in group if request.has_run):
             if request.refusal is None:
                 request.answer.set(request.result)
             else:
@@ -131,13 +183,17 @@ class Writer:
         self._wakeups.announce(tx.topics)
 
 
-def _apply(tx: Transaction, group: list[_Request]) -> Transaction:
+def _apply(tx: Transaction, group: list[_Request], shares: _Shares) -> Transaction:
     for reading, alike in groupby(group, lambda request: request.ahead and request.ahead.reading):
         requests = list(alike)
         run_ids = [request.ahead.run_id for request in requests if request.ahead]
         with reading(tx, run_ids) if reading else nullcontext():
             for request in requests:
-                _apply_one(tx, request)
+                request.has_run = shares.admit(request)
+                if request.has_run:
+                    tx.begin_turn()
+                    _apply_one(tx, request)
+                    shares.charge(request.owner, tx.turn_ms)
     return tx
 
 

@@ -5,10 +5,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from foliot import jsontext
 from foliot.dispatch.answers import MAX_ANSWER_BYTES, read_answer
 from foliot.egress.client import Answer
-from foliot.engine import work
 from foliot.engine.tasks import Push
 from foliot.sdk import Client, Conflict, Defer, Steps, Task
 from foliot.sdk.calls import Call
@@ -57,7 +55,7 @@ class App:
             is_busy = True
             while is_busy:
                 while self._server.pushes:
-                    self._answer(self._server.pushes.popleft())
+                    self._answer(self._server.pushes[0])
                 is_busy, claimed = self._server.do_duties(self.would_claim)
                 for task in claimed:
                     self._work_on(task)
@@ -81,14 +79,17 @@ class App:
         return call.run(catching=(Exception, SystemExit, asyncio.CancelledError))
 
     def _answer(self, push: Push) -> None:
-        reply = reply_to(self._call(Task.from_json(jsontext.load(push.body))))
+        task = self._server.task_of(push.task)
+        if task is None:
+            self._server.answer(push, "interrupted")
+            return
+        reply = reply_to(self._call(Task.from_json(task)))
         delay = dict(reply.headers).get("Retry-After")
         is_cut = len(reply.body) > MAX_ANSWER_BYTES
         result = read_answer(
             Answer(reply.status, reply.body, is_cut, int(delay) if delay else None)
         )
-        engine = self._server.engine
-        self._server.write(lambda tx: work.end_push(engine, tx, push.ref, push.token, result))
+        self._server.answer(push, result)
 
     def _work_on(self, claimed: dict[str, Any]) -> None:
         task = Task.from_json(claimed)

@@ -3,8 +3,7 @@
 import math
 import secrets
 import threading
-from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
@@ -18,15 +17,19 @@ from foliot.access.app_credentials import create_app
 from foliot.api.context import EXTENSION
 from foliot.api.mounting import mount_api
 from foliot.dispatch.bulk import BulkJobs
-from foliot.engine import ticks, work
-from foliot.engine.tasks import Push
+from foliot.dispatch.dispatcher import duties_of_runs
+from foliot.dispatch.duty import tick_each
+from foliot.dispatch.outlet import HeldPushes
+from foliot.engine.attempts import Result
+from foliot.engine.claims import Wanted
+from foliot.engine.tasks import Push, Started
 from foliot.jsontext import Json
 from foliot.registry import load_plugins
 from foliot.sdk.transport import Response
 from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import FILE_ACTOR
-from foliot.store import bulk_jobs, places, queues, schedules
+from foliot.store import bulk_jobs, queues
 from foliot.store.transaction import Transaction
 from foliot.testing.database import empty_database
 from foliot.triggers.endpoint import TriggerEndpoint
@@ -42,6 +45,7 @@ TOKEN = secrets.token_urlsafe(24)
 
 _SETTINGS = Settings(master_key=secrets.token_bytes(32), operator_tokens={"test": TOKEN})
 _BATCH = 100
+_SLOTS = 100_000
 _plugins = cache(load_plugins)
 _one_at_a_time = threading.RLock()
 
@@ -61,19 +65,6 @@ def _api(services: Services) -> Flask:
     return _app
 
 
-class _Outlet:
-    holder = "test"
-
-    def __init__(self) -> None:
-        self.pushes: deque[Push] = deque()
-
-    def reserve(self, tx: Transaction, app_id: str, token: str, *, new_run: bool) -> bool:
-        return True
-
-    def send(self, push: Push) -> None:
-        self.pushes.append(push)
-
-
 class Server:
     def __init__(self, now: int) -> None:
         self.now = now
@@ -89,8 +80,9 @@ class Server:
             )
         services.is_stopping = True  # A long poll would wait in real time, for nothing.
         self.engine = services.engine
-        self.engine.outlet = outlet = _Outlet()
-        self.pushes = outlet.pushes
+        self.engine.outlet = self._outlet = HeldPushes(services.store, self.engine, _SLOTS)
+        self.pushes = self._outlet.sent
+        self._duties = duties_of_runs(services.store, self.engine, self._outlet)
         self._bulk_jobs = BulkJobs(services.store, self.engine, services.callers)
         self._triggers = TriggerEndpoint(services.receiver, _SETTINGS)
         url = "https://handler.invalid"
@@ -131,46 +123,45 @@ class Server:
         self.mounts = mounts
         self.services.receiver.file_mounts = {mount.address: mount for mount in mounts.values()}
 
+    def task_of(self, started: Started) -> Json:
+        """None if a repair has ended the attempt already."""
+        body = started.body or self.write(lambda tx: self.engine.task_body(tx, started))
+        return body and jsontext.load(body.decode())
+
+    def answer(self, push: Push, result: Result) -> None:
+        with self._turn():
+            self._outlet.answer(push, result)
+
     def do_duties(self, is_wanted: IsWanted) -> tuple[bool, list[Json]]:
         """One round. Returns whether anything was due, and the tasks that it claimed."""
-        engine = self.engine
 
-        def duties(tx: Transaction) -> tuple[bool, bool, list[Json]]:
-            done = work.fire_timers(engine, tx, _BATCH) + work.settle_queues(engine, tx, _BATCH)
-            done += ticks.fire_due(engine, tx, _BATCH)
-            for lane in _due(queues.push_heads(tx), tx.now):
-                done += work.lease_pushes(engine, tx, lane, _BATCH)
-            claimed = [
-                jsontext.load(task)
-                for workflow, step in _due(queues.pull_heads(tx, APP), tx.now)
-                if is_wanted(workflow, step)
-                for task in work.claim(engine, tx, APP, workflow, [step], _BATCH).tasks
-            ]
+        def claim(tx: Transaction) -> tuple[list[Started], bool]:
+            due = (line for line, at in _pulls(tx, is_wanted).items() if at <= tx.now)
+            wanted = dict.fromkeys(Wanted(APP, line.workflow, (line.step,)) for line in due)
+            claims = (self.services.claims.claim(tx, each, _BATCH) for each in wanted)
             has_job = any(job.due_at <= tx.now for job in bulk_jobs.heads(tx))
-            return bool(done or claimed), has_job, claimed
+            return [task for claimed in claims for task in claimed.tasks], has_job
 
-        was_busy, has_job, claimed = self.write(duties)
-        if has_job:
-            with self._turn():
+        with self._turn():
+            was_busy = tick_each(self._duties)
+            claimed, has_job = self.write(claim)
+            tasks = list(map(self.task_of, claimed))
+            if has_job:
                 self._bulk_jobs.tick()
-        return was_busy or has_job, claimed
+        return was_busy or has_job or bool(tasks), tasks
 
     def next_due(self, is_wanted: IsWanted) -> int | None:
         """The first moment after now at which a duty has something to do."""
 
-        def moments(tx: Transaction) -> list[int | None]:
-            return [
-                queues.next_timer(tx),
-                schedules.next_tick(tx),
-                *(at for _, at in places.next_due(tx, 1)),
-                *(math.ceil(job.due_at) for job in bulk_jobs.heads(tx)),
-                *queues.push_heads(tx).values(),
-                *(at for step, at in queues.pull_heads(tx, APP).items() if is_wanted(*step)),
-            ]
+        def moments(tx: Transaction) -> list[int]:
+            found = [math.ceil(job.due_at) for job in bulk_jobs.heads(tx)]
+            for queue in (queues.TIMERS, queues.SCHEDULES, queues.PLACES, queues.PUSHES):
+                found += queues.starts(tx, queue.earliest_heads(tx)).values()
+            return [*found, *_pulls(tx, is_wanted).values()]
 
         with self._turn():
             found = self.services.store.read(moments)
-        return min((at for at in found if at is not None and at > self.now), default=None)
+        return min((at for at in found if at > self.now), default=None)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -182,5 +173,6 @@ class Server:
                 gevent.sleep(0)
 
 
-def _due(heads: Mapping[T, int], now: int) -> Collection[T]:
-    return [key for key, due_at in heads.items() if due_at <= now]
+def _pulls(tx: Transaction, is_wanted: IsWanted) -> queues.Heads:
+    starts = queues.starts(tx, queues.PULLS.heads(tx, APP))
+    return {line: at for line, at in starts.items() if is_wanted(line.workflow, line.step)}

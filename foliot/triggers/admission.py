@@ -101,7 +101,7 @@ def admit(engine: Engine, tx: Transaction, candidate: Candidate) -> Verdict:
         return failed
     if is_new:
         return Verdict("accepted", 202, {"run_id": run.uuid, "status": "accepted"}, None, run.uuid)
-    return _duplicate_of(run, new)
+    return _duplicate_of(run, runs.params_of(tx, run), new)
 
 
 _SEEN_LATELY = Verdict(
@@ -147,11 +147,11 @@ def _failed_start(run: RunRecord) -> Verdict | None:
     return Verdict("rejected", 500, reply, run.failure.message, run.uuid)
 
 
-def _duplicate_of(run: RunRecord, new: NewRun) -> Verdict:
+def _duplicate_of(run: RunRecord, params: str, new: NewRun) -> Verdict:
     phase = "abandoned" if run.status == "cancelled" else run.status
     reply: dict[str, Json] = {"status": "deduplicated", "run_id": run.uuid, "run_phase": phase}
     reason = "a run has this event ID"
-    if not jsontext.same(jsontext.load(run.params), jsontext.load(new.params)):
+    if params != new.params and not jsontext.same(*map(jsontext.load, (params, new.params))):
         reply["params_differ"] = True
         reason += ", with other parameters"
     return Verdict("deduplicated", 200, reply, reason, run.uuid)

@@ -7,6 +7,8 @@ from foliot import counters, jsontext
 from foliot.access.vault import Vault
 from foliot.engine.catalog import Version
 from foliot.engine.core import Engine
+from foliot.fairness.owners import current_owner
+from foliot.fairness.parsing import Parsing
 from foliot.plugin import AuthMode, Delivery, Refused, Reply
 from foliot.store import deliveries
 from foliot.store.database import Store
@@ -33,7 +35,9 @@ class Receiver:
         vault: Vault,
         modes: Mapping[str, AuthMode],
         file_mounts: Mapping[str, Mount],
+        parsing: Parsing,
     ) -> None:
+        self.parsing = parsing
         self._store = store
         self._engine = engine
         self.file_mounts = file_mounts
@@ -50,6 +54,12 @@ class Receiver:
         self.unverified.note(mount.version, "rejected", reason)
 
     def receive(self, mount: Mount, delivery: Delivery) -> Reply:
+        owners, of = self._engine.owners, (mount.version.app_id, mount.version.workflow.id)
+        current_owner.set(owners.known(*of) or self._store.read(lambda tx: owners.of(tx, *of)))
+        with self.parsing.turn(len(delivery.body)):
+            return self._check(mount, delivery)
+
+    def _check(self, mount: Mount, delivery: Delivery) -> Reply:
         version, verifier = mount.version, mount.verifier
         if isinstance(verifier, str):
             return self._refuse(version, _forbidden(verifier))

@@ -39,9 +39,10 @@ def replay(
         body=bytes(entry.body),
         received_at=datetime.fromtimestamp(entry.at / SECOND, UTC),
     )
-    _, entry_id = receiver.take(
-        version, verifier, delivery, headers, entry.address, replay_of=entry.id, actor=actor
-    )
+    with receiver.parsing.turn(len(delivery.body)):
+        _, entry_id = receiver.take(
+            version, verifier, delivery, headers, entry.address, replay_of=entry.id, actor=actor
+        )
     return entry_id
 
 

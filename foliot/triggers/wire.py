@@ -4,7 +4,8 @@ gunicorn's master imports this module before gevent has patched anything: keep i
 """
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from http import HTTPStatus
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -25,6 +26,8 @@ LONG_CHUNK_LINE = b"line over"
 STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
 INTERNAL_ERROR = Reply.json({"error": "internal_error"}, 500)
+
+_TIMEOUT_STEPS = 10
 
 log = logging.getLogger(__name__)
 
@@ -88,18 +91,36 @@ def close_connection(environ: WSGIEnvironment) -> None:
         close()
 
 
+class _TooSlow(BaseException):
+    """Not an `Exception`, which the server's own reading might catch."""
+
+
+@contextmanager
+def _senders_time(seconds: float) -> Iterator[None]:
+    """A timeout that counts in short steps, so that a stall of this process costs only one."""
+    reader, timer = gevent.getcurrent(), gevent.get_hub().loop.timer(seconds / _TIMEOUT_STEPS)
+
+    def count(steps_left: int) -> None:
+        timer.stop()
+        if steps_left:
+            timer.start(count, steps_left - 1, update=True)
+        else:
+            reader.throw(_TooSlow)
+
+    with closing(timer):
+        count(_TIMEOUT_STEPS)
+        yield
+
+
 def read_body(environ: WSGIEnvironment, max_bytes: int, timeout_ms: int) -> bytes:
     """The whole body. Raises `BodyRefused`, having marked the connection to be closed."""
-    timeout = gevent.Timeout(timeout_ms / 1000)
     refusal: Refusal
     try:
-        with timeout:
+        with _senders_time(timeout_ms / 1000):
             return _read_whole(environ, max_bytes)
     except BodyRefused as error:
         refusal = error
-    except gevent.Timeout as error:
-        if error is not timeout:
-            raise
+    except _TooSlow:
         reason = f"The body took over {timeout_ms} ms to arrive (--body-timeout-ms)."
         refusal = BodyRefused(408, "request_timeout", reason, body_timeout_ms=timeout_ms)
     except TimeoutError:

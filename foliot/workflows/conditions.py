@@ -3,7 +3,7 @@
 import operator
 from dataclasses import dataclass
 
-from foliot.jsontext import Json, same
+from foliot.jsontext import Json, dump, same
 from foliot.workflows.display import as_json
 from foliot.workflows.paths import MISSING, Path
 
@@ -17,8 +17,10 @@ class Condition:
     operator: str
     operand: Json
 
-    def holds(self, root: Json) -> bool:
-        return self.holds_for(self.path.resolve(root))
+    def may_equal(self, json_bytes: int) -> bool:
+        """Whether a value of this size could equal the operand, or a part of it."""
+        # `1e308` can also be written with 309 digits.
+        return json_bytes <= 64 * len(dump(self.operand).encode())
 
     def holds_for(self, found: Json) -> bool:
         if self.operator == "exists":

@@ -75,8 +75,25 @@ class ParamsSchema:
         """The first thing wrong, as in `/ticket_id must be number`. It never quotes a value."""
         if elsewhere := ParamsSchema.check_elsewhere:
             text = jsontext.dump(params)
-            if self.is_heavy or self._most_work(len(text)) > _MAX_WORK_HERE:
+            if self._may_be_slow(len(text)):
                 return elsewhere(self._text, text)
+        return self._problem_here(params)
+
+    def problem_in(self, text: str) -> str | None:
+        """As `problem`, for parameters that are JSON text."""
+        elsewhere = ParamsSchema.check_elsewhere
+        if elsewhere and not self.is_quick_for(text):
+            return elsewhere(self._text, text)
+        return self._problem_here(jsontext.load(text))
+
+    def is_quick_for(self, text: str) -> bool:
+        """Whether reading and checking these parameters is sure to take a few ms at most."""
+        return len(text) <= _MAX_CHARACTERS_HERE and not self._may_be_slow(len(text))
+
+    def _may_be_slow(self, characters: int) -> bool:
+        return self.is_heavy or self._most_work(characters) > _MAX_WORK_HERE
+
+    def _problem_here(self, params: Json) -> str | None:
         if self._validator.is_valid(params):
             return None
         if self._most_faults(params) <= _MAX_EXPLAINED:

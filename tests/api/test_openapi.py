@@ -115,8 +115,8 @@ def schema(team):
 @short_form_on("postgres")
 @pytest.mark.parametrize("route", ROUTES)
 def test_replies_keep_to_the_document(schema, team, route, monkeypatch):
-    monkeypatch.setattr("foliot.api.runs.long_poll", _look_once)
-    monkeypatch.setattr("foliot.api.tasks.long_poll", _look_once)
+    # A generated waitSeconds would only slow the test.
+    monkeypatch.setattr("foliot.api.waiting.LongPoll.wait", lambda poll: False)
     (method, path), scene = route.split(), Scene(team)
     operation = schema[path][method]
     allowed, _, success = ROUTES[route]
@@ -149,8 +149,3 @@ def test_replies_keep_to_the_document(schema, team, route, monkeypatch):
         check(case)
 
     generated()
-
-
-def _look_once(app_id, topic, seconds, look):
-    """A generated waitSeconds would only slow the test."""
-    return look()[0]

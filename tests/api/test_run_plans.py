@@ -12,7 +12,7 @@ import pytest
 
 from foliot.api.app_health import _health
 from foliot.clock import MINUTE
-from foliot.store import dedup, deliveries, delivery_search, old_runs, run_counts, runs
+from foliot.store import dedup, deliveries, delivery_search, old_runs, purging, run_counts, runs
 from foliot.store.models.tenants import App
 from foliot.store.run_search import RunFilter, search
 from tests.support.local import Local
@@ -43,9 +43,9 @@ def fill_failures_and_log(tx):
     """An error for each failed run of `earlier`, and a delivery and a window for each of `shop`."""
     in_log = "FROM run WHERE app_id = 'shop' AND status = 'completed'"
     for statement in (
-        """INSERT INTO step (run_id, item, name, status, open_dependencies, attempts, has_output,
+        """INSERT INTO step (run_id, item, name, status, open_dependencies, attempts, output_bytes,
                              error_class, error_message)
-           SELECT id, -1, 'usual', status, 0, 1, false, 'expired', '' FROM run
+           SELECT id, -1, 'usual', status, 0, 1, 0, 'expired', '' FROM run
            WHERE app_id = 'earlier' AND status = 'failed'""",
         f"""INSERT INTO delivery_entry (id, app_id, workflow, at, outcome, run_uuid, address)
             SELECT 'f' || (1000000 + id), app_id, workflow, created_at, 'accepted', uuid, '/flow'
@@ -80,8 +80,8 @@ def crowd(make_database):
             fill(tx, "shop", "completed", FAILED + COMPLETED // 3, COMPLETED, start)
             tx._db.execute_sql("""
                 INSERT INTO step (run_id, item, name, status, open_dependencies, attempts,
-                                  has_output)
-                SELECT id, -1, 'a', status, 0, 1, false FROM run WHERE status = 'completed'
+                                  output_bytes)
+                SELECT id, -1, 'a', status, 0, 1, 0 FROM run WHERE status = 'completed'
             """)
             fill_failures_and_log(tx)
             if is_postgres:  # Nothing gathers statistics in SQLite.
@@ -234,7 +234,9 @@ def test_retention_reads_only_what_it_deletes(crowd):
     def delete_a_run(tx):
         run_id = runs.find_id(tx, "shop", "run13000")
         with tx.savepoint(keep=False):
-            runs.delete(tx, [run_id])
-            return runs.find_id(tx, "shop", "run13000")
+            purging.hide(tx, run_id)
+            assert purging.hidden(tx, 10) == [(run_id, "run13000")]
+            purging.delete_hidden(tx, run_id)
+            return runs.get(tx, run_id)
 
     assert crowd.writing(delete_a_run) is None

@@ -4,7 +4,7 @@ import gevent
 from gevent.event import Event
 
 from foliot.api import workflow_upload
-from foliot.fair_slots import FairSlots
+from foliot.fairness.budget import Budget
 from tests.support.databases import READONLY_TOKEN
 
 YAML = {"Content-Type": "application/yaml"}
@@ -72,7 +72,7 @@ def test_a_slow_file_holds_up_no_request_and_apps_take_turns(local, app, monkeyp
             assert released.wait(20)
         return load(source, modes)
 
-    class Watched(FairSlots):
+    class Watched(Budget):
         def take(self, app_id, ticket):
             queued.set()
             return super().take(app_id, ticket)

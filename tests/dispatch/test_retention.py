@@ -1,15 +1,17 @@
+from contextlib import closing
 from dataclasses import replace
-
-import pytest
+from itertools import pairwise
+from pathlib import Path
 
 from foliot.clock import DAY
 from foliot.dispatch import retention
 from foliot.dispatch.retention import IDLE_SECONDS, Retention
 from foliot.engine.control import Control
 from foliot.engine.repairs import Intervention
-from foliot.store import dedup, deliveries, old_runs
+from foliot.store import dedup, deliveries, old_runs, transaction
 from foliot.store.models import all_tables
 from tests.bulk.jobs import Jobs
+from tests.support.local import Local
 
 
 def duty(local, **settings):
@@ -96,9 +98,9 @@ def test_deliveries_windows_and_jobs_each_have_their_own_time(local, app):
     assert [job["id"] for job in app.items("/bulk-jobs")] == [running]
 
 
-@pytest.mark.parametrize(("limit", "value"), [("_RUNS", 2), ("_EVENTS", 8)])
-def test_it_hurries_through_small_batches_and_then_rests(local, app, monkeypatch, limit, value):
-    monkeypatch.setattr(retention, limit, value)
+def test_it_hurries_through_small_batches_and_then_rests(local, app, monkeypatch):
+    monkeypatch.setattr(retention, "_RUNS", 2)
+    monkeypatch.setattr(transaction, "TURN_MS", 60_000)
     completed_runs(local, app, 5)
     local.now += 31 * DAY
     steps = [(duty(local).tick(), len(kept(app))) for _ in range(4)]
@@ -153,11 +155,46 @@ def test_a_family_is_spared_if_a_child_is_reopened_before_the_lock(local, app, m
     assert kept(app) == {root, child}
 
 
-def test_children_count_towards_the_size_of_a_batch(local, app, monkeypatch):
-    (root, _), _ = completed_families(local, app, 2)
-    monkeypatch.setattr(retention, "_EVENTS", len(app.history(root)) + 1)
-    local.now += 31 * DAY
-    assert (duty(local).tick(), len(kept(app))) == (0, 2)
+def test_a_large_family_is_gone_at_once_and_deleted_over_many_turns(local, app, monkeypatch):
+    app.register({"each": {"for_each": "params.list"}}, "child")
+    app.register({"call": {"workflow": {"id": "child", "params_map": {"list": "params.list"}}}})
+    empty = row_counts(local)
+    root = app.start({"list": list(range(20))}, idempotencyKey="once")
+    while pushes := local.pushes():
+        local.complete(*pushes, output="done")
+    child = app.run(root)["steps"]["call"]["childRunId"]
+    app.delete(f"/runs/{root}").expect(204)
+    assert [app.get(f"/runs/{run_id}").status for run_id in (root, child)] == [404, 404]
+    assert local.get("/runs").json["items"] == []
+    assert sum(each["completed"] for each in local.get("/runs/counts").json["intervals"]) == 0
+
+    monkeypatch.setattr(transaction, "TURN_MS", 0)
+    rows_left = [sum(row_counts(local).values())]
+    while duty(local).tick() == 0:
+        rows_left.append(sum(row_counts(local).values()))
+    assert all(0 < before - after <= 40 for before, after in pairwise(rows_left))
+    assert row_counts(local) == empty
+    assert app.start({"list": []}, idempotencyKey="once") != root
+
+
+def test_what_is_purged_is_soon_in_none_of_sqlites_files(sqlite):
+    secret = "a customer's address"
+
+    def files_holding_it():
+        files = Path(sqlite["FOLIOT_INSTANCE_DIR"]).glob("foliot.db*")
+        return [file.name for file in files if secret.encode() in file.read_bytes()]
+
+    with closing(Local(sqlite)) as local:
+        app, retention_duty = local.new_app(), duty(local)
+        retention_duty.tick()
+        app.register({"a": None})
+        run_id = app.start({"short": secret, "long": secret * 2000})
+        local.complete("a", output=secret, state={"kept": secret})
+        assert files_holding_it()
+        app.delete(f"/runs/{run_id}").expect(204)
+        for _ in range(2):
+            local.now += round(retention_duty.tick() * 1000) + IDLE_SECONDS * 1000
+        assert files_holding_it() == []
 
 
 def test_a_server_does_it_unasked(local, app, serve):

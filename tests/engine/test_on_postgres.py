@@ -6,10 +6,10 @@ import gevent
 import psycopg
 import pytest
 
+from foliot.dispatch.queues import Queues
 from foliot.dispatch.timers import Timers
-from foliot.engine import work
 from foliot.errors import Conflict, Unavailable
-from foliot.store import places, processes, runs
+from foliot.store import processes, queues, runs
 from foliot.store.models.runs import Run
 from foliot.store.transaction import Statement
 from foliot.store.writer import ALONE
@@ -58,8 +58,8 @@ def test_a_queue_does_not_wait_for_a_place_that_is_being_left(local, app, other)
     other.execute("UPDATE place SET due_at = 0")
     other.commit()
     other.execute("UPDATE place SET state = 'leaving'")
-    local.store.write(lambda tx: work.settle_queues(local.engine, tx, 1))
-    assert len(local.store.read(lambda tx: places.next_due(tx, 1))) == 1
+    local.duty(Queues).tick()
+    assert len(local.store.read(queues.PLACES.heads)) == 1
 
 
 def test_a_late_answer_does_not_wait_for_the_place_that_its_run_left(local, app, other):

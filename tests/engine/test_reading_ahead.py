@@ -19,11 +19,11 @@ DIAMOND = {
 
 
 def answer(local, push):
-    result = Completed(push.ref.name, {f"{push.ref.name}{push.ref.item}": True})
+    result = Completed(push.task.ref.name, {f"{push.task.ref.name}{push.task.ref.item}": True})
     local.store.write(
-        lambda tx: work.end_push(local.engine, tx, push.ref, push.token, result),
+        lambda tx: work.end_push(local.engine, tx, push.task.ref, push.task.token, result),
         by_run(push.run_uuid),
-        Ahead(local.engine.reading_ahead, push.ref.run_id),
+        Ahead(local.engine.reading_ahead, push.task.ref.run_id),
     )
 
 

@@ -1,6 +1,7 @@
 """Answers, expiry, signals, ticks, pauses and repairs, mixed at random over random graphs."""
 
 import itertools
+import json
 import os
 import random
 
@@ -16,8 +17,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from foliot import jsonparts
 from foliot.clock import MINUTE, format_time, parse_time
-from foliot.engine import views
+from foliot.engine import flow, tasks, unwanted, views
 from foliot.store import runs
 from foliot.store.transaction import Statement
 from tests.engine import soundness
@@ -67,7 +69,8 @@ class Runs(RuleBasedStateMachine):
 
         def read(tx):
             records = (runs.get(tx, row[0]) for row in tx.run(RUN_IDS, app_id=self.app.id))
-            return {r.uuid: views.run_view(tx, self.local.engine.catalog, r) for r in records}
+            shown = {r.uuid: views.run_view(tx, self.local.engine.catalog, r) for r in records}
+            return json.loads(jsonparts.encode(shown))
 
         return self.local.store.read(read)
 
@@ -340,7 +343,12 @@ class Runs(RuleBasedStateMachine):
 
 
 @pytest.mark.timeout(20 * EXAMPLES)
-def test_runs_stay_sound_whatever_happens_to_them(local, fresh_seed):
+@pytest.mark.parametrize("size", ["small", "as if large"])
+def test_runs_stay_sound_whatever_happens_to_them(local, fresh_seed, size, monkeypatch):
+    if size == "as if large":  # Every change is made in parts, and every task is read afterwards.
+        monkeypatch.setattr(flow, "MAX_EFFORT", 0)
+        monkeypatch.setattr(unwanted, "AT_ONCE", 0)
+        monkeypatch.setattr(tasks, "SMALL_BYTES", 0)
     Runs.local = local
     machine = Runs
     if fresh_seed is not None:

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from foliot.engine import work
-from foliot.store import alerts, people, queues
+from foliot.store import alerts, people, tasks
 from tests.bulk.jobs import Jobs
 from tests.operations.commands import connect, run, sqlite_file, write_fixture
 from tests.operations.every_state import (
@@ -57,7 +57,7 @@ def doings(run):
 def finish(local, app):
     """Do all that handlers, workers, people and the rescuer would."""
     local.store.write(
-        lambda tx: work.interrupt_pushes(local.engine, tx, queues.pushes_in_flight(tx))
+        lambda tx: work.interrupt_pushes(local.engine, tx, tasks.pushes_in_flight(tx))
     )
     Jobs(local, app).work()
     app.post("/workflows/paused/steps/held/resume", {}).expect(200)

@@ -4,14 +4,13 @@ import re
 import tempfile
 from collections import Counter
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
-from foliot.engine import work
-from foliot.store import queues
+from foliot.dispatch.pushes import Pushes
+from foliot.dispatch.timers import Timers
 from tests.support.local import Local
 from tests.triggers.sending import mount
 
@@ -31,11 +30,11 @@ COUNTS = {
     "an answer starts the next step": Count(14, 14, 6),
     "an answer ends the run": Count(10, 10, 4),
     "an attempt fails": Count(9, 10, 5),
-    "a push that waited is leased": Count(11, 12, 7),
+    "a push that waited is leased": Count(12, 13, 8),
     "an answer starts the next item": Count(19, 19, 10),
-    "a worker claims a task": Count(13, 14, 9),
+    "a worker claims a task": Count(11, 12, 7),
     "a worker completes a task": Count(14, 15, 7),
-    "a sleep ends": Count(12, 12, 5),
+    "a sleep ends": Count(13, 13, 6),
 }
 
 
@@ -105,7 +104,7 @@ def test_pushed_steps(local, app, size, expecting):
         local.fail(task, retryable=True)
     local.now += 5000
     with expecting("a push that waited is leased"):
-        assert local.store.write(lambda tx: work.lease_pushes(local.engine, tx, app.id, 1))
+        assert local.duty(Pushes).tick() == 0
 
     task = local.pushed("s0")
     with expecting("an answer starts the next step"):
@@ -133,10 +132,8 @@ def test_the_runs_behind_a_limit_are_not_read(local, app):
         for _ in range(more):
             app.start()
         local.complete("a")
-        [lane] = local.store.read(partial(queues.push_lanes, app_id=app.id))
-        lease = partial(work.lease_pushes, local.engine, lane=lane, limit=32)
         with counting(local) as counts:
-            assert local.store.write(lease) == 1
+            assert local.duty(Pushes).tick() == 0
         costs.append(counts)
     assert costs[0] == costs[1]
 
@@ -155,5 +152,5 @@ def test_sleeps(local, app, size, expecting):
     run_id = app.start()
     local.now += 1000
     with expecting("a sleep ends"):
-        assert local.store.write(lambda tx: work.fire_timers(local.engine, tx, 1))
+        assert local.duty(Timers).tick() == 0
     app.post(f"/runs/{run_id}/cancel").expect(200)

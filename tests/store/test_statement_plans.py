@@ -108,7 +108,7 @@ def test_the_check_notices_a_scan_and_a_sort(plan):
 
 def test_every_statement(plan):
     every = statements()
-    assert {"queues._DUE_PUSHES", "run_counts._OF_ONE_APP.cut", *SORTS} <= every.keys()
+    assert {"queues.PUSHES.first_of_line", "run_counts._OF_ONE_APP.cut", *SORTS} <= every.keys()
     faults = []
     for name, sql in every.items():
         read_whole, sorts = plan(sql)

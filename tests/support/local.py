@@ -6,29 +6,14 @@ from copy import copy
 from foliot.app import create_app, serve_from, services_of
 from foliot.clock import system_clock
 from foliot.dispatch.answers import read_answer
+from foliot.dispatch.dispatcher import duties_of_runs
+from foliot.dispatch.duty import tick_each
+from foliot.dispatch.outlet import HeldPushes
 from foliot.egress.client import Answer as HandlerAnswer
-from foliot.engine import ticks, work
 from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import prepare
-from foliot.store import queues
 from tests.support.client import Answer, Client
-
-
-class HeldPushes:
-    """An outlet that keeps each push for the test to answer."""
-
-    holder = "test"
-
-    def __init__(self):
-        self.sent = []
-
-    def reserve(self, tx, app_id, token, *, new_run):
-        return True
-
-    def send(self, push):
-        self.sent.append(push)
-
 
 _described = {}
 
@@ -52,7 +37,9 @@ class Local(Client):
         self.flask = _flask_app(settings, prepare(settings, bind_hosts=[]), lambda: self.now)
         self.services = services_of(self.flask)
         self.store, self.engine = self.services.store, self.services.engine
-        self.engine.outlet = self._outlet = HeldPushes()
+        self.engine.outlet = self._outlet = HeldPushes(self.store, self.engine, settings.max_pushes)
+        self.duties = duties_of_runs(self.store, self.engine, self._outlet)
+        self._tasks = {}
 
     def _through_flask(self, method, path, headers, body):
         response = self.flask.test_client().open(path, method=method, headers=headers, data=body)
@@ -64,20 +51,20 @@ class Local(Client):
     def advance(self, seconds=0):
         """Move the clock, and do what the background duties then would."""
         self.now += round(seconds * 1000)
-        while self.store.write(self._do_duties):
+        while tick_each(self.duties):
             pass
 
-    def _do_duties(self, tx):
-        done = work.fire_timers(self.engine, tx, 100) + work.settle_queues(self.engine, tx, 100)
-        done += ticks.fire_due(self.engine, tx, 100)
-        for lane in queues.push_heads(tx):
-            done += work.lease_pushes(self.engine, tx, lane, 100)
-        return done
+    def duty(self, kind):
+        return next(duty for duty in self.duties if isinstance(duty, kind))
 
     def pushes(self):
         """The tasks that were pushed and are not answered yet."""
         self.advance()
-        return [json.loads(push.body) for push in self._outlet.sent]
+        for push in self._outlet.sent:
+            if push.task.token not in self._tasks:
+                self._tasks[push.task.token] = self._outlet.body_of(push)
+        bodies = (self._tasks[push.task.token] for push in self._outlet.sent)
+        return [json.loads(body) for body in bodies if body]
 
     def pushed(self, step, index=None):
         """The newest unanswered push of this step."""
@@ -92,9 +79,8 @@ class Local(Client):
 
     def end_push(self, task, result):
         token = (self.pushed(task) if isinstance(task, str) else task)["attemptToken"]
-        [push] = [push for push in self._outlet.sent if push.token == token]
-        self._outlet.sent.remove(push)
-        self.store.write(lambda tx: work.end_push(self.engine, tx, push.ref, token, result))
+        [push] = [push for push in self._outlet.sent if push.task.token == token]
+        self._outlet.answer(push, result)
 
     def complete(self, *tasks, **answer):
         for task in tasks:

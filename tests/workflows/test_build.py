@@ -23,7 +23,7 @@ def test_a_whole_file():
     assert steps["reserve"].dependents == ("approve", "cool-off")
     assert steps["reserve"].retry == Retry(5, "exponential", 1000, 300_000)
     assert steps["approve"].wait == Wait(("approved", "rejected"), ("rejected",), 86400, "fail")
-    assert steps["approve"].when[0].holds({"params": {"total": 100001}})
+    assert steps["approve"].when[0].holds_for(100001)
     assert (steps["ship"].trigger_rule, steps["ship"].heartbeat_seconds) == ("none_failed", 10)
 
     trigger = workflow.trigger

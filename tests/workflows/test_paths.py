@@ -85,7 +85,8 @@ def test_malformed_paths(text):
 )
 def test_conditions_are_typed(found, operator, operand, holds):
     params = {} if found is MISSING else {"a": found}
-    assert Condition(Path.parse("params.a"), operator, operand).holds({"params": params}) is holds
+    path = Path.parse("params.a")
+    assert Condition(path, operator, operand).holds_for(path.resolve({"params": params})) is holds
 
 
 def test_a_condition_describes_itself():

@@ -103,7 +103,9 @@ def test_any_path_over_any_body(text, body, operand):
     assert FilterCondition(path, ("a",)).explain(root).isprintable()
     assert FilterCondition(path, ("a",)).holds(root) is (path.resolve(root) == "a")
     holds = {
-        name: Condition(path, name, [operand] if name == "in" else operand).holds(root)
+        name: Condition(path, name, [operand] if name == "in" else operand).holds_for(
+            path.resolve(root)
+        )
         for name in OPERATORS
     }
     assert holds["eq"] is holds["in"] is not holds["ne"]

@@ -40,9 +40,9 @@ class Place(Table):
 
     id = BigAutoField()
     queue = TextField()  # A digest of the app, the workflow and the key.
+    line = TextField()  # See `queues.Line`.
     run_id = BigIntegerField()
     state = TextField(constraints=one_of("state", "waiting", "holding", "leaving"))
-    capacity = IntegerField()
     displaces = BooleanField()
     due_at = BigIntegerField(null=True)  # When its queue must be looked at again.
 
@@ -50,6 +50,8 @@ class Place(Table):
 add_index(Place, "place_in_queue", "queue state id")
 add_index(Place, "place_of_run", "run_id")
 add_index(Place, "place_due", "due_at", "due_at IS NOT NULL")
+add_index(Place, "place_due_in_line", "line due_at", "due_at IS NOT NULL")
+add_index(Place, "place_due_in_queue", "queue due_at", "due_at IS NOT NULL")
 
 
 class Schedule(Table):
@@ -61,3 +63,6 @@ class Schedule(Table):
 
     class Meta:
         primary_key = CompositeKey("app_id", "workflow")
+
+
+add_index(Schedule, "schedule_of_app", "app_id next_at")

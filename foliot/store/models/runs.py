@@ -91,7 +91,7 @@ class Step(Table):
     answer = TextField(null=True)
     skip_cause = TextField(null=True)
     skip_reason = EscapedTextField(null=True)
-    has_output = BooleanField()
+    output_bytes = IntegerField()
     started_at = BigIntegerField(null=True)
     ended_at = BigIntegerField(null=True)
     error_class = TextField(null=True)
@@ -136,15 +136,13 @@ class Task(Table):
     task_id = TextField()
     app_id = TextField()
     workflow = TextField()
-    queue = TextField(
-        constraints=one_of(
-            "queue", "push", "pull", "pushing", "claimed", "sleep", "signal", "relay", "child"
-        )
-    )
+    queue = TextField()
+    line = TextField()  # See `queues.Line`.
     lane = TextField()
     due_at = BigIntegerField(null=True)
     paused = BooleanField()
     failures = IntegerField()
+    faults = IntegerField()
     holder = TextField(null=True)
     token = TextField(null=True)
     deadline = BigIntegerField(null=True)
@@ -154,12 +152,19 @@ class Task(Table):
         primary_key = CompositeKey("run", "item", "name")
 
 
+IS_PUSH = "queue = 'push' AND NOT paused"
+IS_PULL = "queue = 'pull' AND NOT paused"
+IS_CHECK = "queue = 'check'"
+IS_TIMER = "queue NOT IN ('push', 'pull', 'pushing', 'check') AND due_at IS NOT NULL"
+
 add_index(Task, "task_by_id", "task_id", "item >= 0")
-add_index(Task, "task_push", "lane due_at", "queue = 'push' AND NOT paused")
-add_index(Task, "task_pull", "app_id workflow name due_at", "queue = 'pull' AND NOT paused")
+add_index(Task, "task_push", "line due_at", IS_PUSH)
+add_index(Task, "task_pull", "app_id line due_at", IS_PULL)
+add_index(Task, "task_check", "line due_at", IS_CHECK)
 add_index(Task, "task_paused", "app_id workflow name", "paused")
 add_index(Task, "task_held", "holder", "holder IS NOT NULL")
-add_index(Task, "task_timer", "due_at", "queue IN ('claimed', 'sleep', 'signal', 'relay', 'child')")
+add_index(Task, "task_timer", "due_at", IS_TIMER)
+add_index(Task, "task_timer_line", "line due_at", IS_TIMER)
 
 
 class Event(Table):

@@ -51,6 +51,10 @@ class Pause(Table):
     actor = TextField()
     reason = EscapedTextField(null=True)
     at = BigIntegerField()
+    state = TextField()  # pausing, paused or resuming
 
     class Meta:
         primary_key = CompositeKey("app", "workflow", "step")
+
+
+add_index(Pause, "pause_under_way", "app", "state <> 'paused'")

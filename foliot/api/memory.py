@@ -1,0 +1,75 @@
+"""Keeping the bodies of requests and replies within the process's budgets."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+
+from flask import Response, g, request
+
+from foliot import jsonparts
+from foliot.api.context import raw_body, services
+from foliot.engine.views import MAX_VALUE_BYTES
+from foliot.fairness.parsing import SMALL_BYTES
+from foliot.jsontext import Json
+
+FULL_PAGE_BYTES = 8 * 1024 * 1024
+"""A page ends with the item that takes it past this."""
+
+_LARGEST_VIEW_BYTES = FULL_PAGE_BYTES + MAX_VALUE_BYTES
+_SMALL_REPLY_BYTES = 64 * 1024
+
+
+def body_to_parse(extra_bytes: int) -> bytes:
+    """Waits for room to read the request's body, and then for a turn to parse it."""
+    shared = services()
+    most = shared.settings.max_body_bytes + extra_bytes
+    is_chunked = "HTTP_TRANSFER_ENCODING" in request.environ
+    expected = most if is_chunked else request.content_length or 0
+    if not SMALL_BYTES < expected <= most:  # One that is too large is refused unread.
+        return raw_body(extra_bytes)
+    ticket = shared.request_bodies.wait_for(expected)
+    _held().callback(shared.request_bodies.release, ticket)
+    body = raw_body(extra_bytes)
+    shared.request_bodies.resize(ticket, len(body))
+    _held().enter_context(shared.parsing.turn(len(body)))
+    return body
+
+
+def release_body(_: BaseException | None) -> None:
+    """When a request ends."""
+    if held := g.pop("held", None):
+        held.close()
+
+
+def _held() -> ExitStack:
+    stack: ExitStack = g.setdefault("held", ExitStack())
+    return stack
+
+
+def large_reply(build: Callable[[], Json], most_bytes: int = _LARGEST_VIEW_BYTES) -> Response:
+    """Waits for room, which stays taken until the client has read the reply.
+
+    What `build` returns may hold parts of stored JSON.
+    """
+    replies = services().replies
+    ticket = replies.wait_for(most_bytes)
+    try:
+        body = jsonparts.encode(build())
+    except BaseException:
+        replies.release(ticket)
+        raise
+    if len(body) <= _SMALL_REPLY_BYTES:
+        replies.release(ticket)
+        return Response(body, mimetype="application/json")
+    replies.resize(ticket, len(body))
+
+    def send() -> Iterator[bytes]:
+        try:
+            yield body
+        finally:
+            replies.release(ticket)
+
+    response = Response(
+        send(), mimetype="application/json", headers={"Content-Length": str(len(body))}
+    )
+    response.call_on_close(lambda: replies.release(ticket))  # It may never be started.
+    return response

@@ -1,0 +1,52 @@
+"""Turns at parsing JSON from outside, which costs far more memory and time than its bytes."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import gevent
+
+from foliot.fairness.budget import WaitingBudget
+
+MAX_BYTES_AT_ONCE = 16 * 1024**2
+"""Parsed, they can take 25 times the room."""
+
+SMALL_BYTES = 4 * 1024
+"""A body up to this size costs about what its connection does, and waits for nothing."""
+
+_LARGE_BYTES = 32 * 1024
+_SHORTEST_REST_SECONDS = 0.005
+
+
+class Parsing:
+    def __init__(self) -> None:
+        self._memory = WaitingBudget(MAX_BYTES_AT_ONCE)
+        self._processor = WaitingBudget(1)
+        self._rested_at = 0.0
+
+    @contextmanager
+    def turn(self, size: int) -> Iterator[None]:
+        """Wait until a body of this size may be parsed. Keep nothing of it after the block."""
+        if size <= SMALL_BYTES:
+            yield
+            return
+        with self._memory.holding(size):
+            if size > _LARGE_BYTES:
+                self._wait_for_processor()
+            yield
+
+    def _wait_for_processor(self) -> None:
+        """Parsing holds up every greenlet, so large bodies go one by one, with rests between."""
+        ticket = self._processor.wait_for(1)
+        try:
+            if (rest := self._rested_at - time.monotonic()) > _SHORTEST_REST_SECONDS:
+                gevent.sleep(rest)
+        finally:
+            # The loop gets to this when the caller next waits, and so has done its parsing.
+            gevent.get_hub().loop.run_callback(self._end_turn, ticket, time.thread_time())
+
+    def _end_turn(self, ticket: object, began: float) -> None:
+        """The rest is as long as the work was."""
+        worked = time.thread_time() - began
+        self._rested_at = max(self._rested_at + worked, time.monotonic()) + worked
+        self._processor.release(ticket)
