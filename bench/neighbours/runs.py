@@ -21,8 +21,9 @@ def fan_out(**more):
 
 def value(app, run, path):
     """At a path such as `steps.a.output`: from the view, or fetched if that leaves it out."""
-    if path in run.get("omitted", ()):
-        return app.get(f"/runs/{run['id']}/values/{path}").expect(200)["value"]
+    source, *within = path.split(".")
+    if source == "steps" and run["steps"][within[0]].get("outputOmitted"):
+        return app.get(f"/runs/{run['id']}/steps/{within[0]}/output").expect(200)["output"]
     found = run
     for key in path.split("."):
         found = found[key]

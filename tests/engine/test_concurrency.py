@@ -114,3 +114,13 @@ def test_a_long_queue_of_runs_that_end_at_once_drains(local, app):
     local.complete("a")
     local.advance()
     assert app.items("/runs?status=running") == []
+
+
+def test_a_new_limit_holds_at_once_for_runs_that_wait_under_the_same_key(local, app):
+    app.register({"a": None}, concurrency={"key": "params.repo", "limit": 1})
+    for _ in range(4):
+        app.start({"repo": "one"})
+    app.register({"a": None}, concurrency={"key": "params.other", "limit": 50})
+    assert len(local.pushes()) == 1
+    app.register({"a": None}, concurrency={"key": "params.repo", "limit": 3})
+    assert len(local.pushes()) == 3

@@ -1,3 +1,6 @@
+import pytest
+
+from foliot.fairness.budget import Budget
 from tests.engine.repairing import repair
 
 
@@ -44,6 +47,7 @@ def test_a_fast_rate_catches_up_without_passing_its_share_of_any_second(local, a
     app.register(
         {"a": {"for_each": "params.list", "max_parallel": 400, "limit": {"per_second": 200}}}
     )
+    local.engine.outlet.slots = Budget(1000)
     app.start({"list": [0] * 400})
     counts = []
     for _ in range(80):
@@ -76,3 +80,24 @@ def test_a_slot_whose_attempt_vanished_is_freed_with_the_lease(local, app):
     assert app.claim() == []
     local.advance(1)
     assert app.claim()[0]["runId"] == second
+
+
+@pytest.mark.parametrize("dispatch", ["push", "pull"])
+@pytest.mark.parametrize("numbers", [("per_second", 0.001, 1000), ("concurrency", 1, 50)])
+def test_new_numbers_hold_at_once_also_for_runs_of_the_old_version(local, app, dispatch, numbers):
+    key, tight, loose = numbers
+    claimed = []
+
+    def started():
+        for _ in range(4):
+            local.advance(0.01)
+            claimed.extend(app.claim(max=10))
+        return len(claimed + local.pushes())
+
+    app.register({"a": {"dispatch": dispatch, "limit": {key: tight}}})
+    app.start(), app.start()
+    assert started() == 1
+    app.register({"a": {"dispatch": dispatch, "limit": {key: loose}}})
+    assert started() == 2
+    app.start()
+    assert started() == 3

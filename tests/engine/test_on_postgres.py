@@ -155,3 +155,19 @@ def test_a_connection_that_is_cut_in_a_batch_stores_none_of_it_and_is_replaced(l
         local.store.write(write)
     local.store.write(lambda tx: processes.beat(tx, "kept"))
     assert list(local.store.read(processes.last_seen)) == ["kept"]
+
+
+def test_an_edit_of_a_parent_does_not_undo_its_childs_end(local, app, other):
+    app.register(PULL, "child")
+    app.register({"call": {"workflow": {"id": "child"}}})
+    run_id = app.start()
+    local.advance()
+
+    def edit_while_the_child_ends(tx):
+        with local.engine.editing(tx, local.engine.lock(tx, app.id, run_id)) as run:
+            run.touch(run.step("call"))
+            other.execute("UPDATE task SET due_at = 7 WHERE name = 'call'")
+            other.commit()
+
+    local.store.write(edit_while_the_child_ends)
+    assert other.execute("SELECT due_at FROM task WHERE name = 'call'").fetchall() == [(7,)]

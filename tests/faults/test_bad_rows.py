@@ -1,8 +1,11 @@
 """A run that cannot be worked on holds up no other, and goes on once it is mended."""
 
+from itertools import pairwise
+
 import pytest
 
 from foliot.clock import DAY, SECOND
+from foliot.store import purging
 from tests.faults.stepped import Stepped
 from tests.support.databases import connect, execute, is_postgres
 
@@ -29,14 +32,14 @@ class Unreadable:
 class Unwritable:
     """The database refuses the run's history, which is written last of all."""
 
-    CHANGE, ROW = "INSERT", "NEW"
+    CHANGE, ROW, TABLE = "INSERT", "NEW", "event"
 
     def __init__(self, database, run_id):
         self._database = database
         with connect(database) as other:
             [(row_id,)] = other.execute(f"SELECT id FROM run WHERE uuid = '{run_id}'")
         trigger = (
-            f"CREATE TRIGGER refuse BEFORE {self.CHANGE} ON event FOR EACH ROW"
+            f"CREATE TRIGGER refuse BEFORE {self.CHANGE} ON {self.TABLE} FOR EACH ROW"
             f" WHEN ({self.ROW}.run_id = {row_id})"
         )
         if is_postgres(database):
@@ -50,7 +53,7 @@ class Unwritable:
             execute(database, f"{trigger} BEGIN SELECT raise(ABORT, 'refused'); END")
 
     def mend(self):
-        table = " ON event" if is_postgres(self._database) else ""
+        table = f" ON {self.TABLE}" if is_postgres(self._database) else ""
         execute(self._database, f"DROP TRIGGER refuse{table}")
 
 
@@ -179,9 +182,52 @@ def test_retention_goes_past_a_run_that_it_cannot_delete(local, app, database, p
     fault = Undeletable(database, bad)
     process.tick(31 * DAY / SECOND)
     process.tick()
-    assert [run["id"] for run in app.items("/runs")] == [bad]
+    assert app.items("/runs") == []
+    assert [uuid for _, uuid in local.store.read(lambda tx: purging.hidden(tx, 9))] == [bad]
     assert caplog.text.count(f"could not work on old run {bad}") == 1
 
     fault.mend()
     process.tick(LATER)
-    assert app.items("/runs") == []
+    assert local.store.read(lambda tx: purging.hidden(tx, 9)) == []
+
+
+class RefusedOutput(Unwritable):
+    """Only the answer is refused. The task can be queued and pushed as often as Foliot likes."""
+
+    TABLE = "step_output"
+
+
+def test_an_answer_that_cannot_be_stored_backs_off_and_says_why(local, app, database, process):
+    pushed_at = []
+    process.respond = lambda task: pushed_at.append(local.now) or {"output": task["attempt"]}
+    app.register({"a": {"retry": {"max_attempts": 1}}})
+    app.post("/workflows/flow/steps/a/pause").expect(200)
+    run_id = app.start()
+    fault = RefusedOutput(database, run_id)
+    app.post("/workflows/flow/steps/a/resume").expect(200)
+    for _ in range(32):
+        process.tick(1)
+    assert [later - earlier for earlier, later in pairwise(pushed_at)] == [2000, 4000, 8000, 16000]
+    run = app.run(run_id)
+    step = run["steps"]["a"]
+    assert (run["stuck"], step["waiting"]["reason"], step["attempts"]) == (True, "retry", 0)
+    assert step["error"]["class"] == "internal_error"
+    for query in ("stuck=true", "errorClass=internal_error"):
+        assert [found["id"] for found in app.items(f"/runs?{query}")] == [run_id]
+
+    fault.mend()
+    process.tick(LATER)
+    step = app.run(run_id)["steps"]["a"]
+    assert (step["status"], step["output"], step["error"]) == ("completed", 1, None)
+
+
+def test_a_timer_that_cannot_fire_shows_its_run_as_stuck(app, database, process):
+    app.register({"nap": {"sleep": {"seconds": 1}}})
+    run_id = app.start()
+    fault = Unwritable(database, run_id)
+    process.tick()
+    run = app.run(run_id)
+    assert (run["stuck"], run["steps"]["nap"]["error"]["class"]) == (True, "internal_error")
+    fault.mend()
+    process.tick(LATER)
+    assert app.run(run_id)["status"] == "completed"

@@ -33,9 +33,10 @@ def crowded(local, app, database):
     def populate(tx):
         fill(tx, "shop", "failed", 0, ROWS, 0)
         tx._db.execute_sql(f"""
-            INSERT INTO task (run_id, item, name, task_id, app_id, workflow, queue, lane, due_at,
-                              paused, failures)
-            SELECT id, -1, 'nap', uuid, app_id, workflow, 'sleep', app_id, {2 * tx.now}, false, 0
+            INSERT INTO task (run_id, item, name, task_id, app_id, workflow, queue, line, lane,
+                              due_at, paused, failures, faults)
+            SELECT id, -1, 'nap', uuid, app_id, workflow, 'sleep', app_id, app_id,
+                   {2 * tx.now}, false, 0, 0
             FROM run
         """)
         tx._db.execute_sql("""

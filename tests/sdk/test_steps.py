@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foliot.jsontext import merge_patch
 from foliot.sdk import Steps, Task
+from tests.support.merge_patch import merge_patch
 
 KEYS = st.sampled_from("ab")
 VALUES = st.recursive(

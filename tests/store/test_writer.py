@@ -3,15 +3,20 @@
 import fcntl
 from contextlib import closing, suppress
 from functools import partial
+from unittest.mock import Mock
 
 import gevent
 import pytest
 
 from foliot.errors import Conflict, Unavailable
+from foliot.fairness.owners import Owner, current_owner
 from foliot.settings import Settings
 from foliot.startup import migrate_database
+from foliot.store import processes
 from foliot.store.database import Store, dialect_for
+from foliot.store.models.runs import Process
 from foliot.store.transaction import Statement
+from foliot.store.writer import by_key
 
 ADD = Statement("INSERT INTO note (name) VALUES (:name)")
 NAMES = Statement("SELECT name FROM note ORDER BY name")
@@ -219,3 +224,50 @@ def test_on_sqlite_a_writer_waits_for_its_turn_and_then_gives_up(tmp_path, monke
         with pytest.raises(BlockingIOError):
             store.write(lambda tx: fcntl.flock(turn, fcntl.LOCK_EX | fcntl.LOCK_NB))
         assert store.write(lambda tx: "done") == "done"
+
+
+def test_an_app_fills_only_its_share_of_a_commit(store, committed):
+    commits = {}
+
+    def write(app, name, size, order):
+        def operation(tx):
+            tx.weigh(range(size))
+            commits.setdefault(tx, []).append(add(name, tx))
+
+        current_owner.set(Owner("team", app))
+        store.write(operation, order)
+
+    # In lock order, the oldest of the large writes comes last.
+    large = [("busy", f"large {n}", 10**7, by_key(str(9 - n))) for n in range(5)]
+    jobs = [gevent.spawn(write, *each) for each in (*large, ("quiet", "small", 0, by_key("0")))]
+    gevent.joinall(jobs, raise_error=True)
+    assert list(commits.values()) == [
+        ["small", "large 4", "large 0"],
+        ["large 3", "large 1"],
+        ["large 2"],
+    ]
+    assert len(committed()) == 6
+
+
+@pytest.mark.parametrize("through", ["statement", "query"])
+def test_a_read_that_fails_among_its_rows_leaves_no_old_snapshot(tmp_path, through):
+    settings = Settings(instance_dir=tmp_path)
+    migrate_database(settings, dialect_for(settings))
+    ids, kept = Statement("SELECT id FROM process"), []
+
+    def run_out_of_memory(tx):
+        driver = tx._db.connection()
+        driver.row_factory = Mock(side_effect=[("a",), MemoryError])
+        tx._runner._cursor.row_factory = driver.row_factory
+        try:
+            tx.run(ids) if through == "statement" else tx.select(Process.select(Process.id))
+        finally:
+            driver.row_factory = None
+
+    with closing(Store(dialect_for(settings))) as store:
+        store.write(lambda tx: [processes.beat(tx, name) for name in "abcd"])
+        with pytest.raises(MemoryError) as raised:
+            store.read(run_out_of_memory)
+        kept.append(raised)  # As a log or an error tracker would, with the cursor in its frames.
+        store.write(lambda tx: processes.beat(tx, "e"))
+        assert len(store.read(lambda tx: tx.run(ids))) == 5
