@@ -38,6 +38,7 @@ class _Work(TypedDict):
     status: str
     attempts: int
     output: Any
+    outputOmitted: bool
     error: Failure | None
     waiting: Waiting | None
     skipped: Skipped | None

@@ -4,10 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, TypedDict, Unpack, cast
 
+from foliot.sdk.errors import FoliotError, Unreachable
 from foliot.sdk.replies import BulkJob, BulkJobSummary, BulkResult, Item, Repaired, Run, RunCounts
 from foliot.sdk.transport import Transport, members
 
 BulkAction = Literal["cancel", "redrive", "rewind", "skip", "edit_state", "signal", "purge"]
+
+_MOST_READS = 3
 
 
 class RunFilter(TypedDict, total=False):
@@ -41,15 +44,26 @@ class RunCalls(Transport):
     ) -> Run:
         body = members(workflow=workflow, params=params, idempotency_key=idempotency_key)
         path = self._in_app("runs")
-        return cast(Run, self.request("POST", path, json=body, repeatable=bool(idempotency_key)))
+        run: Run = self.request("POST", path, json=body, repeatable=bool(idempotency_key))
+        return run if self._fetch_omitted(run) else self.get_run(run["id"])
 
     def get_run(self, run_id: str, *, wait_seconds: float | None = None) -> Run:
         """With `wait_seconds`, up to 30, it returns as soon as the run has ended."""
         path, query = self._in_app("runs", run_id), members(wait_seconds=wait_seconds)
         timeout = self.timeout + (wait_seconds or 0)
-        return cast(Run, self.request("GET", path, query=query, timeout=timeout))
+        for _ in range(_MOST_READS):
+            run: Run = self.request("GET", path, query=query, timeout=timeout)
+            if self._fetch_omitted(run):
+                return run
+            query = {}  # The caller's wait has been spent.
+        raise FoliotError(f"Run {run_id} kept changing while its outputs were read. Try again.")
+
+    def get_step_output(self, run_id: str, step: str) -> Any:
+        """None if the step has no output."""
+        return self.request("GET", self._in_app("runs", run_id, "steps", step, "output"))["output"]
 
     def list_runs(self, **filters: Unpack[RunFilter]) -> Iterator[Run]:
+        """In a very large run, steps with `outputOmitted` need `get_step_output`."""
         return self.pages(self._in_app("runs"), members(**filters))
 
     def list_all_runs(self, **filters: Unpack[RunFilter]) -> Iterator[Run]:
@@ -173,4 +187,27 @@ class RunCalls(Transport):
 
     def _repair(self, method: str, run_id: str, action: str, **body: Any) -> Repaired:
         path, is_dry = self._in_app("runs", run_id, action), bool(body.get("dry_run"))
-        return cast(Repaired, self.request(method, path, json=members(**body), repeatable=is_dry))
+        repaired: Repaired = self.request(method, path, json=members(**body), repeatable=is_dry)
+        try:
+            # An output that only a dry run has made is stored nowhere, and keeps its marker.
+            if not self._fetch_omitted(repaired["run"]) and not is_dry:
+                repaired["run"] = self.get_run(run_id)
+        except FoliotError as error:
+            if is_dry:
+                raise
+            # An ApiError would say that the repair was refused, and invite a second one.
+            raise Unreachable(
+                f"The repair was made, but the run's outputs could not be read: {error}"
+            ) from error
+        return repaired
+
+    def _fetch_omitted(self, run: Run) -> bool:
+        """Fills in the outputs that the reply had no room for.
+
+        False if one is not there to fetch, as when its step has been rewound meanwhile.
+        """
+        omitted = {name: step for name, step in run["steps"].items() if step.get("outputOmitted")}
+        for name, step in omitted.items():
+            step["output"] = self.get_step_output(run["id"], name)
+            step["outputOmitted"] = step["output"] is None
+        return not any(step["outputOmitted"] for step in omitted.values())

@@ -72,6 +72,7 @@ ROUTES = {
     f"GET {R}": (APP_READERS, None, 200),
     f"GET {R}/history": (APP_READERS, None, 200),
     f"GET {R}/steps/{{step}}/items": (APP_READERS, None, 200),
+    f"GET {R}/steps/{{step}}/output": (APP_READERS, None, 200),
     f"POST {R}/cancel": (APP_OPERATORS, None, 200),
     f"POST {R}/redrive": (APP_OPERATORS, None, 200),
     f"POST {R}/rewind": (APP_OPERATORS, {"step": "work"}, 200),

@@ -80,6 +80,7 @@ def tasks(cli, app):
     cli("runs signal last go --payload 3")
     steps = app.ended(run_id)["steps"]
     assert (steps["each"]["output"], steps["ok"]["output"]["payload"]) == ([1, 2], 3)
+    assert cli.json("runs output last each") == [1, 2]
 
 
 def repairs(cli, app):

@@ -21,7 +21,7 @@ METHODS = [name for name in dir(Client) if not hasattr(Transport, name) and name
 class Recorder(Client):
     def request(self, method, path, *, json=None, query=None, **_):
         self.sent = (method.lower(), path, set(json or ()), set(query or ()))
-        return defaultdict(list, items=[], nextCursor=None)
+        return defaultdict(list, items=[], nextCursor=None, steps={}, run={"steps": {}})
 
 
 def request_of(name):

@@ -133,6 +133,14 @@ def items(api: Api, run: str, step: str, status: str | None, limit: int | None) 
 
 @runs.command()
 @_one_run
+@click.argument("step")
+def output(api: Api, run: str, step: str) -> None:
+    """Print the whole of a step's output, as JSON."""
+    terminal.show_json(api.get(address_of(find_run(api, run), "steps", step, "output"))["output"])
+
+
+@runs.command()
+@_one_run
 @repairs.SIGNAL.arguments
 @options.reason()
 def signal(api: Api, run: str, name: str, **rest: Json) -> None:
