@@ -40,7 +40,7 @@ def apply(store: Store, verified_body: bytes) -> None:
     event = _parse(verified_body)
     kind, data = event.get("type"), event.get("data")
     if kind == "user.updated":
-        if account := Account.read(data):
+        if account := _account(data):
             store.write(lambda tx: accounts.refresh(tx, account))
         else:
             log.warning("Clerk webhook: ignored a user.updated event that cannot be read")
@@ -52,9 +52,19 @@ def apply(store: Store, verified_body: bytes) -> None:
         store.write(lambda tx: accounts.delete(tx, clerk_id))
 
 
+def _account(user: Json) -> Account | None:
+    """A value that no database can hold spoils the event only in a field that would be stored."""
+    try:
+        if account := Account.read(user):
+            jsontext.dump_checked([account.name, account.verified_addresses[:1]])
+    except (jsontext.InvalidJson, OverflowError):  # The second is an infinite `updated_at`.
+        return None
+    return account
+
+
 def _parse(body: bytes) -> dict[str, Json]:
     try:
-        event = jsontext.parse(body)
+        event = jsontext.parse_event(body)
     except jsontext.InvalidJson as error:
         log.warning("Clerk webhook: an event is not JSON: %s", error)
         return {}

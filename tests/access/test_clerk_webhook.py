@@ -63,6 +63,32 @@ def test_the_newest_update_stands(foliot, team):
     assert profile(team.owner.sign_in_again()) == ("newer", "newer@example.com")
 
 
+@pytest.mark.parametrize(
+    ("changed", "is_taken"),
+    [
+        ({"unsafe_metadata": {"\ud83d": ["\ud83d", "HUGE"]}}, True),
+        ({"email_addresses": [address("new@example.com"), address("\ud83d@example.com")]}, True),
+        ({"last_name": "\ud83d"}, False),
+        ({"email_addresses": [address("\ud83d@example.com")]}, False),
+        ({"updated_at": "HUGE"}, False),
+    ],
+)
+def test_a_value_that_cannot_be_stored_matters_only_where_it_would_be(
+    foliot, team, changed, is_taken
+):
+    before = profile(team.owner)
+    new = {"first_name": "New", "email_addresses": [address("new@example.com")]}
+    user = team.owner.user | new | {"updated_at": LATER} | changed
+    body = json.dumps({"type": "user.updated", "data": user}).replace('"HUGE"', "1e999")
+    deliver(foliot, body.encode()).expect(204)
+    assert profile(team.owner) == (("New", "new@example.com") if is_taken else before)
+
+
+def test_a_deletion_is_read_whatever_else_it_holds(foliot, team):
+    send_event(foliot, "user.deleted", {"id": team.owner.user["id"], "x": "\ud83d"}).expect(204)
+    assert team.owner.get("/me").status == 401
+
+
 def test_no_event_adds_a_person_or_changes_a_role(foliot, team):
     viewer, invited = team.add("viewer"), team.outsider("As Signed Up")
     team.invite(invited.email, "owner")
