@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from foliot.sdk.calls import Call
 from foliot.sdk.outcomes import Completed, Failed, Outcome, StepFunction, log
 from foliot.sdk.task import Task
+from foliot.sdk.variables import setting, with_cause
 
 _LONGEST_PUSH_SECONDS = 300
 _SIGNED_HEADERS = ("webhook-id", "webhook-timestamp", "webhook-signature")
@@ -103,12 +103,12 @@ class Pushes:
             raise Refusal(400, "the body is signed, but is not a task") from None
 
     def _signatures(self) -> Webhook:
-        secret = os.environ.get("FOLIOT_SIGNING_SECRET") if self._secret is None else self._secret
-        secret = (secret or "").lstrip("\ufeff").strip()
+        secret = setting(self._secret, "FOLIOT_SIGNING_SECRET")
         if _SECRET.fullmatch(secret):
             return Webhook(secret)
         problem = "is not whsec_ and base64" if secret else "is not set"
         message = f"the handler's signing secret (FOLIOT_SIGNING_SECRET) {problem}"
+        message = with_cause(message, secret)
         log.error(message)
         raise Refusal(500, message)
 

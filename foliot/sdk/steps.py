@@ -18,10 +18,13 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=StepFunction)
 H = TypeVar("H", bound=Hook)
 
+# Room for the largest task: 64 MiB of inputs, 20 MiB of parameters and state, and an item of those.
+_MAX_BODY_BYTES = 128 * 1024 * 1024
+
 
 class Steps:
     def __init__(
-        self, signing_secret: str | None = None, *, max_body_bytes: int = 32 * 1024 * 1024
+        self, signing_secret: str | None = None, *, max_body_bytes: int = _MAX_BODY_BYTES
     ) -> None:
         """Without `signing_secret`, FOLIOT_SIGNING_SECRET is read when a push arrives."""
         self._functions: dict[tuple[str | None, str], StepFunction] = {}

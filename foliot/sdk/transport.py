@@ -1,7 +1,6 @@
 """Requests to the API: settings, errors, paging, and retries where a repeat does no harm."""
 
 import json as jsonlib
-import os
 import random
 import re
 import time
@@ -15,6 +14,7 @@ from urllib3.exceptions import ConnectTimeoutError, HTTPError, NewConnectionErro
 
 from foliot.sdk.errors import UNEXPECTED_REPLY, ApiError, FoliotError, Unreachable, error_class
 from foliot.sdk.forks import PerProcess
+from foliot.sdk.variables import damage, setting, with_cause
 
 _DEFAULT_URL = "http://127.0.0.1:8080"
 _URL = re.compile(r"https?://[^/?#@\s]+(/[^?#\s]*)?", re.IGNORECASE)
@@ -40,21 +40,23 @@ class Transport:
         retries: int = 2,
     ) -> None:
         """What is not given comes from FOLIOT_URL, FOLIOT_TOKEN and FOLIOT_APP."""
-        self.url = (_setting(url, "FOLIOT_URL") or _DEFAULT_URL).rstrip("/")
-        self.app = _setting(app, "FOLIOT_APP") or None
+        self.url = (setting(url, "FOLIOT_URL") or _DEFAULT_URL).rstrip("/")
+        self.app = setting(app, "FOLIOT_APP") or None
         self.timeout = timeout
         self.retries = retries
-        self._token = _setting(token, "FOLIOT_TOKEN")
+        # An operator's token may really have quotes, so only a refusal can tell.
+        self._token = setting(token, "FOLIOT_TOKEN", keep_quotes=True)
+        self._token_damage = damage(self._token) if token is None else None
         # Neither is quoted: the one may hold a password, and the other is one.
         if not _URL.fullmatch(self.url):
-            raise FoliotError(
+            message = (
                 "The server's address (FOLIOT_URL) must look like https://foliot.example.com, "
                 "with no credentials or query."
             )
+            raise FoliotError(with_cause(message, self.url))
         if not re.fullmatch(r"[!-~]*", self._token):
-            raise FoliotError(
-                "The token (FOLIOT_TOKEN) must be ASCII, on one line, with no spaces."
-            )
+            message = "The token (FOLIOT_TOKEN) must be ASCII, on one line, with no spaces."
+            raise FoliotError(with_cause(message, self._token))
         # Processes that shared a connection would read each other's replies.
         self._pool = PerProcess(lambda: urllib3.PoolManager(maxsize=64, retries=False))
 
@@ -145,6 +147,8 @@ class Transport:
         if not isinstance(value, dict) or not isinstance(code := value.get("error"), str):
             raise self._unexpected(status)
         message = str(value.get("message") or f"{self.url} refused the request.")
+        if status == 401 and self._token_damage:
+            message += f" FOLIOT_TOKEN {self._token_damage}."
         raise error_class(status)(status, code, message, value.get("fields"))
 
     def _unexpected(self, status: int) -> ApiError:
@@ -155,6 +159,8 @@ class Transport:
     def _in_app(self, *segments: str) -> str:
         if self.app is None:
             raise FoliotError("This call needs an app. Pass app= to Client, or set FOLIOT_APP.")
+        if cause := damage(self.app):
+            raise FoliotError(f"The app's id (FOLIOT_APP) {cause}.")
         return path_of("apps", self.app, *segments)
 
 
@@ -172,10 +178,6 @@ def members(**given: Any) -> dict[str, Any]:
 
 def camel_case(name: str) -> str:
     return re.sub(r"_(.)", lambda match: match[1].upper(), name)
-
-
-def _setting(given: str | None, variable: str) -> str:
-    return (os.environ.get(variable, "") if given is None else given).lstrip("\ufeff").strip()
 
 
 def _plain(value: object) -> Any:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import queue
 from datetime import UTC, datetime, timedelta
+from io import BytesIO
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +12,7 @@ import urllib3
 from flask import Flask
 from standardwebhooks import Webhook
 
+from foliot.engine import payloads, views
 from foliot.sdk import Defer, Fail, Retry, Steps
 from tests.sdk.hosting import ended, new_app, push_to, serving_asgi, serving_wsgi, start, until
 
@@ -186,6 +188,8 @@ def test_what_is_not_a_task_runs_nothing(site):
         ("", 500, "is not set"),
         ("not a secret!", 500, "is not whsec_"),
         (f"{OTHER_SECRET}\r\n", 200, "x"),
+        (f'\ufeff"{OTHER_SECRET}"\r', 200, "x"),
+        (f"{OTHER_SECRET} # the shop's", 500, "seems to end in a # comment"),
     ],
 )
 def test_the_secret_is_read_when_a_push_arrives(monkeypatch, secret, status, words):
@@ -195,4 +199,17 @@ def test_the_secret_is_read_when_a_push_arrives(monkeypatch, secret, status, wor
         monkeypatch.setenv("FOLIOT_SIGNING_SECRET", secret)
         reply = post(url, body, proof(OTHER_SECRET, body))
     assert (reply.status, len(called)) == (status, status == 200)
-    assert words in reply.data.decode()
+    assert words in reply.data.decode() and OTHER_SECRET not in reply.data.decode()
+
+
+@pytest.mark.parametrize(("more", "status"), [(0, "401"), (2**30, "413")])
+def test_a_handler_has_room_for_the_largest_task(more, status):
+    with_item = payloads.MAX_INPUT_BYTES + 2 * views.MAX_VALUE_BYTES
+    headers = {
+        f"HTTP_{k.upper().replace('-', '_')}": v for k, v in proof(OTHER_SECRET, b"x").items()
+    }
+    # The length is announced and not sent: a push that is let in fails at its signature.
+    request = {"REQUEST_METHOD": "POST", "CONTENT_LENGTH": str(with_item + more), **headers}
+    answers = []
+    Steps(OTHER_SECRET).wsgi()(request | {"wsgi.input": BytesIO()}, lambda s, _: answers.append(s))
+    assert answers[0].startswith(status)
