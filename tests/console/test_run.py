@@ -1,9 +1,12 @@
 """One run: reading it, and every way to change it."""
 
 import re
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
+from foliot.engine.attempts import OWN_FAULT
+from foliot.engine.steps import describe
 from tests.console.shop import APPROVAL, STEPS
 
 BIG = 9007199254740993
@@ -168,3 +171,56 @@ def test_a_run_of_ten_thousand_items(console, shop):
     console.button("Skip item").click()
     console.confirm()
     expect(console.summary).to_contain_text("has done 1 of 10,000 items, and")
+
+
+@contextmanager
+def showing(console, shop, run_id, **changes):
+    """The run's page, with these members changed in its steps. Every other reply is real."""
+    run, address = shop.app.run(run_id), f"{console.url}/{shop.page_of(run_id)}"
+    for name, members in changes.items():
+        run["steps"][name] |= members
+    if any(step["waiting"] for step in run["steps"].values()):
+        run |= {"status": "running", "error": None, "endedAt": None}
+    console.page.route(address, lambda route: route.fulfill(json=run))
+    console.go(shop.page_of(run_id))
+    yield run
+    console.page.unroute(address)
+
+
+def test_an_output_that_was_left_out_is_loaded_on_request(console, shop):
+    shop.trouble = None
+    run_id = shop.app.start({"order": "<b>A-1</b>"})
+    shop.app.ended(run_id)
+    step = console.region("Step")
+    with showing(console, shop, run_id, reserve={"output": None, "outputOmitted": True}) as run:
+        for name, title, blocks in [("ship", "Inputs", 1), ("reserve", "Output", 0)]:
+            step.get_by_label("Step").select_option(name)
+            expect(step.locator("pre")).to_have_count(blocks)
+            part = step.locator(".titled", has=console.page.get_by_role("heading", name=title))
+            expect(part).to_contain_text("The output of reserve was left out")
+            expect(step).not_to_contain_text("null")
+            console.button("Load the output of reserve").click()
+            expect(part.locator("pre")).to_contain_text('"order": "<b>A-1</b>"')
+
+        shop.app.post(f"/runs/{run_id}/rewind", {"step": "reserve"}).expect(200)
+        run["steps"]["reserve"]["endedAt"] = shop.app.ended(run_id)["steps"]["reserve"]["endedAt"]
+        with console.page.expect_response("**/steps/reserve/output"):
+            console.refresh()
+
+
+def test_a_step_that_foliot_could_not_store_is_not_said_to_have_failed(console, shop):
+    waiting = {"reason": "retry", "until": "2999-01-01T00:00:00.000Z"}
+    ship = {"status": "waiting", "attempts": 0, "error": describe(OWN_FAULT), "waiting": waiting}
+    with showing(console, shop, shop.failed_run(), ship=ship):
+        expect(console.summary).to_contain_text(
+            "Step ship is held up because Foliot could not store a change to it, and tries again in"
+        )
+        expect(console.region("Step")).to_contain_text("Its log says why")
+
+
+def test_a_pending_step_that_is_queued_waits_for_its_turn(console, shop):
+    pending = {"status": "pending", "error": None}
+    ship = pending | {"waiting": {"reason": "dependencies", "until": None, "on": ["notify"]}}
+    notify = pending | {"waiting": {"reason": "queued", "until": None}}
+    with showing(console, shop, shop.failed_run(), ship=ship, notify=notify):
+        expect(console.summary).to_contain_text("Step notify is waiting for its turn to start.")

@@ -12,8 +12,9 @@ import { statusIcon, stepStatus, toneOf } from "../../ui/status.js";
 import { deliveryDetails } from "../deliveries.js";
 import { runHeader } from "./header.js";
 import { historyTable } from "./history.js";
+import { AskedOutputs } from "./outputs.js";
 import { stepPanel } from "./step.js";
-import { itemsDone, keyStep } from "./summary.js";
+import { isOwnFault, itemsDone, keyStep } from "./summary.js";
 import { timeline } from "./timeline.js";
 
 const ROWS_AT_A_TIME = 100;
@@ -31,6 +32,7 @@ function caption(step, written) {
   const status = label(stepStatus(step));
   if (step.skipped) return `${status} · ${step.skipped.cause.replace("_", " ")}`;
   if (step.items) return `${status} · ${number(itemsDone(step.items))}/${number(step.items.total)}`;
+  if (isOwnFault(step)) return `${status} · internal error`;
   if (step.error && step.attempts) return `${status} · ${count(step.attempts, "attempt")}`;
   if (step.status === "completed" && step.startedAt)
     return `${status} · ${runTime(step.startedAt, step.endedAt)}`;
@@ -46,6 +48,7 @@ class RunPage {
     this.view = view;
     this.path = runPath(address);
     this.history = new Pages(`${this.path}/history`, { limit: 500 });
+    this.outputs = new AskedOutputs(this.path);
   }
 
   get chosen() {
@@ -69,7 +72,11 @@ class RunPage {
       this.layout = layOut(this.steps);
     }
     this.run = run;
-    await Promise.all([this.loadItems(), this.tab === "Delivery" && this.loadDelivery()]);
+    await Promise.all([
+      this.loadItems(),
+      this.outputs.load(run),
+      this.tab === "Delivery" && this.loadDelivery(),
+    ]);
     this.draw();
     if (isNewVersion) revealChosenStep();
   }
@@ -100,6 +107,7 @@ class RunPage {
 
   choose = (step) => {
     this.items = null;
+    this.outputs = new AskedOutputs(this.path); // Each may be many megabytes.
     this.change({ step, items: null });
     revealChosenStep();
   };
@@ -107,6 +115,11 @@ class RunPage {
   filterItems = (items) => {
     this.items = null;
     this.change({ items });
+  };
+
+  askForOutput = (name) => {
+    this.outputs.ask(name);
+    this.change({});
   };
 
   showMore = () => {

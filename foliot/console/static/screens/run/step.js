@@ -19,6 +19,7 @@ import {
 } from "../../ui/parts.js";
 import { badge, stepStatus } from "../../ui/status.js";
 import { rewind, setPaused, signal, skip } from "./actions.js";
+import { inputsFrom, outputOf } from "./outputs.js";
 import { activity, itemsDone } from "./summary.js";
 
 const STATUSES = ["failed", "running", "waiting", "pending", "completed", "skipped", "cancelled"];
@@ -93,7 +94,6 @@ function itemList(page, name, counts) {
 export function stepPanel(page, name) {
   const { run, steps } = page;
   const [written, step] = [steps.get(name), run.steps[name]];
-  const inputs = Object.fromEntries(written.dependsOn.map((on) => [on, run.steps[on].output]));
   const choices = Object.entries(run.steps).map(([each, its]) => [
     each,
     each === name ? each : `${each} (${stepStatus(its)})`,
@@ -118,8 +118,8 @@ export function stepPanel(page, name) {
         ["Child", childLink(run, step)],
       ]),
       step.items && itemList(page, name, step.items),
-      step.output !== null && titled("Output", jsonBlock(step.output)),
-      written.dependsOn.length > 0 && titled("Inputs", jsonBlock(inputs)),
+      outputOf(page, name),
+      inputsFrom(page, written.dependsOn),
     ),
   );
 }

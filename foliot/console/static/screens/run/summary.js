@@ -26,9 +26,20 @@ const WAITS = {
 
 export const itemsDone = (items) => items.total - items.pending - items.open - items.failed;
 
+/** Foliot could not store a change to the step, which costs it no attempt. */
+export const isOwnFault = (step) => step.error?.class === "internal_error";
+
+// Nothing that it depends on is open, but it is an item beyond max_parallel or part of a large change.
+const awaitsTurn = (step) => step.status === "pending" && step.waiting?.reason === "queued";
+
 /** What an open step is doing, to follow its name. */
 export function activity(step, withError = true) {
   const { waiting, items, error, attempts } = step;
+  if (awaitsTurn(step)) return "is waiting for its turn to start";
+  if (isOwnFault(step) && withError) {
+    const when = waiting?.reason === "retry" ? ` ${relative(waiting.until)}` : "";
+    return `is held up because Foliot could not store a change to it, and tries again${when}`;
+  }
   const running = items
     ? "is running"
     : `is running attempt ${attempts}, and waits for the handler's answer`;
@@ -46,7 +57,8 @@ export function keyStep(run) {
   if (run.error?.step) return run.error.step;
   const steps = Object.entries(run.steps);
   for (const status of URGENCY) {
-    const found = steps.find(([, step]) => stepStatus(step) === status);
+    const alike = steps.filter(([, step]) => stepStatus(step) === status);
+    const found = alike.find(([, step]) => awaitsTurn(step)) ?? alike[0];
     if (found) return found[0];
   }
   return steps[0][0];
