@@ -1,10 +1,18 @@
 """Reading, following and repairing one run."""
 
+import json
 import re
 
 import pytest
 
-from tests.cli.commands import PULL, TWO_STEPS, failed_run
+from foliot.cli.client import api
+from foliot.cli.client.history import happening
+from foliot.cli.client.timeline import run_summary
+from foliot.engine import views
+from foliot.engine.attempts import OWN_FAULT
+from foliot.engine.steps import describe
+from foliot.sdk import Steps
+from tests.cli.commands import PULL, TWO_STEPS, Commands, failed_run
 
 HOSTILE = "\x1b[2J\x9b[red]:smile:[/]\r\n\u202e"
 HARMLESS = r"\x1b[2J\x9b[red]:smile:[/]\r\n\u202e"
@@ -129,3 +137,40 @@ def test_nothing_changes_without_a_terminal_or_yes(cli, app):
     assert "failed → running" in cli("runs redrive last --dry-run --yes").stdout
     assert app.using(app.key).run(run_id)["status"] == "failed"
     assert len(app.items("/workflows")) == 1
+
+
+def test_an_output_that_was_left_out_is_named_and_can_be_read(foliot, tmp_path, monkeypatch):
+    large, steps = HOSTILE * 20, Steps()
+    steps.step("report")(lambda task: large)
+    (file := tmp_path / "flow.yaml").write_text("id: flow\nsteps:\n  report:\n")
+    foliot.load(file, steps=steps)
+    foliot.client.start_run("flow", idempotency_key="once")
+    # The fixture's server is in this process, where the limit can be lowered.
+    monkeypatch.setattr(views, "MAX_VALUE_BYTES", 100)
+    monkeypatch.setattr(api, "Client", lambda url, token: foliot.client)
+    cli = Commands(FOLIOT_TOKEN="unused", FOLIOT_APP=foliot.client.app)
+
+    shown = cli("runs show last").stdout
+    assert re.search(r"report +completed .* output left out", shown)
+    printed = cli(shown.splitlines()[-1].removeprefix("foliot ")).stdout
+    assert json.loads(printed) == large and printed.strip().isprintable()
+    for command in ("show last", "watch last", "start flow --idempotency-key once"):
+        assert cli.json(f"runs {command}")["steps"]["report"]["output"] == large
+    assert cli.json("runs list")[0]["steps"]["report"]["outputOmitted"] is True
+    assert "no step" in cli("runs output last absent", status=5).stderr
+
+
+def test_an_item_beyond_max_parallel_waits_for_its_turn(cli, app):
+    app.register({"each": {**PULL, "for_each": "params.all", "max_parallel": 1}})
+    app.start({"all": [1, 2]})
+    assert re.search(r"1 +pending +2 +waits for its turn", cli("runs items last each").stdout)
+
+
+def test_a_fault_of_foliots_own_is_named(app):
+    app.register(TWO_STEPS)
+    run, error = app.run(app.start()), describe(OWN_FAULT)
+    waiting = {"reason": "retry", "until": "2999-01-01T00:00:00.000Z"}
+    run["steps"]["pack"] |= {"error": error, "waiting": waiting}
+    assert re.match(r"pack: attempt 1 is due in .*; internal_error: Foliot", run_summary(run))
+    event = {"type": "attempt_interrupted", "actor": None, "error": error}
+    assert happening(event).plain.startswith("interrupted by internal_error: Foliot could not")

@@ -1,5 +1,6 @@
 """From what a person types for a run to the run itself."""
 
+import copy
 import re
 import sys
 from itertools import islice
@@ -28,6 +29,15 @@ def runs_in_reach(api: Api) -> str:
 
 def address_of(run: Json, *segments: str) -> str:
     return path("apps", run["appId"], "runs", run["id"], *segments)
+
+
+def with_outputs(api: Api, run: Json) -> Json:
+    """For --json, whose reader may take a null for the output itself."""
+    if not any(step.get("outputOmitted") for step in run["steps"].values()):
+        return run
+    client = copy.copy(api.client)
+    client.app = run["appId"]
+    return client.get_run(run["id"])
 
 
 def find_run(api: Api, typed: str) -> Json:

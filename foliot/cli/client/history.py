@@ -61,6 +61,8 @@ def _words(event: Json) -> tuple[str, str | None]:
             again = event.get("retryAt") and times.between(event["at"], event["retryAt"])
             after = f"in {times.duration(again)} " if again else ""
             return "retrying", f"{after}after {failure(event['error'])}"
+        case "attempt_interrupted" if event.get("error"):
+            return "interrupted", f"by {failure(event['error'])}"
         case "step_failed" | "run_failed":
             return "failed", f"with {failure(event['error'])}"
         case "step_waiting" if event.get("signals"):

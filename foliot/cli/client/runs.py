@@ -5,7 +5,7 @@ import click
 from foliot.cli import terminal, times
 from foliot.cli.client import asking, history, options, repairs, timeline
 from foliot.cli.client.api import Api, Columns, api_command, given
-from foliot.cli.client.finding import address_of, find_run, listed_id, runs_in_reach
+from foliot.cli.client.finding import address_of, find_run, listed_id, runs_in_reach, with_outputs
 from foliot.cli.client.watching import watch_run
 from foliot.jsontext import Json
 
@@ -90,7 +90,7 @@ def start(
     body = given(workflow=workflow, params=params, idempotencyKey=idempotency_key)
     run = api.send("POST", api.in_app("runs"), body)
     if not (watch or timeout is not None):
-        api.report(run, run["id"])
+        api.report(with_outputs(api, run) if api.as_json else run, run["id"])
         return
     terminal.note(f"Watching run {run['id']}")
     watch_run(api, run, timeout)
@@ -101,7 +101,7 @@ def start(
 def show(api: Api, run: str) -> None:
     """Show a run's steps on a timeline, and why any waits."""
     found = find_run(api, run)
-    api.report(found, *timeline.run_lines(found))
+    api.report(with_outputs(api, found) if api.as_json else found, *timeline.run_lines(found))
 
 
 @runs.command()

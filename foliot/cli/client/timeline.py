@@ -38,7 +38,12 @@ def run_lines(run: Json) -> list[Text]:
         for name, step in steps.items()
     )
     headings = ["STEP", "STATUS", "TIMELINE", "TOOK", ""]
-    return [*terminal.facts(facts), Text(), *terminal.table(headings, rows, wrap=True)]
+    lines = [*terminal.facts(facts), Text(), *terminal.table(headings, rows, wrap=True)]
+    if omitted := [name for name, step in steps.items() if step.get("outputOmitted")]:
+        which = omitted[0] if len(omitted) == 1 else "STEP"
+        command = f"foliot runs output {run['id']} {which} --app {run['appId']}"
+        lines += [Text(), text("To read an output that was left out for its size:"), text(command)]
+    return lines
 
 
 def run_status(run: Json) -> Text:
@@ -50,7 +55,7 @@ def run_summary(run: Json) -> str:
     if run["error"]:
         return _run_failure(run["error"])
     for name, step in run["steps"].items():
-        if step["status"] in ("running", "waiting"):
+        if step["status"] in ("running", "waiting") or _awaits_turn(step):
             return f"{name}: {outcome(step) or step['status']}"
     return ""
 
@@ -78,7 +83,14 @@ def outcome(step: Json) -> str:
         parts.append(failure(step["error"]))
     elif step["output"] is not None:
         parts.append(brief(step["output"], 120))
+    elif step.get("outputOmitted"):
+        parts.append("output left out")
     return "; ".join(parts)
+
+
+def _awaits_turn(step: Json) -> bool:
+    """An item beyond max_parallel, or a step that a large change has not reached yet."""
+    return step["status"] == "pending" and (step["waiting"] or {}).get("reason") == "queued"
 
 
 def _why_it_waits(step: Json) -> str:
@@ -87,6 +99,8 @@ def _why_it_waits(step: Json) -> str:
     match waiting["reason"]:
         case "dependencies":
             return f"after {', '.join(waiting['on'])}"
+        case "queued" if _awaits_turn(step):
+            return "waits for its turn to start"
         case "retry":
             return f"attempt {step['attempts'] + 1} is due {until}"
         case "sleep":

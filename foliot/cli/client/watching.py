@@ -11,7 +11,7 @@ from rich.text import Text
 from foliot.cli import terminal
 from foliot.cli.client.api import Api
 from foliot.cli.client.exits import Exit, Stop
-from foliot.cli.client.finding import address_of
+from foliot.cli.client.finding import address_of, with_outputs
 from foliot.cli.client.history import HistoryTail, event_line
 from foliot.cli.client.timeline import run_lines
 from foliot.jsontext import Json
@@ -25,6 +25,7 @@ def watch_run(api: Api, run: Json, timeout: int | None) -> None:
     if api.as_json:
         for latest in looks:
             run = latest
+        run = with_outputs(api, run)
         terminal.show_json(run)
     elif screen.is_terminal:
         screen.soft_wrap = False

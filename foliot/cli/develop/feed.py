@@ -93,10 +93,13 @@ def _delivery_line(delivery: Json) -> Text:
 
 def _event_line(run: Json, event: Json) -> Text:
     name = text(subject(event) if event["step"] else run["workflow"], "bold")
-    shown = None
+    shown, instead = None, ""
     if event["type"] == "run_started":
         shown = run["params"]
     elif event["type"] == "step_completed" and event.get("index") is None:
-        shown = run["steps"].get(event["step"], {}).get("output")
-    value = text("" if shown is None else f" {brief(shown, 120)}", "dim")
+        step = run["steps"].get(event["step"], {})
+        shown = step.get("output")
+        if step.get("outputOmitted"):
+            instead = " (output left out)"
+    value = text(instead if shown is None else f" {brief(shown, 120)}", "dim")
     return _entry(event["at"], short_id(run["id"]), name, " ", happening(event), value)
