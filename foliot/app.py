@@ -11,7 +11,7 @@ from foliot.api.context import EXTENSION
 from foliot.api.errors import announce
 from foliot.api.mounting import mount_api
 from foliot.clock import Clock
-from foliot.fairness.owners import ANYONE, current_owner
+from foliot.fairness.owners import current_owner, of_address
 from foliot.request_ids import with_request_ids
 from foliot.services import Services
 from foliot.settings import Settings
@@ -38,8 +38,9 @@ def serve_from(app: Flask, services: Services) -> Flask:
 
     # Deliveries go round Flask: they have replies of their own, and are most of the traffic.
     def route(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        current_owner.set(ANYONE)  # The connection's last request may have been another app's.
-        if belongs_to_api(environ.get("PATH_INFO", ""), listen_only=settings.listen_only):
+        path = environ.get("PATH_INFO", "")
+        current_owner.set(of_address(path))
+        if belongs_to_api(path, listen_only=settings.listen_only):
             return api(environ, start_response)
         return triggers(environ, start_response)
 

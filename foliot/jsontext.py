@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import sys
 from typing import Any, NoReturn, TypeAlias
 
 Json: TypeAlias = Any
@@ -11,6 +12,7 @@ MAX_DEPTH = 100
 
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 
 
 class InvalidJson(ValueError):
@@ -37,6 +39,7 @@ def _integer_or_infinity(text: str) -> int | float:
 
 _decoder = json.JSONDecoder(parse_constant=_refuse_constant, parse_float=_finite_float)
 _event_decoder = json.JSONDecoder(parse_constant=_refuse_constant, parse_int=_integer_or_infinity)
+_quick_event_decoder = json.JSONDecoder(parse_constant=_refuse_constant)
 _encoder = json.JSONEncoder(
     ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
 )
@@ -56,7 +59,12 @@ def parse_event(data: bytes) -> Json:
 
     Text may hold half of a surrogate pair, and a number that is too large is an infinity.
     """
-    return _decode(data, _event_decoder)[1]
+    # Calling Python for each integer triples the time, so that is only for a body that needs it.
+    return _decode(data, _event_decoder if _has_long_number(data) else _quick_event_decoder)[1]
+
+
+def _has_long_number(data: bytes) -> bool:
+    return b"0" * sys.int_info.str_digits_check_threshold in data.translate(_DIGITS_AS_ZERO)
 
 
 def dump_checked(value: Json) -> str:

@@ -1,4 +1,4 @@
-"""Lines in which work takes turns, the size of each output, and pauses that apply in parts."""
+"""Lines in which work takes turns, the sizes of stored values, and pauses that apply in parts."""
 
 from typing import Any
 
@@ -49,10 +49,16 @@ CREATE INDEX task_failing ON task (app_id, workflow, name) WHERE failures >= 3;
 
 ALTER TABLE step ADD COLUMN output_bytes INTEGER NOT NULL DEFAULT 0;
 UPDATE step SET output_bytes = (
-    SELECT {output_bytes} FROM step_output
+    SELECT {bytes_of}output{end} FROM step_output
     WHERE run_id = step.run_id AND item = step.item AND name = step.name
 ) WHERE has_output;
 ALTER TABLE step DROP COLUMN has_output;
+
+ALTER TABLE run ADD COLUMN state_bytes INTEGER NOT NULL DEFAULT 2;
+UPDATE run SET state_bytes = (SELECT {bytes_of}state{end} FROM run_payload WHERE run_id = run.id)
+WHERE state_version > 0;
+UPDATE run_payload SET params_length = {bytes_of}params{end}
+WHERE params_length <> {bytes_of}params{end};
 
 ALTER TABLE place DROP COLUMN capacity;
 ALTER TABLE place ADD COLUMN line TEXT NOT NULL DEFAULT '';
@@ -70,9 +76,10 @@ CREATE INDEX pause_under_way ON pause (app_id) WHERE state <> 'paused'
 SQLITE = {
     "bigint": "INTEGER",
     "clustered": " WITHOUT ROWID",
-    "output_bytes": "length(CAST(output AS BLOB))",
+    "bytes_of": "length(CAST(",
+    "end": " AS BLOB))",
 }
-POSTGRES = {"bigint": "BIGINT", "clustered": "", "output_bytes": "octet_length(output)"}
+POSTGRES = {"bigint": "BIGINT", "clustered": "", "bytes_of": "octet_length(", "end": ")"}
 
 
 def up(migrator: Any, db: Database) -> None:

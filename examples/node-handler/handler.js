@@ -2,7 +2,7 @@
 import { createServer } from "node:http";
 import { Webhook } from "standardwebhooks";
 
-const MAX_BODY_BYTES = 32 * 1024 * 1024;
+const MAX_BODY_BYTES = 128 * 1024 * 1024;
 
 /** Trying again would not help. Foliot retries any other error. */
 class Fail extends Error {}

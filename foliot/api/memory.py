@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 
 from flask import Response, g, request
 
@@ -34,8 +35,8 @@ def body_to_parse(extra_bytes: int) -> bytes:
     return body
 
 
-def release_body(_: BaseException | None) -> None:
-    """When a request ends."""
+def release_body(_: BaseException | None = None) -> None:
+    """When a request ends, if not before."""
     if held := g.pop("held", None):
         held.close()
 
@@ -45,31 +46,34 @@ def _held() -> ExitStack:
     return stack
 
 
-def large_reply(build: Callable[[], Json], most_bytes: int = _LARGEST_VIEW_BYTES) -> Response:
-    """Waits for room, which stays taken until the client has read the reply.
-
-    What `build` returns may hold parts of stored JSON.
-    """
+def large_reply(build: Callable[[], Json]) -> Response:
+    """For a view of runs. Waits for room, which stays taken until the client has read it."""
     replies = services().replies
-    ticket = replies.wait_for(most_bytes)
+    ticket = replies.wait_for(_LARGEST_VIEW_BYTES)
+    release = partial(replies.release, ticket)
+    response = reply_until_read(build, release)
+    replies.resize(ticket, response.content_length or 0)
+    return response
+
+
+def reply_until_read(build: Callable[[], Json], release: Callable[[], None]) -> Response:
+    """What `build` returns may hold parts of stored JSON. `release` may be called twice."""
     try:
         body = jsonparts.encode(build())
     except BaseException:
-        replies.release(ticket)
+        release()
         raise
     if len(body) <= _SMALL_REPLY_BYTES:
-        replies.release(ticket)
+        release()
         return Response(body, mimetype="application/json")
-    replies.resize(ticket, len(body))
 
     def send() -> Iterator[bytes]:
         try:
             yield body
         finally:
-            replies.release(ticket)
+            release()
 
-    response = Response(
-        send(), mimetype="application/json", headers={"Content-Length": str(len(body))}
-    )
-    response.call_on_close(lambda: replies.release(ticket))  # It may never be started.
+    response = Response(send(), mimetype="application/json")
+    response.content_length = len(body)
+    response.call_on_close(release)  # It may never be started.
     return response

@@ -10,7 +10,7 @@ from marshmallow import fields, validate
 from foliot import jsonparts
 from foliot.access.permissions import WORK
 from foliot.api.context import reply, services
-from foliot.api.memory import large_reply
+from foliot.api.memory import release_body, reply_until_read
 from foliot.api.routes import APP, Routes
 from foliot.api.schemas import (
     MAX_WAIT_SECONDS,
@@ -36,16 +36,13 @@ from foliot.engine.steps import run_of_task
 from foliot.engine.tasks import Started
 from foliot.errors import RequestError
 from foliot.store.records import Failure
-from foliot.store.transaction import Transaction
+from foliot.store.transaction import LONG_TURN_MS, Transaction
 from foliot.store.writer import ALONE, by_run
 
 routes = Routes("tasks", __name__)
 
 TASK = f"{APP}/tasks/<taskId>"
 MAX_BATCH = 100
-
-_LONGEST_TURN_MS = 150
-"""Room for a whole batch of ordinary answers, which then share one commit."""
 
 
 class Claim(ApiSchema):
@@ -137,6 +134,7 @@ def claim_tasks(app_id: str, body: dict[str, Any]) -> Response:
     if shared.settings.no_dispatch:
         wanted = wanted._replace(steps=())
     watcher = shared.waiting_claims
+    release_body()  # Or a wait would keep other requests from being parsed.
     with long_poll(body["wait_seconds"]) as poll:
         while True:
             with shared.store.wakeups.watch(topics.PULLS) as announced:
@@ -163,13 +161,13 @@ def _claim(wanted: Wanted, limit: int) -> Claimed:
 
 
 def _hand_over(tasks: list[Started]) -> Response:
-    store, engine = services().store, services().engine
+    store, engine, claims = services().store, services().engine, services().claims
 
     def build() -> dict[str, Any]:
         bodies = (task.body or store.read(partial(engine.task_body, task=task)) for task in tasks)
         return {"items": [jsonparts.Part(body) for body in bodies if body]}
 
-    return large_reply(build, sum(task.size for task in tasks)) if tasks else reply({"items": []})
+    return reply_until_read(build, partial(claims.release, tasks))
 
 
 @routes.declare("POST", f"{TASK}/complete", WORK, {200: Recorded}, body=Completion, errors=(409,))
@@ -193,7 +191,7 @@ def complete_tasks(app_id: str, body: dict[str, Any]) -> Response:
         for place, entry in in_lock_order[len(refusals) :]:
             task_id, token = entry["task_id"], entry["attempt_token"]
             done[place] = work.answer(engine, tx, app_id, task_id, token, results[place])
-            if tx.turn_ms > _LONGEST_TURN_MS:
+            if tx.turn_ms > LONG_TURN_MS:
                 break
         return done
 

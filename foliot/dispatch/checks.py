@@ -1,5 +1,8 @@
 """Starts the child runs whose parameters may take long to check, one at a time."""
 
+import math
+import time
+
 from foliot.clock import SECOND
 from foliot.dispatch.bad_rows import write_tracing_faults
 from foliot.dispatch.duty import Duty, seconds_until
@@ -7,7 +10,8 @@ from foliot.engine import attempts, children, steps, topics, work
 from foliot.engine.checks import Unchecked
 from foliot.engine.core import Engine
 from foliot.engine.run import Run
-from foliot.engine.turns import Turns
+from foliot.engine.turns import Turn, Turns
+from foliot.fairness.owners import Group, Owner
 from foliot.store import queues
 from foliot.store.database import Store
 from foliot.store.records import StepRecord, TaskRecord, TaskRef
@@ -17,6 +21,8 @@ from foliot.store.writer import ALONE
 _LEFT_ALONE_FOR = 10 * SECOND
 """While one process checks, the others pass the step over."""
 
+_FORGOTTEN_IN_SECONDS = 10
+
 
 class ParamsChecks(Duty):
     topics = (topics.CHECKS,)
@@ -25,17 +31,28 @@ class ParamsChecks(Duty):
         super().__init__(store)
         self._engine = engine
         self._turns = Turns(queues.CHECKS, engine.owners)
+        self._spent_ms: dict[Group, int] = {}
+        """Lately. Who has spent least goes first, so that quick checks pass slow ones."""
 
     def tick(self) -> float:
         found = write_tracing_faults(self.store, self._take_next)
         if not isinstance(found, tuple):
             return found
-        task, check = found
+        turn, check = found
+        task, began = TaskRef(*turn.row), time.monotonic()
         self._engine.checks.do(check)
+        self._charge(turn.owner, time.monotonic() - began)
         self.store.write(lambda tx: self._start_child(tx, task), ALONE)
         return 0
 
-    def _take_next(self, tx: Transaction) -> tuple[TaskRef, Unchecked] | float:
+    def _charge(self, owner: Owner, seconds: float) -> None:
+        fading = math.exp(-seconds / _FORGOTTEN_IN_SECONDS)
+        faded = ((group, round(ms * fading)) for group, ms in self._spent_ms.items())
+        self._spent_ms = {group: ms for group, ms in faded if ms}
+        for group in owner.groups:
+            self._spent_ms[group] = self._spent_ms.get(group, 0) + math.ceil(seconds * SECOND)
+
+    def _take_next(self, tx: Transaction) -> tuple[Turn, Unchecked] | float:
         """A check to do, or else the seconds until there may be one."""
         heads = queues.CHECKS.heads(tx)
         needed: list[Unchecked] = []
@@ -47,11 +64,10 @@ class ParamsChecks(Duty):
                 needed.append(check)
                 steps.wait(run, step, TaskRecord("check", run.now + _LEFT_ALONE_FOR))
 
-        for turn in self._turns.order(tx, heads, 4):
-            task = TaskRef(*turn.row)
-            if work.visit_unless_locked(self._engine, tx, task, take):
+        for turn in self._turns.order(tx, heads, 4, held=lambda of: self._spent_ms.get(of, 0)):
+            if work.visit_unless_locked(self._engine, tx, TaskRef(*turn.row), take):
                 self._turns.note_served(turn)
-                return (task, needed[0]) if needed else 0
+                return (turn, needed[0]) if needed else 0
         return seconds_until(min(heads.values(), default=None), tx.now)
 
     def _start_child(self, tx: Transaction, task: TaskRef) -> None:

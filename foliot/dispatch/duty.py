@@ -92,7 +92,8 @@ class QueueDuty(EngineDuty):
 
     def work(self, tx: Transaction) -> float:
         heads, has_moved = self.queue.earliest_heads(tx), False
-        for turn in islice(self._turns.order(tx, heads, MOST_CONTAINED), MOST_CONTAINED):
+        most = self.store.batch_size(MOST_CONTAINED)
+        for turn in islice(self._turns.order(tx, heads, most), most):
             has_moved |= self.serve(tx, turn.row)
             self._turns.note_served(turn)
             if tx.is_turn_over:

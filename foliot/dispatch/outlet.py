@@ -3,7 +3,7 @@
 import secrets
 from abc import ABC, abstractmethod
 
-from foliot.engine import tasks, topics, work
+from foliot.engine import sizes, topics, work
 from foliot.engine.attempts import Result
 from foliot.engine.core import Engine
 from foliot.engine.tasks import Push
@@ -39,6 +39,10 @@ class Outlet(ABC):
     def send(self, push: Push) -> None:
         """Have it read with `body_of`, sent, given to `record`, and then to `release`."""
 
+    def has_room(self, owner: Owner, size: int) -> bool:
+        has_memory = not sizes.is_large(size) or self.bodies.has_room_for(owner, size)
+        return has_memory and self.slots.has_room_for(owner)
+
     def reserve(
         self, tx: Transaction, owner: Owner, token: str, size: int, *, run_id: int, in_turn: bool
     ) -> bool:
@@ -47,11 +51,10 @@ class Outlet(ABC):
             since = self._handing_on.pop(run_id, 0)
             if not 0 <= tx.now - since < KEEP_SLOT_MS:
                 return False
-        is_large = size > tasks.SMALL_BYTES
-        if (is_large and not self.bodies.has_room_for(owner)) or not self.slots.take(owner, token):
+        if not (self.has_room(owner, size) and self.slots.take(owner, token)):
             self.backlogged.add(owner.app)
             return False
-        if is_large:
+        if sizes.is_large(size):
             self.bodies.take(owner, token, size, anyway=True)
         self._held_since[token] = since
         tx.on_rollback(lambda: self._forget(token))

@@ -29,14 +29,26 @@ class Pushes(EngineDuty):
     def work(self, tx: Transaction) -> float:
         if self.engine.outlet is None:
             return seconds_until(None, tx.now)
-        heads = queues.PUSHES.heads(tx)
-        starts = queues.starts(tx, heads)
+        heads, outlet = queues.PUSHES.heads(tx), self._outlet
+        owners = {line: self.engine.owners.of(tx, line.app_id, line.workflow) for line in heads}
+        with_room = set(filter(outlet.slots.has_room_for, set(owners.values())))
+        # For the others, the end of a push will wake us.
+        starts = queues.starts(
+            tx, {line: heads[line] for line in heads if owners[line] in with_room}
+        )
         due = {line: heads[line] for line, at in starts.items() if at <= tx.now}
-        self._outlet.backlogged = {line.app_id for line in due}
+        outlet.backlogged = {
+            line.app_id
+            for line, due_at in heads.items()
+            if line in due or (due_at <= tx.now and owners[line] not in with_room)
+        }
         if self._lease(tx, self._choose(tx, due)):
             return 0
-        # Where an app has no room, the end of one of its pushes will wake us.
-        hopeful = (at for line, at in starts.items() if at > tx.now or self._has_room(tx, line))
+        hopeful = (
+            at
+            for line, at in starts.items()
+            if at > tx.now or outlet.bodies.has_room_for(owners[line])
+        )
         return seconds_until(min(hopeful, default=None), tx.now)
 
     def _choose(self, tx: Transaction, due: Heads) -> list[Turn]:
@@ -46,9 +58,8 @@ class Pushes(EngineDuty):
         def has_room(owner: Owner, _: Line) -> bool:
             return of_app[owner.app] < slots.room_for(owner)
 
-        for turn in islice(
-            self._turns.order(tx, due, _PER_TICK, has_room, slots.held_by), _PER_TICK
-        ):
+        most = self.store.batch_size(_PER_TICK)
+        for turn in islice(self._turns.order(tx, due, most, has_room, slots.held_by), most):
             chosen.append(turn)
             of_app[turn.owner.app] += 1
         return chosen
@@ -70,7 +81,3 @@ class Pushes(EngineDuty):
                 if has_moved and tx.is_turn_over:
                     break
         return has_moved
-
-    def _has_room(self, tx: Transaction, line: Line) -> bool:
-        owner = self.engine.owners.of(tx, line.app_id, line.workflow)
-        return self._outlet.slots.has_room_for(owner) and self._outlet.bodies.has_room_for(owner)

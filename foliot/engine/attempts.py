@@ -148,8 +148,7 @@ def _complete(run: Run, step: StepRecord, result: Completed) -> None:
     try:
         output = payloads.checked_output(result.output)
         if result.state_patch:
-            run.record.state = payloads.patched_state(run.state, result.state_patch)
-            run.record.state_version += 1
+            run.set_state(payloads.patched_state(run.state, result.state_patch))
     except payloads.TooLarge as error:
         steps.fail(run, step, Failure("output_too_large", str(error)))
         return

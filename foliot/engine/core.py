@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from foliot import jsontext
-from foliot.engine import attempts, concurrency, flow, scope, tasks, unwanted
+from foliot.engine import attempts, concurrency, flow, scope, sizes, tasks, unwanted
 from foliot.engine.catalog import Catalog, Version
 from foliot.engine.checks import Checks
 from foliot.engine.run import SMALL_WORKFLOW, Run
@@ -91,7 +91,7 @@ class Engine:
                 key=new.key,
                 idempotency_key=new.idempotency_key,
                 params=new.params,
-                params_length=len(new.params),
+                params_bytes=len(new.params.encode()),
                 parent=new.parent,
             )
             stored = StoredRun(tx, self.catalog, record, workflow)
@@ -173,10 +173,15 @@ class Engine:
     def lease(self, tx: Transaction, run: Run, step: StepRecord, *, in_turn: bool) -> bool:
         """Start a push of a step that is being edited, if it is due and there is a slot."""
         outlet, record = self.outlet, run.record
-        if outlet is None or not attempts.may_start(run, step, "push"):
+        if outlet is None or not attempts.is_due(run, step, "push"):
             return False
-        token, size = attempts.new_token(), tasks.size_of(run, step)
-        owner = self.owners.of(tx, record.app_id, record.workflow)
+        owner, size = self.owners.of(tx, record.app_id, record.workflow), sizes.of_task(run, step)
+        # Room comes first, since passing a limit uses some of it up.
+        if (in_turn and not outlet.has_room(owner, size)) or not attempts.may_start(
+            run, step, "push"
+        ):
+            return False
+        token = attempts.new_token()
         if not outlet.reserve(tx, owner, token, size, run_id=record.id, in_turn=in_turn):
             return False
         attempts.start(run, step, token, outlet.holder)

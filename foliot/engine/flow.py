@@ -1,6 +1,6 @@
 """What follows a change: which steps open or are skipped, and whether the run has ended."""
 
-from foliot.engine import fans, payloads, rules, scope, steps, tasks, waits
+from foliot.engine import fans, payloads, rules, scope, sizes, steps, waits
 from foliot.engine.run import Run
 from foliot.engine.transitions import OPEN_STEP
 from foliot.store.records import Failure, SkipCause, StepRecord, TaskRecord
@@ -113,7 +113,7 @@ def _decide(run: Run, step: StepRecord) -> None:
             steps.pass_over(run, step, "condition", f"'{unmet.describe()}' does not hold")
             return
     if spec.kind in ("push", "pull"):
-        size = tasks.input_bytes(run, step)
+        size = sizes.of_inputs(run, step)
         payloads.require_within(size, payloads.MAX_INPUT_BYTES, "its dependencies' outputs are")
     if spec.for_each:
         fans.begin(run, step, spec.for_each)

@@ -5,6 +5,7 @@ from foliot.engine import attempts, scope, steps
 from foliot.engine.attempts import Completed, Failed
 from foliot.engine.control import Control
 from foliot.engine.core import Engine
+from foliot.engine.payloads import TooLarge
 from foliot.engine.repairs import Intervention
 from foliot.engine.run import Run
 from foliot.errors import RequestError
@@ -16,7 +17,10 @@ from foliot.workflows.paths import MISSING
 
 
 def relay(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> None:
-    result = _send(engine, tx, run, step)
+    try:
+        result = _send(engine, tx, run, step)
+    except TooLarge as error:
+        result = Failed(Failure("invalid_input", str(error)), retryable=False)
     if result is None:
         steps.try_again_soon(run, step)
     else:

@@ -108,10 +108,9 @@ def edit_state(
             code="stale_state",
         )
     try:
-        record.state = payloads.patched_state(run.state, jsontext.dump(patch))
+        run.set_state(payloads.patched_state(run.state, jsontext.dump(patch)))
     except payloads.TooLarge as error:
         raise Invalid.field("patch", str(error)) from None
-    record.state_version += 1
     by.note(run, "state_edited", patch=patch, stateVersion=record.state_version)
     return []
 

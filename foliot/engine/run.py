@@ -74,6 +74,10 @@ class Run:
     def state(self) -> str:
         return self.source.state()
 
+    def set_state(self, state: str) -> None:
+        self.record.state, self.record.state_bytes = state, len(state.encode())
+        self.record.state_version += 1
+
     def spec(self, step: StepRecord) -> Step:
         return self.workflow.steps[step.name]
 
@@ -133,6 +137,8 @@ class Run:
         return [self.step(name) for name in self.workflow.steps]
 
     def dependencies(self, step: StepRecord) -> list[StepRecord]:
+        if len(self.spec(step).depends_on) > SMALL_WORKFLOW:
+            self._load_all_steps()
         return [self.step(name) for name in self.spec(step).depends_on]
 
     def _load_all_steps(self) -> None:

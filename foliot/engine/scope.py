@@ -13,6 +13,11 @@ from foliot.workflows.paths import MISSING, Missing, Path
 
 Segments = tuple[str, ...]
 
+MAX_EFFORT = 192 * 1024 * 1024
+"""For one step's paths. Each level of a path goes through the whole of the value at that level."""
+
+_EFFORT_OF_A_MEMBER = 40
+
 
 def source_of(path: Path) -> Segments:
     """The start of a path, which names one stored value, such as `steps.a.output`."""
@@ -33,16 +38,18 @@ class Scope:
         self._run = run
         self._step = step
         self._sources: dict[Segments, Part] = {}
-        self._members: dict[Segments, Members | None] = {}
+        self._last_split: dict[int, tuple[Segments, Members | None]] = {}
+        """By depth. Paths mostly share their start, and all splits together could be huge."""
+        self._effort = 0
 
     def part(self, path: Path) -> Part | Missing:
         source = source_of(path)
         found: Part | Missing = self._source(source)
         for depth in range(len(source), len(path.segments)):
             way = path.segments[:depth]
-            if way not in self._members:
-                self._members[way] = None if found is MISSING else self._split(found)
-            found = Path("", (path.segments[depth],)).resolve(self._members[way])
+            if depth not in self._last_split or self._last_split[depth][0] != way:
+                self._last_split[depth] = way, None if found is MISSING else self._split(found)
+            found = Path("", (path.segments[depth],)).resolve(self._last_split[depth][1])
         return found
 
     def scalar(self, path: Path) -> Json | Missing:
@@ -56,7 +63,7 @@ class Scope:
             return condition.holds_for(MISSING)
         if jsonparts.is_container(part) and not condition.may_equal(len(part)):
             return condition.holds_for(object())  # Something that is there, and equals nothing.
-        self._run.effort += len(part)
+        self._spend(len(part))
         return condition.holds_for(jsontext.load(jsonparts.text_of(part)))
 
     def elements(self, path: Path) -> Members | Missing | None:
@@ -70,7 +77,7 @@ class Scope:
             return jsonparts.text_of(self._source(source))
         inner: Json = MISSING
         for depth in reversed(range(len(source), len(path.segments))):
-            members, key = self._members[path.segments[:depth]], path.segments[depth]
+            members, key = self._last_split[depth][1], path.segments[depth]
             assert members is not None
             outer: Json = members.copy()
             if isinstance(outer, list):
@@ -83,8 +90,18 @@ class Scope:
         return "null" if inner is MISSING else jsonparts.encode(inner).decode()
 
     def _split(self, part: Part) -> Members | None:
-        self._run.effort += len(part)
-        return jsonparts.split(part)
+        members = jsonparts.split(part)
+        self._spend(len(part) + _EFFORT_OF_A_MEMBER * len(members or ()))
+        return members
+
+    def _spend(self, effort: int) -> None:
+        self._run.effort += effort
+        self._effort += effort
+        if self._effort > MAX_EFFORT:
+            raise payloads.TooLarge(
+                f"its paths would go through over {MAX_EFFORT // 1024**2} MiB of JSON, which is "
+                "the limit; have a step return the values that they need"
+            )
 
     def _source(self, source: Segments) -> Part:
         if source not in self._sources:

@@ -2,6 +2,7 @@
 
 import secrets
 
+from foliot.engine import sizes
 from foliot.engine.payloads import MAX_FAN_BYTES
 from foliot.engine.run import Run
 from foliot.jsontext import Json
@@ -37,7 +38,9 @@ def _crowd(run: Run, step: StepRecord) -> int:
     fan = None if step.item == WHOLE_STEP else run.step(step.name).fan
     ahead = max(run.tasks_queued, fan.open - 1 if fan else 0)
     run.tasks_queued += 1
-    return min((ahead.bit_length() + 1) // 2, MOST_CROWDED)
+    crowd = min((ahead.bit_length() + 1) // 2, MOST_CROWDED)
+    is_sent = run.spec(step).kind in ("push", "pull")
+    return crowd + (MOST_CROWDED + 1 if is_sent and sizes.is_large(sizes.of_task(run, step)) else 0)
 
 
 def enqueue(run: Run, step: StepRecord, due_at: int) -> None:

@@ -4,14 +4,11 @@ from typing import NamedTuple, Protocol
 
 from foliot import jsontext
 from foliot.clock import format_time
-from foliot.engine import fans, payloads, scope
+from foliot.engine import fans, scope, sizes
 from foliot.engine.run import Run
 from foliot.fairness.owners import Owner
 from foliot.store.records import WHOLE_STEP, Handler, StepRecord, TaskRef
 from foliot.store.transaction import Transaction
-
-SMALL_BYTES = 64 * 1024
-"""Up to here a task is written out when its attempt starts, which saves reading its run again."""
 
 
 class Started(NamedTuple):
@@ -40,6 +37,8 @@ class Outlet(Protocol):
 
     holder: str
 
+    def has_room(self, owner: Owner, size: int) -> bool: ...
+
     def reserve(
         self, tx: Transaction, owner: Owner, token: str, size: int, *, run_id: int, in_turn: bool
     ) -> bool:
@@ -48,30 +47,10 @@ class Outlet(Protocol):
     def send(self, push: Push) -> None: ...
 
 
-def input_bytes(run: Run, step: StepRecord) -> int:
-    """The outputs of its dependencies, without the one that holds its `for_each` list."""
-    if not run.spec(step).depends_on:
-        return 0
-    path = run.spec(step).for_each
-    holder = scope.source_of(path)[:2] if path else None
-    return sum(
-        other.output_bytes for other in run.dependencies(step) if ("steps", other.name) != holder
-    )
-
-
-def size_of(run: Run, step: StepRecord) -> int:
-    """Without reading any large value."""
-    record, path, fan = run.record, run.spec(step).for_each, run.step(step.name).fan
-    size = input_bytes(run, step) + (len(record.state) or payloads.MAX_STATE_BYTES)
-    if path is None or path.segments[0] != "params":
-        size += record.params_length
-    return size + (fan.task_bytes if fan else 0)
-
-
 def started(run: Run, step: StepRecord, version: int) -> Started:
     assert step.task is not None and step.task.token is not None
-    size = size_of(run, step)
-    body = task_body(run, step, version) if size <= SMALL_BYTES else None
+    size = sizes.of_task(run, step)
+    body = None if sizes.is_large(size) else task_body(run, step, version)
     return Started(TaskRef(run.record.id, step.item, step.name), step.task.token, size, body)
 
 

@@ -55,8 +55,9 @@ class Turns:
             while lines:
                 line = min(lines, key=lambda at: (0 if by_age else at.crowd, lines[at], at.crowd))
                 if not is_wanted(owner, line):
-                    rows[line] = deque()
-                elif line not in rows:
+                    lines = {other: at for other, at in lines.items() if is_wanted(owner, other)}
+                    continue
+                if line not in rows:
                     rows[line] = deque(self._queue.due(tx, line, per_line))
                 if rows[line]:
                     yield Turn(owner, line, rows[line].popleft()[1:])

@@ -16,19 +16,20 @@ from foliot.store import gates, runs, steps, tasks
 from foliot.store.records import RunRecord
 from foliot.store.transaction import Transaction
 
-AT_ONCE = 50
+ROWS_AT_ONCE = 300
+"""Of the descendants that are cancelled with the run: their own, their steps' and their items'."""
 
 
 def cancel_children(tx: Transaction, catalog: Catalog, saved: StoredRun) -> None:
-    parents, room = deque([saved]), AT_ONCE
+    parents, room = deque([saved]), ROWS_AT_ONCE
     while parents:
         stored = parents.popleft()
         parent = stored.run
         for uuid, (run_id, workflow) in stored.children_to_cancel.items():
-            child = runs.lock(tx, run_id) if room else None
+            child = runs.lock(tx, run_id) if room > 0 else None
             if child is not None:
-                room -= 1
                 parents.append(_cancel(tx, catalog, child, parent.places_left))
+                room -= 1 + len(parents[-1].run.changed_steps)
                 continue
             tasks.remind_to_cancel(tx, run_id, parent.record, workflow)
             tx.announce(topics.TIMERS)

@@ -191,7 +191,7 @@ def _waiting(tx: Transaction, run: Run, step: StepRecord) -> dict[str, Json] | N
         return {"reason": "paused", "until": None}
     if step.setbacks and task.due_at is not None and task.due_at > run.now:
         return {"reason": "retry", "until": due}
-    if task.lane and gates.is_closed(tx, task.lane):
+    if task.lane and gates.closed_among(tx, [task.lane]):
         return {"reason": "limit", "until": None, "since": due}
     return {"reason": "worker" if task.queue == "pull" else "queued", "until": None, "since": due}
 

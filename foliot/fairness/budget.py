@@ -20,8 +20,8 @@ class Budget:
     Several busy apps could still take everything between them. So the `reserve` goes only to apps
     that hold nothing, and one workspace cannot take the whole of it.
 
-    Room is judged before the amount is added, or a large one could be passed over for ever. The
-    total can therefore be exceeded by one amount.
+    An app's share is judged before the amount is added, or a large one could be passed over for
+    ever. A workspace's first amount can therefore take the whole past the total.
     """
 
     def __init__(self, total: int, reserve: int | None = None) -> None:
@@ -38,11 +38,13 @@ class Budget:
     def held_by(self, group: Group) -> int:
         return self._held[group]
 
-    def has_room_for(self, owner: Owner) -> bool:
+    def has_room_for(self, owner: Owner, amount: int = 1) -> bool:
         free, reserve = self._free, self._reserve
         of_workspace, of_app, of_workflow = map(self.held_by, owner.groups)
+        if of_workspace and free - amount < reserve // 2:
+            return False
         if not of_app:
-            return free > (reserve // 2 if of_workspace else 0)
+            return free > 0
         if free <= (reserve if of_workspace < free else 2 * reserve):
             return False
         # A workflow's first may pass its app's share, which another workflow may have filled.
@@ -56,7 +58,7 @@ class Budget:
 
     def take(self, owner: Owner, ticket: object, amount: int = 1, *, anyway: bool = False) -> bool:
         with self._lock:
-            if not (anyway or self.has_room_for(owner)):
+            if not (anyway or self.has_room_for(owner, amount)):
                 return False
             self._tickets[ticket] = owner, amount
             self._add(owner, amount)
@@ -116,13 +118,19 @@ class WaitingBudget(Budget):
 
     def resize(self, ticket: object, amount: int) -> None:
         super().resize(ticket, amount)
-        while ready := {owner: [owner] for owner in self._waiting if self.has_room_for(owner)}:
+        while ready := {
+            owner: [owner] for owner in self._waiting if self._has_room_for_first(owner)
+        }:
             owner = next(self._rota.in_turn(ready, self.held_by))
             self._rota.note_served(owner)
             first, wanted = self._waiting[owner][0]
             self._leave(owner, first, wanted)
             self.take(owner, first, wanted)
             first.set()
+
+    def _has_room_for_first(self, owner: Owner) -> bool:
+        _, amount = self._waiting[owner][0]
+        return self.has_room_for(owner, amount)
 
     def _leave(self, owner: Owner, ticket: Event, amount: int) -> None:
         self._waiting[owner].remove((ticket, amount))

@@ -22,8 +22,12 @@ def outside_any_app(name: str) -> Owner:
     return Owner(f" {name}")
 
 
-ANYONE = outside_any_app("anyone")
-"""Owns a request until its credential or its address has been looked up."""
+def of_address(path: str) -> Owner:
+    """Owns a request until it is known whose it is. The start of a path mostly names an app."""
+    return outside_any_app("/".join(path.split("/", 3)[:3])[:100])
 
-current_owner: ContextVar[Owner] = ContextVar("current_owner", default=ANYONE)
+
+_SERVER = outside_any_app("server")
+
+current_owner: ContextVar[Owner] = ContextVar("current_owner", default=_SERVER)
 """Of the running greenlet. Whatever it waits for, it waits for in this owner's turn."""

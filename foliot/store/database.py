@@ -69,6 +69,10 @@ class Store:
         """Return what `operation` returns, once it is on disk. If it raises, it changed nothing."""
         return self._writer.submit(operation, order, ahead)
 
+    def batch_size(self, when_alone: int) -> int:
+        """How many things a duty should put into one write: fewer, while apps share the writer."""
+        return self._writer.batch_size(when_alone)
+
     def read(self, query: Callable[[Transaction], T]) -> T:
         """Run `query` against one consistent snapshot."""
         return self._with_reader(lambda reader: reader.transact(query))

@@ -1,6 +1,7 @@
 """Limits over all runs and processes: one gate for each, and a permit for each attempt."""
 
 import math
+from collections.abc import Collection
 
 from foliot.clock import SECOND
 from foliot.store.models.flow import Gate
@@ -36,23 +37,22 @@ def lane_of(app_id: str, limit_name: str) -> str:
     return f"{app_id}/{limit_name}"
 
 
-def app_of(lane: str) -> str:
-    return lane.partition("/")[0]
+def openings(tx: Transaction, lanes: Collection[str]) -> dict[str, int | None]:
+    """When each limit lets its next attempt start. None while every permit is out."""
+    found = tx.read_each(_STATE, [{"lane": lane, "now": tx.now} for lane in lanes])
+    states = (rows[0] if rows else (0, None, 0) for rows in found)
+    return {
+        lane: None if concurrency and in_use >= concurrency else math.ceil(opens_at)
+        for lane, (opens_at, concurrency, in_use) in zip(lanes, states, strict=True)
+    }
 
 
-def opens_at(tx: Transaction, lane: str) -> int | None:
-    """When the limit lets the next attempt start. None while every permit is out."""
-    opening, concurrency, in_use = tx.one(_STATE, lane=lane, now=tx.now) or (0, None, 0)
-    return None if concurrency and in_use >= concurrency else math.ceil(opening)
-
-
-def is_closed(tx: Transaction, lane: str) -> bool:
-    opening = opens_at(tx, lane)
-    return opening is None or opening > tx.now
+def closed_among(tx: Transaction, lanes: Collection[str]) -> list[str]:
+    return [lane for lane, at in openings(tx, lanes).items() if at is None or at > tx.now]
 
 
 def closed_lanes(tx: Transaction) -> list[str]:
-    return [gate.lane for gate in tx.select(Gate.select(Gate.lane)) if is_closed(tx, gate.lane)]
+    return closed_among(tx, [gate.lane for gate in tx.select(Gate.select(Gate.lane))])
 
 
 def pass_through(

@@ -25,7 +25,10 @@ class Line(NamedTuple):
     step: str
     """Only for pulled tasks, which workers ask for by step."""
     crowd: int
-    """A run's many tasks stand in further lines, so that a run with few can pass them."""
+    """A run's many tasks stand in further lines, so that a run with few can pass them.
+
+    Large tasks stand in further lines still, where they can wait for memory without holding up any.
+    """
     lane: str
     """Of the limit that its tasks are under, if there is one."""
 
@@ -115,7 +118,7 @@ def apps_with_pulls(tx: Transaction) -> list[str]:
 
 def starts(tx: Transaction, heads: Heads) -> Heads:
     """When the first of each line can start, given its limit. Those with no room are left out."""
-    opens_at = {lane: gates.opens_at(tx, lane) for lane in {line.lane for line in heads} if lane}
+    opens_at = gates.openings(tx, {line.lane for line in heads if line.lane})
     return {
         line: max(due_at, opening)
         for line, due_at in heads.items()

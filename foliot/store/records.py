@@ -57,8 +57,9 @@ class RunRecord:
     idempotency_key: str | None = None
     params: str
     """JSON text, like `state`. Either is "" if it is long and has not been asked for yet."""
-    params_length: int
+    params_bytes: int
     state: str = "{}"
+    state_bytes: int = 2
     place: Literal["waiting", "holding"] | None = None
     """In the queue of its concurrency key."""
     parent: Parent | None = None
@@ -79,7 +80,7 @@ class TaskRecord(NamedTuple):
     lane: str | None = None
     """Of the limit that it is under."""
     crowd: int = 0
-    """From 0 to 4: how many tasks of the same run were ahead of it. See `queues.Line`."""
+    """Grows with the tasks of the same run that were ahead of it. See `queues.Line`."""
     faults: int = 0
     """How often in a row Foliot itself has failed on it."""
 

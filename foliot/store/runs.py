@@ -15,13 +15,12 @@ _COLUMNS = """
     r.id, r.uuid, r.app_id, r.workflow, r.version_id, r.status, r.created_at, r.ended_at,
     r.open_steps, r.last_event, r.state_version, r.error_class, r.error_step, r.error_message,
     r.place, r.root_id, r.parent_uuid, r.parent_step, r.parent_item, r.depth, r.ordinal,
-    p.key, p.idempotency_key, p.params_length
+    p.key, p.idempotency_key, p.params_length, r.state_bytes
 """
 # Long values are read only when they are needed. The parameters may hold the list of a `for_each`,
 # which no item should have to read again, and a group of writes reads many runs at once.
-_SHORT_STATE = 32_768
 _SELECT = f"""
-    SELECT {_COLUMNS}, substr(p.state, 1, {_SHORT_STATE + 1}),
+    SELECT {_COLUMNS}, CASE WHEN r.state_bytes <= 32768 THEN p.state ELSE '' END,
            CASE WHEN p.params_length <= 8192 THEN p.params ELSE '' END
     FROM run r JOIN run_payload p ON p.run_id = r.id
 """
@@ -44,11 +43,11 @@ _BY_IDEMPOTENCY_KEY = Statement(f"""{_SELECT}
 _INSERT = Statement("""
     INSERT INTO run (uuid, app_id, workflow, version_id, key_digest, idempotency_digest, created_at,
                      status, ended_at, open_steps, last_event, state_version, error_class,
-                     error_step, error_message, place,
+                     error_step, error_message, place, state_bytes,
                      root_id, parent_uuid, parent_step, parent_item, depth, ordinal)
     VALUES (:uuid, :app_id, :workflow, :version_id, :key_digest, :idempotency_digest, :created_at,
             :status, :ended_at, :open_steps, :last_event, :state_version, :error_class,
-            :error_step, :error_message, :place,
+            :error_step, :error_message, :place, :state_bytes,
             :root_id, :parent_uuid, :parent_step, :parent_item, :depth, :ordinal)
     ON CONFLICT (app_id, workflow, idempotency_digest) WHERE idempotency_digest IS NOT NULL
     DO NOTHING RETURNING id
@@ -60,7 +59,7 @@ _INSERT_PAYLOAD = Statement("""
 _PROGRESS = """
     version_id = :version_id, open_steps = :open_steps, last_event = :last_event,
     state_version = :state_version, error_class = :error_class, error_step = :error_step,
-    error_message = :error_message, place = :place
+    error_message = :error_message, place = :place, state_bytes = :state_bytes
 """
 # Naming an indexed column makes SQLite rewrite its index entries, even with the same value.
 _UPDATE_PROGRESS = Statement(f"UPDATE run SET {_PROGRESS} WHERE id = :id")
@@ -91,9 +90,10 @@ def _record(row: Row | None) -> RunRecord | None:
         parent=None if row[15] is None else Parent(*row[15:21]),
         key=unescape(row[21]),
         idempotency_key=unescape(row[22]),
-        params_length=row[23],
-        state=row[24] if len(row[24]) <= _SHORT_STATE else "",
-        params=row[25],
+        params_bytes=row[23],
+        state_bytes=row[24],
+        state=row[25],
+        params=row[26],
     )
 
 
@@ -107,6 +107,7 @@ def _changing_columns(run: RunRecord) -> dict[str, Any]:
         "state_version": run.state_version,
         "error_class": run.failure.error_class if run.failure else None,
         "place": run.place,
+        "state_bytes": run.state_bytes,
         "error_step": run.failed_step,
         "error_message": escape(run.failure.message) if run.failure else None,
     }
@@ -185,7 +186,7 @@ def insert(tx: Transaction, run: RunRecord) -> bool:
         run_id=run.id,
         key=escape(run.key),
         idempotency_key=escape(run.idempotency_key),
-        params_length=run.params_length,
+        params_length=run.params_bytes,
         params=run.params,
         state=run.state,
     )

@@ -16,6 +16,9 @@ M = TypeVar("M", bound=Model)
 TURN_MS = 20
 """An operation that works through many rows stops after this long, and goes on in another."""
 
+LONG_TURN_MS = 150
+"""For a worker's batch, which should be one commit unless its tasks are unusually large."""
+
 _BYTES_PER_MS = 200_000
 """About how fast a commit writes."""
 

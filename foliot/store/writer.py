@@ -1,6 +1,7 @@
 """The one writer of a process. Operations queue up, and share a commit and its fsync."""
 
 import logging
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -29,6 +30,10 @@ DEADLOCK_RETRIES = 3
 # How much of one group an app, and a workspace, may fill. The rest of theirs waits for the next.
 APP_SHARE_MS = 40
 WORKSPACE_SHARE_MS = 80
+
+SHORT_BATCH = 12
+"""While several apps are writing, commits are kept short, since each step waits for one or two."""
+_WRITING_FOR_SECONDS = 10
 
 LockOrder = tuple[int, str]
 """Where an operation stands in its group. Processes that lock rows in one order cannot deadlock."""
@@ -97,6 +102,8 @@ class Writer:
         self._wakeups = wakeups
         self._waiting: defaultdict[Owner, deque[_Request]] = defaultdict(deque)
         self._rota = Rota()
+        self._last_app = ""
+        self._shared_until = 0.0
         self._drainer: gevent.Greenlet[[], None] | None = None
 
     def submit(
@@ -104,10 +111,18 @@ class Writer:
     ) -> T:
         request = _Request(operation, order, ahead, current_owner.get())
         self._waiting[request.owner].append(request)
+        if (app := request.owner.app) and app != self._last_app:
+            if self._last_app:
+                self._shared_until = time.monotonic() + _WRITING_FOR_SECONDS
+            self._last_app = app
         if self._drainer is None or self._drainer.dead:
             # It starts a loop turn from now, when this turn's other callers have queued too.
             self._drainer = gevent.spawn(self._drain)
         return cast(T, request.answer.get())
+
+    def batch_size(self, when_alone: int) -> int:
+        """How many things one workflow, or one duty, should put into a commit."""
+        return SHORT_BATCH if time.monotonic() < self._shared_until else when_alone
 
     def close(self) -> None:
         if self._drainer is not None:
@@ -123,7 +138,8 @@ class Writer:
             self._drainer = None
 
     def _write_group(self) -> None:
-        waiting = {owner: self._oldest_first(owner) for owner in self._waiting}
+        most = self.batch_size(MAX_GROUP)
+        waiting = {owner: islice(self._oldest_first(owner), most) for owner in self._waiting}
         group = list(islice(self._rota.in_turn(waiting), MAX_GROUP))
         try:
             self._commit(sorted(group, key=lambda request: request.order), _Shares(group))
@@ -192,8 +208,10 @@ def _apply(tx: Transaction, group: list[_Request], shares: _Shares) -> Transacti
                 request.has_run = shares.admit(request)
                 if request.has_run:
                     tx.begin_turn()
-                    _apply_one(tx, request)
-                    shares.charge(request.owner, tx.turn_ms)
+                    try:
+                        _apply_one(tx, request)
+                    finally:
+                        shares.charge(request.owner, tx.turn_ms)
     return tx
 
 

@@ -146,6 +146,7 @@ class Server:
             was_busy = tick_each(self._duties)
             claimed, has_job = self.write(claim)
             tasks = list(map(self.task_of, claimed))
+            self.services.claims.release(claimed)
             if has_job:
                 self._bulk_jobs.tick()
         return was_busy or has_job or bool(tasks), tasks

@@ -104,7 +104,7 @@ def test_a_change_that_would_open_too_much_goes_on_in_further_changes(local, app
 
 @pytest.fixture
 def family(local, app, monkeypatch):
-    monkeypatch.setattr(unwanted, "AT_ONCE", 1)
+    monkeypatch.setattr(unwanted, "ROWS_AT_ONCE", 1)
     app.register({"a": None}, "child")
     app.register({"each": {"for_each": "params.list", "workflow": {"id": "child"}}}, concurrency={})
     run_id = app.start({"list": [0] * 3})

@@ -19,7 +19,7 @@ from hypothesis.stateful import (
 
 from foliot import jsonparts
 from foliot.clock import MINUTE, format_time, parse_time
-from foliot.engine import flow, tasks, unwanted, views
+from foliot.engine import flow, sizes, unwanted, views
 from foliot.store import runs
 from foliot.store.transaction import Statement
 from tests.engine import soundness
@@ -347,8 +347,8 @@ class Runs(RuleBasedStateMachine):
 def test_runs_stay_sound_whatever_happens_to_them(local, fresh_seed, size, monkeypatch):
     if size == "as if large":  # Every change is made in parts, and every task is read afterwards.
         monkeypatch.setattr(flow, "MAX_EFFORT", 0)
-        monkeypatch.setattr(unwanted, "AT_ONCE", 0)
-        monkeypatch.setattr(tasks, "SMALL_BYTES", 0)
+        monkeypatch.setattr(unwanted, "ROWS_AT_ONCE", 0)
+        monkeypatch.setattr(sizes, "SMALL_BYTES", 0)
     Runs.local = local
     machine = Runs
     if fresh_seed is not None:

@@ -4,6 +4,7 @@ from bench.neighbours.loads.large_values import megabyte_steps
 from bench.neighbours.runs import completed, expect_none, fan_out, numbers, start_many
 from bench.neighbours.stage import running
 from foliot.clock import DAY
+from foliot.store.purging import NO_APP
 from tests.support.databases import connect, execute
 
 _AGE = 31 * DAY
@@ -19,14 +20,15 @@ def retention(stage, count):
         old_ids += start_many(app, min(_RUNS_AT_ONCE, count - len(old_ids)))
         stage.wait_until_idle(app)
     expect_none(app, "failed")
-    stage.server.stop()
+    app.register({"nap": {"sleep": {"seconds": 0}}}, workflow="cue")
+    cue_id = app.start(workflow="cue")
     execute(
         stage.environ,
         f"""UPDATE run SET created_at = created_at - {_AGE}, ended_at = ended_at - {_AGE}
-            WHERE app_id = '{app.id}' AND uuid <> '{young_id}'""",
+            WHERE app_id = '{app.id}' AND uuid NOT IN ('{young_id}', '{cue_id}')""",
     )
-    stage.server.start()  # Retention looks as soon as a server starts.
     with stage.measured():
+        app.delete(f"/runs/{cue_id}").expect(204)  # A purge has retention look at once.
         _wait_until_stored(stage, app, 1)
     for run_id in old_ids:
         app.get(f"/runs/{run_id}").expect(404)
@@ -66,6 +68,6 @@ def _purge(stage, app, run_id):
 
 def _wait_until_stored(stage, app, most_runs):
     """Asks the database, since listing these runs would be a load of its own."""
-    query = f"SELECT count(*) FROM run WHERE app_id = '{app.id}'"
+    query = f"SELECT count(*) FROM run WHERE app_id IN ('{app.id}', '{NO_APP}')"
     with connect(stage.environ) as db:
         stage.wait_for(lambda: db.execute(query).fetchall()[0][0] <= most_runs)

@@ -32,6 +32,7 @@ class Run(Table):
     open_steps = IntegerField()
     last_event = IntegerField()
     state_version = IntegerField()
+    state_bytes = IntegerField()
     place = TextField(null=True, constraints=one_of("place", "waiting", "holding"))
     # Of a child run.
     root = ForeignKeyField("self", null=True, index=False, on_delete="CASCADE")
@@ -69,7 +70,7 @@ class RunPayload(Table):
     run = ForeignKeyField(Run, primary_key=True, on_delete="CASCADE")
     key = EscapedTextField(null=True)
     idempotency_key = EscapedTextField(null=True)
-    params_length = IntegerField()
+    params_length = IntegerField()  # In bytes.
     state = TextField()  # JSON
     params = TextField()  # JSON. Last, so that SQLite can read the rest without it.
 
