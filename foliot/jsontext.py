@@ -13,6 +13,8 @@ MAX_DEPTH = 100
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
+_ONE_KIND_OF_BRACKET = bytes.maketrans(b"{}", b"[]")
+_NOT_MARKS = bytes(set(range(256)) - set(b'{}[]"'))
 
 
 class InvalidJson(ValueError):
@@ -48,7 +50,7 @@ _encoder = json.JSONEncoder(
 def parse(data: bytes) -> Json:
     """Read JSON that came from outside."""
     text, value = _decode(data, _decoder)
-    _check_depth(value, text)
+    _check_depth(text)
     if _SURROGATE_ESCAPE.search(text):
         dump_checked(value)
     return value
@@ -78,7 +80,7 @@ def dump_checked(value: Json) -> str:
         raise InvalidJson(_TOO_DEEP) from None
     except ValueError:
         raise InvalidJson("a number is too large") from None
-    _check_depth(value, text)
+    _check_depth(text)
     return text
 
 
@@ -98,8 +100,8 @@ def _decode(data: bytes, decoder: json.JSONDecoder) -> tuple[str, Json]:
         raise InvalidJson("an integer has too many digits") from None
 
 
-def _check_depth(value: Json, text: str) -> None:
-    if text.count("{") + text.count("[") > MAX_DEPTH and depth(value) > MAX_DEPTH:
+def _check_depth(text: str) -> None:
+    if text.count("{") + text.count("[") > MAX_DEPTH and depth(text) > MAX_DEPTH:
         raise InvalidJson(_TOO_DEEP)
 
 
@@ -112,17 +114,14 @@ def dump(value: Json) -> str:
     return "null" if value is None else _encoder.encode(value)
 
 
-def depth(value: Json) -> int:
+def depth(text: str) -> int:
+    """Of valid JSON, up to one past the limit. Walking the parsed value takes ten times as long."""
+    unescaped = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = unescaped.translate(_ONE_KIND_OF_BRACKET, _NOT_MARKS).replace(b'""', b"")
+    brackets = b"".join(marks.split(b'"')[::2])  # Every second part is inside a string.
     levels = 0
-    containers = [value] if isinstance(value, dict | list) else []
-    while containers:
-        levels += 1
-        containers = [
-            child
-            for parent in containers
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
+    while brackets and levels <= MAX_DEPTH:
+        brackets, levels = brackets.replace(b"[]", b""), levels + 1
     return levels
 
 

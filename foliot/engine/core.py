@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -37,21 +37,22 @@ class NewRun:
 
 
 def prepare_run(
-    version: Version, params: dict[str, Json], idempotency_key: str | None, actor: str
+    version: Version,
+    params: dict[str, Json],
+    idempotency_key: str | None,
+    actor: str,
+    params_text: str | None = None,
 ) -> NewRun:
-    schema = version.workflow.params_schema
-    if schema and (problem := schema.problem(params)):
+    """`params_text` spares writing them out again, if the caller has done that."""
+    text, schema = params_text or jsontext.dump(params), version.workflow.params_schema
+    if schema and (problem := schema.problem_in(text)):
         raise invalid_params(version, problem)
-    return checked_run(version, params, idempotency_key, actor)
+    return NewRun(version, text, key_in(version, params), idempotency_key, actor)
 
 
-def checked_run(
-    version: Version, params: dict[str, Json], idempotency_key: str | None, actor: str
-) -> NewRun:
-    """For parameters that are known to fit the schema."""
-    workflow = version.workflow
-    key = scope.as_key(workflow.key.resolve({"params": params})) if workflow.key else None
-    return NewRun(version, jsontext.dump(params), key, idempotency_key, actor)
+def key_in(version: Version, params: Mapping[str, Json]) -> str | None:
+    path = version.workflow.key
+    return scope.as_key(path.resolve({"params": params})) if path else None
 
 
 def invalid_params(version: Version, problem: str) -> Invalid:

@@ -1,7 +1,8 @@
 """Schedules: each tick starts one run, whichever process sees it first."""
 
+from foliot import jsontext
 from foliot.clock import format_time
-from foliot.engine.core import Engine, checked_run
+from foliot.engine.core import Engine, NewRun, key_in
 from foliot.store import runs, schedules
 from foliot.store.models.flow import Schedule
 from foliot.store.transaction import Transaction
@@ -19,7 +20,8 @@ def fire(engine: Engine, tx: Transaction, row: Schedule) -> None:
         # After downtime this is the latest of the ticks that were missed.
         key = f"schedule:{format_time(schedule.latest_until(tx.now))}"
         # A file whose schedule does not fit its schema is refused when it is loaded.
-        new = checked_run(version, dict(schedule.params), key, SCHEDULE_ACTOR)
+        params = dict(schedule.params)
+        new = NewRun(version, jsontext.dump(params), key_in(version, params), key, SCHEDULE_ACTOR)
         last_run = engine.start(tx, new)[0].uuid
     schedules.update(tx, row, next_at=schedule.next_after(tx.now), last_run=last_run)
 

@@ -16,6 +16,8 @@ SMALL_BYTES = 4 * 1024
 
 _LARGE_BYTES = 32 * 1024
 _SHORTEST_REST_SECONDS = 0.005
+_LONGEST_REST_SECONDS = 0.025
+"""Enough for a few small requests from start to end."""
 
 
 class Parsing:
@@ -46,7 +48,8 @@ class Parsing:
             gevent.get_hub().loop.run_callback(self._end_turn, ticket, time.thread_time())
 
     def _end_turn(self, ticket: object, began: float) -> None:
-        """The rest is as long as the work was."""
+        """The rest is as long as the work was, within limits."""
         worked = time.thread_time() - began
-        self._rested_at = max(self._rested_at + worked, time.monotonic()) + worked
+        self._rested_at = max(self._rested_at + worked, time.monotonic())
+        self._rested_at += min(worked, _LONGEST_REST_SECONDS)
         self._processor.release(ticket)

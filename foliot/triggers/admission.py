@@ -72,8 +72,8 @@ def examine(
         return rejection(400, "dedup_id_unresolvable", reason, status="rejected")
     run: NewRun | Invalid
     try:
-        params = _mapped_params(version, trigger, root, body_bytes + MAX_HEADER_BYTES)
-        run = prepare_run(version, params, event_id, actor)
+        params, text = _mapped_params(version, trigger, root, body_bytes + MAX_HEADER_BYTES)
+        run = prepare_run(version, params, event_id, actor, text)
     except Invalid as problem:
         run = problem
     if trigger.dedup is None or event_id is None:
@@ -111,23 +111,25 @@ _SEEN_LATELY = Verdict(
 
 def _mapped_params(
     version: Version, trigger: Trigger, root: dict[str, Json], request_bytes: int
-) -> dict[str, Json]:
+) -> tuple[dict[str, Json], str]:
+    """Also as JSON."""
     refusal = f"Invalid params for workflow '{version.workflow.id}'"
     room = _PARAMS_ALLOWANCE + request_bytes  # One large value can be mapped thousands of times.
-    params = {}
+    params, members = {}, []
     for name, path in trigger.params_map.items():
         if (value := path.resolve(root)) is MISSING:
             continue
         try:
-            room -= len(jsontext.dump_checked(value))
+            members.append(f"{jsontext.dump(name)}:{jsontext.dump_checked(value)}")
         except jsontext.InvalidJson as error:
             problem = f"/{one_line(name)}, from {one_line(path.text)}, cannot be stored: {error}"
             raise Invalid(f"{refusal}: {problem}", {}) from None
+        room -= len(members[-1])
         if room < 0:
             problem = "params_map makes them over 16 MiB larger than the request"
             raise Invalid(f"{refusal}: {problem}", {})
         params[name] = value
-    return params
+    return params, f"{{{','.join(members)}}}"
 
 
 def _event_id(rule: Dedup | None, root: dict[str, Json]) -> str | None:

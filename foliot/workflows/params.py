@@ -73,11 +73,7 @@ class ParamsSchema:
 
     def problem(self, params: Json) -> str | None:
         """The first thing wrong, as in `/ticket_id must be number`. It never quotes a value."""
-        if elsewhere := ParamsSchema.check_elsewhere:
-            text = jsontext.dump(params)
-            if self._may_be_slow(len(text)):
-                return elsewhere(self._text, text)
-        return self._problem_here(params)
+        return self.problem_in(jsontext.dump(params))
 
     def problem_in(self, text: str) -> str | None:
         """As `problem`, for parameters that are JSON text."""
@@ -88,10 +84,8 @@ class ParamsSchema:
 
     def is_quick_for(self, text: str) -> bool:
         """Whether reading and checking these parameters is sure to take a few ms at most."""
-        return len(text) <= _MAX_CHARACTERS_HERE and not self._may_be_slow(len(text))
-
-    def _may_be_slow(self, characters: int) -> bool:
-        return self.is_heavy or self._most_work(characters) > _MAX_WORK_HERE
+        is_small = len(text) <= _MAX_CHARACTERS_HERE and not self.is_heavy
+        return is_small and self._most_work(len(text)) <= _MAX_WORK_HERE
 
     def _problem_here(self, params: Json) -> str | None:
         if self._validator.is_valid(params):
@@ -113,7 +107,7 @@ class ParamsSchema:
         if not size.recursive:
             return size.alternatives * _count_values(params)
         # At each level of a tree, every branch is tried on all that lies below.
-        levels = jsontext.depth(params)
+        levels = jsontext.depth(jsontext.dump(params))
         tries: int = size.most_branches**levels
         return min(size.alternatives, levels) * tries * _count_values(params)
 

@@ -15,7 +15,9 @@ from foliot.workflows.paths import MISSING, Path
 from tests.support.merge_patch import merge_patch
 
 KEYS = st.sampled_from(["a", "b", "0", "1", "é\U0001f600", '"\0'])
-SCALARS = st.sampled_from([None, True, 0, 1, 1.0, 10**30, 1e30, -0.5, "", "{", '\\"\U0001f600\n'])
+SCALARS = st.sampled_from(
+    [None, True, 0, 1, 1.0, 10**30, 1e30, -0.5, "", "{", "]\\", '\\"\U0001f600\n']
+)
 VALUES = st.recursive(
     SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3)
 )
@@ -65,3 +67,15 @@ def test_a_large_value_is_not_parsed_to_find_that_it_is_not_a_small_one(monkeypa
     cases = [("eq", []), ("ne", []), ("exists", True), ("gt", 1), ("in", [1, []])]
     holds = [scope.holds(Condition(path, *case)) for case in cases]
     assert holds == [False, True, True, False, False]
+
+
+def levels_of(value):
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(levels_of, value.values() if isinstance(value, dict) else value), default=0)
+
+
+@seeded
+@given(VALUES)
+def test_the_depth_that_is_read_from_the_text(value):
+    assert jsontext.depth(json.dumps(value, indent=1)) == levels_of(value)
