@@ -94,7 +94,6 @@ def bring_to_rest(server):
 
 
 def one_round(site, path, in_flight, flags):
-    """On a new server, which has not heard from the quiet app lately."""
     with site.serving(*flags) as server:
         set_going(server, path, in_flight)
         start = pushes(server)["answered"], time.perf_counter()
@@ -122,7 +121,7 @@ def report(rounds, in_flight):
         return {label: [each[figure] for each in rounds] for figure, label in labels.items()}
 
     times = {name: [each[name] for each in rounds] for name in sorted(rounds[0]) if "," in name}
-    show(times | named(first="beside it, the first in a minute"), "ms", digits=1)
+    show(times | named(first="beside it, its first run"), "ms", digits=1)
     show(named(sharing="busy app, with the quiet one"), "pushes/s")
     if not in_flight:  # A slow handler has hardly begun to answer in so short a time.
         show(named(alone="busy app, alone"), "pushes/s")
