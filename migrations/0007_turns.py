@@ -70,7 +70,15 @@ CREATE INDEX place_due_in_queue ON place (queue, due_at) WHERE due_at IS NOT NUL
 CREATE INDEX schedule_of_app ON schedule (app_id, next_at);
 
 ALTER TABLE pause ADD COLUMN state TEXT NOT NULL DEFAULT 'paused';
-CREATE INDEX pause_under_way ON pause (app_id) WHERE state <> 'paused'
+CREATE INDEX pause_under_way ON pause (app_id) WHERE state <> 'paused';
+
+CREATE INDEX delivery_entry_by_source ON delivery_entry (replay_of) WHERE replay_of IS NOT NULL;
+CREATE TABLE erasure_lead (
+    run_uuid TEXT NOT NULL,
+    lead_id TEXT NOT NULL,
+    app_id TEXT NOT NULL,
+    PRIMARY KEY (run_uuid, lead_id)
+)
 """
 
 SQLITE = {

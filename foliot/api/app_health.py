@@ -4,18 +4,21 @@ from flask import Response
 from marshmallow import fields
 
 from foliot.access.permissions import VIEW
-from foliot.api.context import reply, services
+from foliot.api.context import services
+from foliot.api.memory import large_reply
 from foliot.api.routes import APP, Routes
 from foliot.api.schemas import ApiSchema, Time, choice
 from foliot.clock import format_time
 from foliot.jsontext import Json
 from foliot.store import app_health, pauses
 from foliot.store.app_health import Due, FailureGroup
+from foliot.store.models.workflows import Pause
 from foliot.store.transaction import Transaction
 
 routes = Routes("app-health", __name__)
 
 _REASONS = ("queued", "worker", "paused")
+_MOST_PAUSES = 1000
 
 
 class Backlog(ApiSchema):
@@ -67,6 +70,7 @@ class AppHealth(ApiSchema):
     oldest_due_task = fields.Nested(DueTask, required=True, allow_none=True)
     last_push = fields.Nested(LastPush, required=True, allow_none=True)
     pauses = fields.List(fields.Nested(PausedStep), required=True)
+    more_pauses = fields.Boolean(required=True)
     failures = fields.List(fields.Nested(GroupedFailure), required=True)
     more_failures = fields.Boolean(required=True)
 
@@ -74,20 +78,22 @@ class AppHealth(ApiSchema):
 @routes.declare("GET", f"{APP}/health", VIEW, {200: AppHealth})
 def get_app_health(app_id: str) -> Response:
     """Read an app's backlog, pauses and grouped failures."""
-    return reply(services().store.read(lambda tx: _health(tx, app_id)))
+    return large_reply(lambda: services().store.read(lambda tx: _health(tx, app_id)))
 
 
 def _health(tx: Transaction, app_id: str) -> dict[str, Json]:
     due = app_health.backlog(tx, app_id)
     backlog = {reason: sum(d.tasks for d in due if d.reason == reason) for reason in _REASONS}
     groups, has_more = app_health.failures(tx, app_id)
+    paused = pauses.of_app(tx, app_id)
     return {
         "running": app_health.count_running(tx, app_id),
         "stuck": app_health.count_stuck(tx, app_id),
         "backlog": {"total": sum(backlog.values()), **backlog},
         "oldestDueTask": _due_task(tx, app_id, min(due)) if due else None,
         "lastPush": _last_push(tx, app_id),
-        "pauses": _pauses(tx, app_id, due),
+        "pauses": _pauses(paused[:_MOST_PAUSES], due),
+        "morePauses": len(paused) > _MOST_PAUSES,
         "failures": [_failure(tx, group) for group in groups],
         "moreFailures": has_more,
     }
@@ -115,7 +121,7 @@ def _last_push(tx: Transaction, app_id: str) -> Json:
     }
 
 
-def _pauses(tx: Transaction, app_id: str, due: list[Due]) -> Json:
+def _pauses(paused: list[Pause], due: list[Due]) -> Json:
     held = {(d.workflow, d.step): d.tasks for d in due if d.reason == "paused"}
     return [
         {
@@ -126,7 +132,7 @@ def _pauses(tx: Transaction, app_id: str, due: list[Due]) -> Json:
             "at": format_time(pause.at),
             "backlog": held.get((pause.workflow, pause.step), 0),
         }
-        for pause in pauses.of_app(tx, app_id)
+        for pause in paused
     ]
 
 

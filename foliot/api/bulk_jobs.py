@@ -2,6 +2,7 @@
 
 import dataclasses
 import uuid
+from collections.abc import Iterator
 from typing import Any
 
 from flask import Response
@@ -11,6 +12,7 @@ from foliot.access.permissions import OPERATE, VIEW
 from foliot.api import bulk_schemas as schemas
 from foliot.api.bulk_schemas import MAX_RUNS
 from foliot.api.context import caller, reply, services
+from foliot.api.large_pages import Placed, large_page
 from foliot.api.paging import Page, page_of
 from foliot.api.routes import APP, Routes
 from foliot.api.run_schemas import run_filter
@@ -60,10 +62,12 @@ def start_bulk_job(app_id: str, body: dict[str, Any]) -> Response:
 def list_bulk_jobs(app_id: str, query: dict[str, Any]) -> Response:
     """List an app's bulk jobs, newest first."""
     page, status = Page.asked_for(query), query.get("status")
-    jobs = services().store.read(
-        lambda tx: bulk_jobs.page(tx, app_id, status, before=page.position, limit=page.fetch)
-    )
-    return page.reply(jobs, lambda job: job.id, [_summary(job) for job in jobs])
+
+    def read(tx: Transaction) -> Iterator[Placed]:
+        jobs = bulk_jobs.page(tx, app_id, status, before=page.position, limit=page.fetch)
+        return ((job.id, _summary(job)) for job in jobs)
+
+    return large_page(page, read)
 
 
 @routes.declare("GET", JOB, VIEW, {200: schemas.BulkJob})
@@ -82,18 +86,19 @@ def get_bulk_job(app_id: str, job_id: str) -> Response:
 def list_bulk_results(app_id: str, job_id: str, query: dict[str, Any]) -> Response:
     """List what became of each run that a job has reached, in the job's order."""
     page = Page.asked_for(query)
-    results = services().store.read(
-        lambda tx: bulk_jobs.results(
+
+    def read(tx: Transaction) -> Iterator[Placed]:
+        results = bulk_jobs.results(
             tx,
             _find(tx, app_id, job_id),
             status=query.get("status"),
             error_code=query.get("error"),
             run_uuid=query.get("run_id"),
             after=page.position or 0,
-            limit=page.fetch,
         )
-    )
-    return page.reply(results, lambda result: result.number, [_result(row) for row in results])
+        return ((result.number, _result(result)) for result in results)
+
+    return large_page(page, read)
 
 
 @routes.declare(

@@ -29,7 +29,7 @@ ARGUMENTS: dict[str, type[ApiSchema]] = {
     "skip": repair_schemas.SkipArguments,
     "edit_state": repair_schemas.EditStateArguments,
     "signal": NamedSignalArguments,
-    "purge": repair_schemas.NoArguments,
+    "purge": repair_schemas.PurgeArguments,
 }
 """By the name of the `Control` method that takes them."""
 

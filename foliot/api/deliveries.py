@@ -1,6 +1,7 @@
-"""Reading the delivery log, and replaying from it."""
+"""Reading the delivery log, replaying from it, and erasing from it."""
 
 import base64
+from collections.abc import Iterator
 from typing import Any
 
 from flask import Response
@@ -8,8 +9,11 @@ from marshmallow import fields, validate
 
 from foliot import jsontext
 from foliot.access.permissions import OPERATE, VIEW
-from foliot.api.context import caller, reply, services
+from foliot.api.context import caller, no_content, reply, services
+from foliot.api.large_pages import Placed, large_page
+from foliot.api.memory import large_reply
 from foliot.api.paging import Page, PageQuery, page_of
+from foliot.api.repair_schemas import NoArguments
 from foliot.api.routes import APP, Routes
 from foliot.api.schemas import ApiSchema, Time, text
 from foliot.clock import format_time
@@ -17,6 +21,7 @@ from foliot.errors import NotFound
 from foliot.jsontext import Json
 from foliot.store import deliveries, delivery_search
 from foliot.store.models.triggers import OUTCOMES, DeliveryEntry
+from foliot.store.transaction import Transaction
 from foliot.triggers.replay import replay
 
 routes = Routes("deliveries", __name__)
@@ -57,21 +62,36 @@ def list_deliveries(app_id: str, query: dict[str, Any]) -> Response:
     shared, page = services(), Page.asked_for(query)
     filters = {name: query.get(name) for name in ("workflow", "outcome", "run_uuid")}
     shared.receiver.unverified.flush()
-    entries = shared.store.read(
-        lambda tx: delivery_search.page(
+
+    def read(tx: Transaction) -> Iterator[Placed]:
+        entries = delivery_search.page(
             tx, app_id, before=page.position, limit=page.fetch, **filters
         )
-    )
-    return page.reply(entries, lambda entry: entry.id, [_summary(entry) for entry in entries])
+        return ((entry.id, _summary(entry)) for entry in entries)
+
+    return large_page(page, read)
 
 
 @routes.declare("GET", DELIVERY, VIEW, {200: Delivery})
 def get_delivery(app_id: str, delivery_id: str) -> Response:
     """Read a delivery, with its headers and body if it was verified."""
-    entry = _get(app_id, delivery_id)
-    body, encoding = (None, None) if entry.body is None else _as_text(bytes(entry.body))
-    headers = entry.headers and jsontext.load(entry.headers)
-    return reply(_summary(entry) | {"headers": headers, "body": body, "bodyEncoding": encoding})
+
+    def build() -> Json:
+        entry = _get(app_id, delivery_id)
+        body, encoding = (None, None) if entry.body is None else _as_text(bytes(entry.body))
+        headers = entry.headers and jsontext.load(entry.headers)
+        return _summary(entry) | {"headers": headers, "body": body, "bodyEncoding": encoding}
+
+    return large_reply(build)
+
+
+# The empty schema refuses a body, so that one which asks for a dry run cannot erase.
+@routes.declare("DELETE", DELIVERY, OPERATE, {204: None}, body=NoArguments)
+def delete_delivery(app_id: str, delivery_id: str, body: dict[str, Any]) -> Response:
+    """Erase one entry of the delivery log, with its headers and body."""
+    if not services().store.write(lambda tx: deliveries.erase(tx, app_id, delivery_id)):
+        raise _no_such_delivery()
+    return no_content()
 
 
 @routes.declare("POST", f"{DELIVERY}/replay", OPERATE, {200: DeliverySummary}, errors=(409,))
@@ -85,8 +105,12 @@ def replay_delivery(app_id: str, delivery_id: str) -> Response:
 def _get(app_id: str, delivery_id: str) -> DeliveryEntry:
     entry = services().store.read(lambda tx: deliveries.get(tx, app_id, delivery_id))
     if entry is None:
-        raise NotFound("This app has no delivery with that id.", code="delivery_not_found")
+        raise _no_such_delivery()
     return entry
+
+
+def _no_such_delivery() -> NotFound:
+    return NotFound("This app has no delivery with that id.", code="delivery_not_found")
 
 
 def _as_text(body: bytes) -> tuple[str, str]:

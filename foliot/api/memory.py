@@ -47,7 +47,7 @@ def _held() -> ExitStack:
 
 
 def large_reply(build: Callable[[], Json]) -> Response:
-    """For a view of runs. Waits for room, which stays taken until the client has read it."""
+    """For a view that may be large. Waits for room, which is kept until the client has read it."""
     replies = services().replies
     ticket = replies.wait_for(_LARGEST_VIEW_BYTES)
     release = partial(replies.release, ticket)

@@ -7,6 +7,7 @@ from marshmallow import ValidationError, fields
 from foliot.api.schemas import (
     LARGEST_NUMBER,
     ApiSchema,
+    Flag,
     any_json,
     idempotency_key,
     text,
@@ -30,6 +31,10 @@ class _VersionChoice(fields.Field[int | str]):
 
 class NoArguments(ApiSchema):
     pass
+
+
+class PurgeArguments(ApiSchema):
+    deliveries = Flag()
 
 
 class RedriveArguments(ApiSchema):

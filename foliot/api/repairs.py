@@ -17,6 +17,7 @@ from foliot.engine import views
 from foliot.engine.checks import Unchecked
 from foliot.engine.control import Control
 from foliot.engine.repairs import Intervention
+from foliot.errors import Invalid
 from foliot.jsontext import Json
 from foliot.store.writer import ALONE, LockOrder, by_run
 
@@ -51,6 +52,12 @@ class EditState(arguments.EditStateArguments, Repair):
 
 class Signal(arguments.SignalArguments, OptionalReason):
     pass
+
+
+class PurgeQuery(ApiSchema):
+    """For the clients that send no body with DELETE."""
+
+    deliveries = fields.Boolean(truthy={"true"}, falsy={"false"})
 
 
 class Repaired(ApiSchema):
@@ -112,13 +119,24 @@ def send_signal(app_id: str, run_id: str, name: str, body: dict[str, Any]) -> Re
     return reply({"status": "accepted"}, 202)
 
 
-# The empty schema refuses a body, so that one which asks for a dry run cannot purge.
-@routes.declare("DELETE", RUN, OPERATE, {204: None}, body=arguments.NoArguments, errors=(409,))
-def purge_run(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
-    """Delete an ended run with its history, and free its idempotency key."""
-    engine = services().engine
+@routes.declare(
+    "DELETE",
+    RUN,
+    OPERATE,
+    {204: None},
+    body=arguments.PurgeArguments,
+    query=PurgeQuery,
+    errors=(409,),
+)
+def purge_run(app_id: str, run_id: str, body: dict[str, Any], query: dict[str, Any]) -> Response:
+    """Delete an ended run with its history and, if asked, its deliveries. Its key is freed."""
+    if body and query and body != query:
+        raise Invalid.field("deliveries", "is one thing in the body and another in the query")
+    engine, given = services().engine, query | body
     _control(
-        None, lambda control: control.purge(engine.lock(control.tx, app_id, run_id)), by_run(run_id)
+        None,
+        lambda control: control.purge(engine.lock(control.tx, app_id, run_id), **given),
+        by_run(run_id),
     )
     return no_content()
 

@@ -1,6 +1,7 @@
 """Registering, reading and deleting workflows."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from flask import Response, request
@@ -9,6 +10,7 @@ from marshmallow import fields, validate
 from foliot import jsontext
 from foliot.access.permissions import OPERATE, VIEW
 from foliot.api.context import caller, no_content, reply, services
+from foliot.api.large_pages import Placed, large_page
 from foliot.api.paging import Page, PageQuery, page_of
 from foliot.api.routes import APP, Routes
 from foliot.api.schemas import LARGEST_NUMBER, ApiSchema, Time
@@ -83,21 +85,22 @@ def register_workflow(app_id: str, workflow_id: str) -> Response:
         return _registration(shared, tx, version), is_new
 
     registration, is_new = shared.store.write(register)
-    return reply(_prefixed(registration) | {"warnings": workflow.warnings}, 201 if is_new else 200)
+    registration = _prefixed(registration, request.script_root)
+    return reply(registration | {"warnings": workflow.warnings}, 201 if is_new else 200)
 
 
 @routes.declare("GET", f"{APP}/workflows", VIEW, {200: page_of(WorkflowSummary)}, query=PageQuery)
 def list_workflows(app_id: str, query: dict[str, Any]) -> Response:
     """List an app's workflows, by id."""
     shared, page = services(), Page.asked_for(query)
+    prefix = request.script_root
 
-    def read(tx: Transaction) -> list[dict[str, Json]]:
-        heads = workflows.heads(tx, app_id, after=page.position or "", limit=page.fetch)
-        catalog = shared.engine.catalog
-        return [_summary(shared, tx, catalog.version(tx, head.version_id)) for head in heads]
+    def read(tx: Transaction) -> Iterator[Placed]:
+        for head in workflows.heads(tx, app_id, after=page.position or "", limit=page.fetch):
+            version = shared.engine.catalog.version(tx, head.version_id)
+            yield head.workflow, _prefixed(_summary(shared, tx, version), prefix)
 
-    found = [_prefixed(summary) for summary in shared.store.read(read)]
-    return page.reply(found, lambda summary: summary["id"], found)
+    return large_page(page, read)
 
 
 @routes.declare("GET", WORKFLOW, VIEW, {200: Workflow}, query=VersionQuery)
@@ -120,7 +123,7 @@ def get_workflow(app_id: str, workflow_id: str, query: dict[str, Any]) -> Respon
             "source": row.source,
         }
 
-    return reply(_prefixed(shared.store.read(read)))
+    return reply(_prefixed(shared.store.read(read), request.script_root))
 
 
 @routes.declare("DELETE", WORKFLOW, OPERATE, {204: None})
@@ -158,10 +161,10 @@ def _trigger_path(shared: Services, tx: Transaction, version: Version) -> str | 
     return mount.address if mount and mount.version.id == version.id else None
 
 
-def _prefixed(workflow: dict[str, Json]) -> dict[str, Json]:
-    """Apart from the rest of a reply, since a transaction does not see the request."""
+def _prefixed(workflow: dict[str, Json], prefix: str) -> dict[str, Json]:
+    """It is given the request's prefix, since a transaction does not see the request."""
     path = workflow["triggerPath"]
-    return workflow | {"triggerPath": path and request.script_root + path}
+    return workflow | {"triggerPath": path and prefix + path}
 
 
 def _registration(shared: Services, tx: Transaction, version: Version) -> dict[str, Json]:
@@ -175,7 +178,11 @@ def _summary(shared: Services, tx: Transaction, version: Version) -> dict[str, J
     return _registration(shared, tx, version) | {
         "description": workflow.description,
         "nextRunAt": format_optional_time(schedule.next_at if schedule else None),
-        "pausedSteps": [
-            p.step for p in pauses.of_app(tx, version.app_id) if p.workflow == workflow.id
-        ],
+        "pausedSteps": _paused_steps(tx, version),
     }
+
+
+def _paused_steps(tx: Transaction, version: Version) -> list[str]:
+    app_id = version.app_id
+    of_app = tx.remember((pauses.of_app, app_id), lambda: pauses.of_app(tx, app_id))
+    return [pause.step for pause in of_app if pause.workflow == version.workflow.id]

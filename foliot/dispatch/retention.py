@@ -10,7 +10,7 @@ from foliot.engine import topics
 from foliot.engine.core import Engine
 from foliot.errors import NotFound
 from foliot.settings import Settings
-from foliot.store import bulk_jobs, dedup, deliveries, family, old_runs, purging
+from foliot.store import bulk_jobs, dedup, deliveries, erasures, family, old_runs, purging
 from foliot.store.database import Store
 from foliot.store.transaction import Transaction
 
@@ -36,6 +36,7 @@ class Retention(Duty):
         self._delivery_age = settings.delivery_retention_days * DAY
         self._set_aside = SetAside()
         self._erase_at: int | None = None
+        self._last_erased = ""
         self._batches: dict[str, Batch] = {"duplicate records": self._dedup_windows}
         if self._delivery_age:
             self._batches["deliveries"] = self._deliveries
@@ -44,6 +45,7 @@ class Retention(Duty):
                 self._batches[f"{status} runs"] = partial(self._hide_runs, status)
             self._batches["bulk jobs"] = self._bulk_jobs
         self._batches["hidden runs"] = self._delete_hidden_runs
+        self._batches["deliveries of purged runs"] = self._erase_deliveries
 
     def tick(self) -> float:
         fullest, now = self.store.write(lambda tx: (self._delete_some(tx), tx.now))
@@ -99,6 +101,21 @@ class Retention(Duty):
             if tx.is_turn_over:
                 return 1
         return len(hidden) / _RUNS
+
+    def _erase_deliveries(self, tx: Transaction) -> float:
+        """Runs take turns, so that one with thousands of copies holds up no other."""
+        if not tx.try_lock("erasures"):
+            return 0
+        set_aside, passed_over = self._set_aside.current(tx), set()
+        while (uuid := erasures.next_run(tx, self._last_erased)) and uuid not in passed_over:
+            self._last_erased, name = uuid, f"deliveries of run {uuid}"
+            passed_over.add(uuid)
+            if name not in set_aside:
+                with self._set_aside.on_failure(tx, name, f"the {name}"):
+                    erasures.carry_on(tx, uuid)
+            if tx.is_turn_over:
+                return 1
+        return 0
 
     def _dedup_windows(self, tx: Transaction) -> float:
         return dedup.delete_ended(tx, _SMALL_ROWS) / _SMALL_ROWS

@@ -13,7 +13,7 @@ from foliot.engine.run import Run
 from foliot.errors import Conflict, Invalid, NotFound
 from foliot.jsontext import Json
 from foliot.logs import quoted
-from foliot.store import family, pauses, purging, signals, workflows
+from foliot.store import erasures, family, pauses, purging, signals, workflows
 from foliot.store.records import RunRecord
 from foliot.store.transaction import Transaction
 
@@ -102,7 +102,7 @@ class Control:
         if taker is not None:
             waits.take_signal(run, taker)
 
-    def purge(self, record: RunRecord) -> list[str]:
+    def purge(self, record: RunRecord, deliveries: bool = False) -> list[str]:
         transitions.after_run_action(record.status, "purge")
         if record.parent is not None:
             raise Conflict(
@@ -114,6 +114,8 @@ class Control:
                 "Cannot purge the run: one of its descendants is running.", code="not_allowed"
             )
         purging.hide(self.tx, record.id)
+        if deliveries:
+            erasures.begin(self.tx, record.app_id, record.uuid)
         self.tx.announce(topics.PURGES)
         return []
 

@@ -218,6 +218,7 @@ class AppHealth(TypedDict):
     oldestDueTask: dict[str, Any] | None
     lastPush: dict[str, Any] | None
     pauses: list[dict[str, Any]]
+    morePauses: bool
     failures: list[dict[str, Any]]
     moreFailures: bool
 

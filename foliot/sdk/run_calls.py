@@ -140,8 +140,8 @@ class RunCalls(Transport):
             "PATCH", run_id, "state", patch=patch, state_version=state_version, **options
         )
 
-    def purge_run(self, run_id: str) -> None:
-        self.request("DELETE", self._in_app("runs", run_id))
+    def purge_run(self, run_id: str, *, deliveries: bool | None = None) -> None:
+        self.request("DELETE", self._in_app("runs", run_id), json=members(deliveries=deliveries))
 
     def start_bulk_job(
         self,

@@ -87,6 +87,9 @@ class WorkflowCalls(Transport):
         path = self._in_app("deliveries", delivery_id, "replay")
         return cast(DeliverySummary, self.request("POST", path))
 
+    def delete_delivery(self, delivery_id: str) -> None:
+        self.request("DELETE", self._in_app("deliveries", delivery_id))
+
     def claim_tasks(
         self,
         *,

@@ -1,6 +1,6 @@
 """Bulk jobs. Whoever changes one holds the lock on its row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from foliot import jsontext
@@ -9,6 +9,7 @@ from foliot.store.text import escape
 from foliot.store.transaction import Statement, Transaction
 
 _CHUNK = 500
+_RESULTS_AT_A_TIME = 32
 
 _HEADS = Statement("""
     SELECT app_id, id, due_at FROM (
@@ -140,16 +141,22 @@ def results(
     error_code: str | None,
     run_uuid: str | None,
     after: int,
-    limit: int,
-) -> list[BulkResult]:
-    query = BulkResult.select().where(BulkResult.job == job.id, BulkResult.number > after)
+) -> Iterator[BulkResult]:
+    """They are read as they are asked for, since each may name a thousand steps."""
+    query = BulkResult.select().where(BulkResult.job == job.id)
     if status is not None:
         query = query.where(BulkResult.error_code.is_null(status == "succeeded"))
     if error_code is not None:
         query = query.where(BulkResult.error_code == escape(error_code))
     if run_uuid is not None:
         query = query.where(BulkResult.run_uuid == run_uuid)
-    return tx.select(query.order_by(BulkResult.number).limit(limit))
+    query = query.order_by(BulkResult.number).limit(_RESULTS_AT_A_TIME)
+    while True:
+        some = tx.select(query.where(BulkResult.number > after))
+        yield from some
+        if len(some) < _RESULTS_AT_A_TIME:
+            return
+        after = some[-1].number
 
 
 def delete_ended(tx: Transaction, cutoff: int, limit: int) -> int:

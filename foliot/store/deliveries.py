@@ -31,6 +31,11 @@ _TRIM_UNVERIFIED = Statement(f"""
         ORDER BY id DESC LIMIT 1000000 OFFSET {UNVERIFIED_KEPT}
     )
 """)
+# The `|| ''` keeps the planner on the primary key, and off the index of all the app's entries.
+_ERASE = Statement("""
+    DELETE FROM delivery_entry WHERE id = :id AND app_id || '' = :app_id
+    RETURNING coalesce(length(body), 0)
+""")
 
 
 class Verified(NamedTuple):
@@ -99,6 +104,14 @@ def get(tx: Transaction, app_id: str, entry_id: str) -> DeliveryEntry | None:
     return tx.get(
         DeliveryEntry, DeliveryEntry.id == escape(entry_id), DeliveryEntry.app_id == app_id
     )
+
+
+def erase(tx: Transaction, app_id: str, entry_id: str) -> bool:
+    """False if the app has no such entry."""
+    row = tx.one(_ERASE, app_id=app_id, id=escape(entry_id))
+    if row is not None:
+        tx.weigh(range(row[0]))  # SQLite writes zeros over every byte of the body.
+    return row is not None
 
 
 def delete_older_than(tx: Transaction, cutoff_ms: int, limit: int) -> int:

@@ -31,6 +31,7 @@ _SUMMARY = [
     field for field in DeliveryEntry._meta.sorted_fields if field.name not in ("headers", "body")
 ]
 _AFTER_EVERY_ID = "z"
+_ROWS_AT_A_TIME = 32
 
 
 def page(
@@ -42,8 +43,8 @@ def page(
     workflow: str | None = None,
     outcome: str | None = None,
     run_uuid: str | None = None,
-) -> list[DeliveryEntry]:
-    """Without headers and bodies."""
+) -> Iterator[DeliveryEntry]:
+    """Without headers and bodies. They are read as they are asked for."""
     bounds = {"app_id": app_id, "before": before or _AFTER_EVERY_ID, "limit": limit}
     ids: list[str] = []
     if run_uuid is not None:
@@ -54,8 +55,10 @@ def page(
             for kind in OUTCOMES if outcome is None else [outcome]:
                 rows = tx.run(_NEWEST, **bounds, workflow=name, outcome=kind)
                 ids = sorted([*ids, *(row[0] for row in rows)], reverse=True)[:limit]
-    entries = DeliveryEntry.select(*_SUMMARY).where(DeliveryEntry.id.in_(ids))
-    return tx.select(entries.order_by(DeliveryEntry.id.desc()))
+    for at in range(0, len(ids), _ROWS_AT_A_TIME):
+        some = DeliveryEntry.id.in_(ids[at : at + _ROWS_AT_A_TIME])
+        entries = DeliveryEntry.select(*_SUMMARY).where(some)
+        yield from tx.select(entries.order_by(DeliveryEntry.id.desc()))
 
 
 def _workflows(tx: Transaction, app_id: str) -> Iterator[str]:

@@ -86,13 +86,13 @@ def admit(engine: Engine, tx: Transaction, candidate: Candidate) -> Verdict:
     new, window = candidate.run, candidate.window
     if isinstance(new, Invalid):
         if window and dedup.is_open(tx, window):
-            return _SEEN_LATELY
+            return _seen_lately(tx, candidate)
         holder = candidate.identity and runs.with_idempotency_key(tx, *candidate.identity)
         if holder and (failed := _failed_start(holder)):
             return failed
         return rejection(400, "params_invalid", new.message, message=new.message, status="rejected")
     if window and not dedup.open_window(tx, window, candidate.window_length):
-        return _SEEN_LATELY
+        return _seen_lately(tx, candidate)
     run, is_new = engine.start(tx, new)
     if failed := _failed_start(run):
         # With no window, each retry reaches the run and learns that it still has not started.
@@ -104,9 +104,11 @@ def admit(engine: Engine, tx: Transaction, candidate: Candidate) -> Verdict:
     return _duplicate_of(run, runs.params_of(tx, run), new)
 
 
-_SEEN_LATELY = Verdict(
-    "deduplicated", 200, {"status": "deduplicated"}, "the event ID was seen within ttl_minutes"
-)
+def _seen_lately(tx: Transaction, candidate: Candidate) -> Verdict:
+    """The log names the run, so that a purge finds this copy. The reply does not."""
+    holder = candidate.identity and runs.with_idempotency_key(tx, *candidate.identity)
+    reason, run_uuid = "the event ID was seen within ttl_minutes", holder.uuid if holder else None
+    return Verdict("deduplicated", 200, {"status": "deduplicated"}, reason, run_uuid)
 
 
 def _mapped_params(

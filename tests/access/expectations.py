@@ -93,6 +93,7 @@ ROUTES = {
     f"GET {A}/deliveries": (APP_READERS, None, 200),
     f"GET {A}/deliveries/{{deliveryId}}": (APP_READERS, None, 200),
     f"POST {A}/deliveries/{{deliveryId}}/replay": (APP_OPERATORS, None, 200),
+    f"DELETE {A}/deliveries/{{deliveryId}}": (APP_OPERATORS, None, 204),
     "GET /workspaces": (ADMINS, None, 200),
     "POST /workspaces": (ADMINS, {"name": "New", "ownerEmail": "new@example.com"}, 201),
     f"POST {W}/apps": (OPERATORS, _named, 201),

@@ -10,6 +10,7 @@ NOTHING = {
     "oldestDueTask": None,
     "lastPush": None,
     "pauses": [],
+    "morePauses": False,
     "failures": [],
     "moreFailures": False,
 }

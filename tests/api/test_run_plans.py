@@ -224,7 +224,7 @@ def test_deliveries(crowd):
         ("quiet", {"run_uuid": "run12000"}, 0),
     ]:
         wanted = {"app_id": app_id, "before": None, "limit": 51} | filters
-        assert len(crowd.cheaply(partial(delivery_search.page, **wanted))) == count, filters
+        assert len(crowd.cheaply(partial(_deliveries, **wanted))) == count, filters
 
 
 def test_retention_reads_only_what_it_deletes(crowd):
@@ -240,3 +240,7 @@ def test_retention_reads_only_what_it_deletes(crowd):
             return runs.get(tx, run_id)
 
     assert crowd.writing(delete_a_run) is None
+
+
+def _deliveries(tx, **wanted):
+    return list(delivery_search.page(tx, **wanted))

@@ -58,6 +58,12 @@ def triggers(cli, app):
         f"Replay of +{delivery['id']}", cli("deliveries replay", delivery["id"]).stdout
     )
     assert cli.json("bulk cancel --workflow hooked --yes")["succeeded"] == 2
+    replayed = cli.json("deliveries list")[0]
+    cli("deliveries delete --yes", replayed["id"])
+    cli("runs purge --yes", replayed["runId"])
+    assert cli.json("deliveries list") == [delivery]
+    assert "with its deliveries" in cli("runs purge last --deliveries --yes").stdout
+    assert any(not app.items("/deliveries") for _ in range(2000))
     cli("workflows delete hooked --yes")
     cli("secrets delete HOOK_SECRET --yes")
     assert cli.json("workflows list") == cli.json("secrets list") == []

@@ -58,3 +58,11 @@ def test_a_step_is_paused_in_several_apps_whichever_refuses(cli, server):
     assert [(r["appId"], r["paused"]) for r in resumed] == [("north", False), ("south", False)]
     assert cli.json("steps paused --app north --app south") == []
     cli("steps pause shared nothing --all-apps", status=5)
+
+
+def test_a_bulk_purge_takes_deliveries_only_if_asked(cli, app):
+    app.register(TWO_STEPS)
+    for flag, args in (("", {}), ("--deliveries", {"deliveries": True})):
+        failed_run(app)
+        job = cli.json(f"bulk purge --status failed --yes {flag}")
+        assert (job["args"], job["succeeded"]) == (args, 1)

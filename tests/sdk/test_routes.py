@@ -75,7 +75,7 @@ def test_a_method_takes_and_returns_what_its_route_does(name, document, operatio
     method, path, body, query = request_of(name)
     operation = operations[method, path]
     parameters = {p["name"] for p in operation.get("parameters", []) if p["in"] == "query"}
-    assert query == parameters - PAGING
+    assert query == parameters - PAGING - body  # What may go in either place goes in the body.
     assert body == set(json_members(document, operation.get("requestBody")))
 
     returned = get_type_hints(getattr(Client, name))["return"]

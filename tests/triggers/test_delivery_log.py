@@ -52,7 +52,7 @@ def test_every_outcome_is_listed_newest_first_with_its_reason(local, app):
     for entry, (outcome, reason) in zip(entries[:-1], expected, strict=True):
         assert entry["outcome"] == outcome
         assert reason in entry["reason"]
-    assert app.using(READONLY_TOKEN).items(f"/deliveries?runId={run_id}") == entries[-1:]
+    assert app.using(READONLY_TOKEN).items(f"/deliveries?runId={run_id}") == entries[-2:]
     assert entries[-1] == {
         "id": entries[-1]["id"],
         "workflow": "flow",

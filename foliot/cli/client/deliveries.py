@@ -7,7 +7,7 @@ import click
 from rich.text import Text
 
 from foliot.cli import terminal, times
-from foliot.cli.client import options
+from foliot.cli.client import asking, options
 from foliot.cli.client.api import Api, Columns, api_command
 from foliot.cli.client.exits import Exit, Stop
 from foliot.cli.client.finding import find_run, listed_id
@@ -28,7 +28,7 @@ _one_delivery = options.together(api_command(), click.argument("delivery"))
 
 @click.group()
 def deliveries() -> None:
-    """Read and replay what came to an app's triggers."""
+    """Read, replay and erase what came to an app's triggers."""
 
 
 @deliveries.command("list")
@@ -73,6 +73,19 @@ def replay(api: Api, delivery: str) -> None:
     api.report(replayed, *_lines(replayed))
     if replayed["outcome"] == "rejected":
         raise click.exceptions.Exit(Exit.WORK_FAILED)
+
+
+@deliveries.command()
+@_one_delivery
+@options.yes
+def delete(api: Api, delivery: str, yes: bool) -> None:
+    """Erase a delivery, with its headers and body, for good."""
+    address = api.in_app("deliveries", delivery)
+    found = api.get(address)
+    named = f"the {found['outcome']} delivery {found['id']} of {found['workflow']}"
+    asking.confirm(f"Delete {named}, for good?", yes)
+    api.send("DELETE", address)
+    api.report({"id": found["id"], "deleted": True}, f"Deleted {named}.")
 
 
 def _lines(delivery: Json) -> list[Text]:

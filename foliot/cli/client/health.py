@@ -27,6 +27,8 @@ def health_lines(health: Json) -> list[Text]:
             for p in health["pauses"]
         )
         lines += [Text(), *terminal.table(["PAUSED", "HELD", "SINCE", "REASON"], paused)]
+    if health["morePauses"]:
+        lines.append(terminal.text("There are more paused steps than these.", "dim"))
     if health["failures"]:
         failures = (
             [

@@ -68,7 +68,16 @@ SIGNAL = Action(
         ),
     ),
 )
-PURGE = Action("purge", "Delete {}, with their history, for good.", options.together())
+PURGE = Action(
+    "purge",
+    "Delete {}, with their history, for good.",
+    click.option(
+        "--deliveries",
+        is_flag=True,
+        default=None,
+        help="Erase the logged deliveries too, with their duplicates and replays.",
+    ),
+)
 
 
 def as_members(arguments: dict[str, Json]) -> dict[str, Json]:

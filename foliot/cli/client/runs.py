@@ -152,11 +152,14 @@ def signal(api: Api, run: str, name: str, **rest: Json) -> None:
 
 @runs.command()
 @_one_run
+@repairs.PURGE.arguments
 @options.yes
-def purge(api: Api, run: str, yes: bool) -> None:
+def purge(api: Api, run: str, deliveries: bool | None, yes: bool) -> None:
     """Delete an ended run and its history, for good."""
     found = find_run(api, run)
     named = f"the {found['status']} run {found['id']} of {found['workflow']}"
+    if deliveries:
+        named += ", with its deliveries"
     asking.confirm(f"Delete {named}, for good?", yes)
-    api.send("DELETE", address_of(found))
+    api.send("DELETE", address_of(found), {"deliveries": True} if deliveries else None)
     api.report({"id": found["id"], "deleted": True}, f"Deleted {named}.")

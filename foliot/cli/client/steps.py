@@ -64,11 +64,12 @@ def resume(api: Api, **arguments: Json) -> None:
 @_in_apps
 def paused(api: Api, app_ids: tuple[str, ...]) -> None:
     """List the paused steps of these apps, or of all."""
-    pauses = [
-        {"appId": app_id, **pause}
-        for app_id in app_ids or _every_app(api)
-        for pause in api.get(path("apps", app_id, "health"))["pauses"]
-    ]
+    pauses: list[Json] = []
+    for app_id in app_ids or _every_app(api):
+        health = api.get(path("apps", app_id, "health"))
+        pauses += ({"appId": app_id, **pause} for pause in health["pauses"])
+        if health["morePauses"]:
+            terminal.note(f"{app_id} has more paused steps than these.")
     api.report_table(pauses, _PAUSE_COLUMNS, "No step is paused.")
 
 

@@ -75,3 +75,15 @@ class DeliveryEntry(Table):
 add_index(DeliveryEntry, "delivery_entry_by_app", "app_id workflow outcome id")
 add_index(DeliveryEntry, "delivery_entry_by_run", "run_uuid id", "run_uuid IS NOT NULL")
 add_index(DeliveryEntry, "delivery_entry_unverified", "app_id workflow id", "address IS NULL")
+add_index(DeliveryEntry, "delivery_entry_by_source", "replay_of", "replay_of IS NOT NULL")
+
+
+class ErasureLead(Table):
+    """Leads to deliveries that are still to be erased, because this run was purged with them."""
+
+    run_uuid = TextField()
+    lead_id = TextField()  # Of the run, or of a delivery.
+    app_id = TextField()
+
+    class Meta:
+        primary_key = CompositeKey("run_uuid", "lead_id")
