@@ -55,7 +55,8 @@ class Connection:
         tx = None
         try:
             now = self._begin()
-            tx = Transaction(self.db, self._dialect, self._clock() if self._clock else now)
+            now = self._clock() if self._clock else now
+            tx = Transaction(self.db, self._dialect, now, is_timed=self._clock is None)
             result = body(tx)
             tx.commit()
         except BaseException:

@@ -46,8 +46,10 @@ class Transaction:
     `on_commit`, or with an `on_rollback` that undoes the change.
     """
 
-    def __init__(self, db: Database, dialect: Dialect, now: int) -> None:
+    def __init__(self, db: Database, dialect: Dialect, now: int, *, is_timed: bool) -> None:
+        """Under a test's clock it is not timed, so that a slow machine changes no result."""
         self.now = now
+        self._stopwatch = time.monotonic if is_timed else float
         self.topics: set[str] = set()
         self.is_tracing_fault = False
         """Writes must be flushed task by task, so that an error names the task that caused it."""
@@ -67,7 +69,7 @@ class Transaction:
     # The running operation's turn at the writer
 
     def begin_turn(self) -> None:
-        self._turn_began = time.monotonic()
+        self._turn_began = self._stopwatch()
         self._turn_bytes = 0
 
     def weigh(self, value: Sized) -> None:
@@ -76,7 +78,7 @@ class Transaction:
 
     @property
     def turn_ms(self) -> float:
-        return (time.monotonic() - self._turn_began) * 1000 + self._turn_bytes / _BYTES_PER_MS
+        return (self._stopwatch() - self._turn_began) * 1000 + self._turn_bytes / _BYTES_PER_MS
 
     @property
     def is_turn_over(self) -> bool:

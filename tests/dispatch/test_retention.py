@@ -100,7 +100,6 @@ def test_deliveries_windows_and_jobs_each_have_their_own_time(local, app):
 
 def test_it_hurries_through_small_batches_and_then_rests(local, app, monkeypatch):
     monkeypatch.setattr(retention, "_RUNS", 2)
-    monkeypatch.setattr(transaction, "TURN_MS", 60_000)
     completed_runs(local, app, 5)
     local.now += 31 * DAY
     steps = [(duty(local).tick(), len(kept(app))) for _ in range(4)]

@@ -104,7 +104,10 @@ def test_the_outputs_of_a_fan(app, handler, is_long):
     assert len(list(filter(None, run["steps"]["work"]["output"]))) == 16
 
 
-def test_deliveries_at_once(server, app):
+def test_deliveries_at_once(serve, tmp_path):
+    # On a busy machine the first would time out while the last are still connecting.
+    server = serve(write_workflow(tmp_path / "open.yaml"), "--body-timeout-ms", 100_000)
+
     def begin():
         return server.process.connect().send(head(Content_Length=2, Expect="100-continue"))
 
