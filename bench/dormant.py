@@ -3,7 +3,7 @@
 from bench.foliot_server import runs_per_second
 from bench.report import compare, interleaved, show
 from bench.seeding import multiply, new_site
-from foliot.clock import system_clock
+from foliot.common.clock import system_clock
 
 EACH = 50_000
 

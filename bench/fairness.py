@@ -14,7 +14,7 @@ from bench.foliot_server import PATIENCE_SECONDS, deliver
 from bench.http import Connection
 from bench.report import compare, interleaved, judge, show
 from bench.seeding import multiply, new_site
-from foliot.clock import system_clock
+from foliot.common.clock import system_clock
 from tests.support.databases import OPERATOR_TOKEN
 
 DUE = int(os.environ.get("BENCH_DUE_TASKS", 100_000))

@@ -10,7 +10,7 @@ from bench.cluster import on_chosen_database
 from bench.foliot_server import deliver, from_senders, runs_per_second, wait_until_done
 from bench.report import compare, interleaved, judge, show
 from bench.seeding import event_id_of, key_of, multiply, new_site
-from foliot.clock import DAY, MINUTE, format_time, system_clock
+from foliot.common.clock import DAY, MINUTE, format_time, system_clock
 
 MANY = int(os.environ.get("BENCH_STORED_RUNS", 1_000_000))
 FEW = 10_000

@@ -11,11 +11,11 @@ from pathlib import Path
 import psycopg
 
 from bench.foliot_server import running_handler, serving
-from foliot.clock import MINUTE, system_clock
+from foliot.common.clock import MINUTE, system_clock
+from foliot.store.db.text import digest
 from foliot.store.models import all_tables
 from foliot.store.models.runs import Run
 from foliot.store.models.triggers import DeliveryEntry
-from foliot.store.text import digest
 from tests.support.databases import new_database
 
 _RUNS_PER_KEY = 3

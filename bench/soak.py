@@ -12,7 +12,7 @@ from bench.foliot_server import SENDERS, deliver, from_senders, wait_until_done
 from bench.http import Connection
 from bench.report import judge, show
 from bench.seeding import multiply, new_site
-from foliot.clock import DAY, SECOND, system_clock
+from foliot.common.clock import DAY, SECOND, system_clock
 
 SECONDS = int(os.environ.get("BENCH_SOAK_SECONDS", 600))
 RATE = int(os.environ.get("BENCH_SOAK_RATE", 200))

@@ -6,18 +6,18 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask
 
-from foliot import logs
-from foliot.api.context import EXTENSION
-from foliot.api.errors import announce
+from foliot.api.base.context import EXTENSION
+from foliot.api.base.errors import announce
 from foliot.api.mounting import mount_api
-from foliot.clock import Clock
+from foliot.common import logs
+from foliot.common.clock import Clock
 from foliot.fairness.owners import current_owner, of_address
-from foliot.request_ids import with_request_ids
+from foliot.monitoring.request_ids import with_request_ids
 from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import Prepared
 from foliot.triggers.endpoint import TriggerEndpoint
-from foliot.triggers.mounts import belongs_to_api
+from foliot.web.addresses import belongs_to_api
 
 
 def create_app(settings: Settings, prepared: Prepared, clock: Clock | None = None) -> Flask:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import pluggy
 from marshmallow import Schema
 
-from foliot import jsontext
+from foliot.common import jsontext
 
 __all__ = [
     "AuthMode",

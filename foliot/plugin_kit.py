@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from foliot.extensions.trigger_auth import Verifier, secret_names, secret_problem
 from foliot.plugin import AuthMode, Delivery, Headers, Refused
-from foliot.trigger_auth import Verifier, secret_names, secret_problem
 
 __all__ = ["AuthModeTests", "make_delivery"]
 

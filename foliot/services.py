@@ -6,34 +6,34 @@ from functools import partial
 
 from gevent.pool import Group
 
-from foliot import counters
-from foliot.access import instance
-from foliot.access.app_credentials import open_signing_secret
 from foliot.access.callers import Callers
-from foliot.clock import Clock
-from foliot.dispatch import alerts
-from foliot.dispatch.bulk import BulkJobs
+from foliot.access.secrets import instance
+from foliot.access.secrets.app_credentials import open_signing_secret
+from foliot.common import counters
+from foliot.common.clock import Clock
 from foliot.dispatch.dispatcher import Dispatcher
+from foliot.dispatch.duties.bulk_jobs import BulkJobs
+from foliot.dispatch.duties.retention import Retention
 from foliot.dispatch.duty import Duty
 from foliot.dispatch.long_polls import AwaitedRuns, WaitingClaims
-from foliot.dispatch.lookout import Lookout
-from foliot.dispatch.retention import Retention
-from foliot.dispatch.sender import Sender
+from foliot.dispatch.pushing.sender import Sender
 from foliot.egress.client import HandlerClient
 from foliot.egress.guard import build_guard
 from foliot.engine import topics
-from foliot.engine.claims import Claims
 from foliot.engine.core import Engine
+from foliot.engine.tasks.claims import Claims
+from foliot.extensions.registry import Plugins, load_plugins
 from foliot.fairness.budget import Budget, WaitingBudget
 from foliot.fairness.owners import Owner
 from foliot.fairness.parsing import Parsing
-from foliot.metrics import Metrics
-from foliot.registry import Plugins, load_plugins
+from foliot.monitoring.alerts import posting
+from foliot.monitoring.alerts.finding import Lookout
+from foliot.monitoring.metrics import Metrics
 from foliot.settings import Settings
 from foliot.startup import Prepared
-from foliot.store.database import Store, dialect_for
-from foliot.store.dialect import Dialect
-from foliot.store.transaction import Transaction
+from foliot.store.db.database import Store, dialect_for
+from foliot.store.db.dialect import Dialect
+from foliot.store.db.transaction import Transaction
 from foliot.triggers.mounts import Mount, file_verifier
 from foliot.triggers.receiver import Receiver
 
@@ -129,8 +129,8 @@ class Services:
             Retention(self.store, self.engine, self.settings),
         ]
         if url := self.settings.alert_url:
-            client = HandlerClient(alerts.GUARD, 1)
-            duties += [Lookout(self.store), alerts.Alerts(self.store, url, client)]
+            client = HandlerClient(posting.GUARD, 1)
+            duties += [Lookout(self.store), posting.Alerts(self.store, url, client)]
         return duties
 
     def _file_mounts(self, prepared: Prepared, tx: Transaction) -> dict[str, Mount]:

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Annotated, Any, get_args
 from urllib.parse import urlsplit
 
-from foliot import logs
-from foliot.environment import variable, with_cause
+from foliot.common import logs
+from foliot.common.environment import variable, with_cause
+from foliot.common.logs import quoted
 from foliot.errors import StartupError
-from foliot.logs import quoted
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 

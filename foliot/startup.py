@@ -7,26 +7,26 @@ from contextlib import closing, contextmanager
 from difflib import get_close_matches
 from typing import NamedTuple, TypedDict
 
-from foliot import environment, logs
-from foliot.access import instance
-from foliot.access.app_credentials import create_app
 from foliot.access.callers import Callers
-from foliot.access.vault import Vault
+from foliot.access.secrets import instance
+from foliot.access.secrets.app_credentials import create_app
+from foliot.access.secrets.vault import Vault
+from foliot.common import environment, logs
 from foliot.egress.guard import Guard, build_guard
 from foliot.engine.catalog import Catalog
 from foliot.errors import Conflict, StartupError
+from foliot.extensions.registry import Plugins, load_plugins
+from foliot.extensions.trigger_auth import secret_names
 from foliot.plugin import Refused
-from foliot.registry import Plugins, load_plugins
 from foliot.settings import PREFIX_VARIABLE, Settings, is_loopback, read_prefix, variable_name
-from foliot.store import apps
-from foliot.store.database import Store, dialect_for
-from foliot.store.dialect import Dialect
-from foliot.store.migrate import migrate
-from foliot.store.transaction import Transaction
-from foliot.trigger_auth import secret_names
+from foliot.store.db.database import Store, dialect_for
+from foliot.store.db.dialect import Dialect
+from foliot.store.db.transaction import Transaction
+from foliot.store.maintenance.migrate import migrate
+from foliot.store.tenants import apps
 from foliot.triggers.mounts import check_addresses, file_verifier
-from foliot.workflow_files import WorkflowFile, read_workflow_files
-from foliot.workflows.reading import source_text
+from foliot.workflows.files import WorkflowFile, read_workflow_files
+from foliot.workflows.loading.reading import source_text
 
 log = logging.getLogger(__name__)
 

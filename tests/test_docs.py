@@ -9,13 +9,13 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from foliot.api.run_schemas import WAITING_REASONS, Filters
+from foliot.api.runs.run_schemas import WAITING_REASONS, Filters
 from foliot.cli import main
-from foliot.cli.serve import serve
+from foliot.cli.operate.serve import serve
+from foliot.extensions.registry import HOOKS, load_plugins
 from foliot.plugin import AuthMode, Delivery, Destination, EgressPolicy
-from foliot.registry import HOOKS, load_plugins
 from foliot.settings import Settings, variable_name
-from foliot.workflows.json_schema import workflow_schema
+from foliot.workflows.loading.json_schema import workflow_schema
 from tests.support.process import REPO
 
 README = (REPO / "README.md").read_text()

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from foliot.store import people
-from foliot.store.transaction import Transaction
+from foliot.store.db.transaction import Transaction
+from foliot.store.tenants import people
 
 ActorKind = Literal["user", "app", "operator"]
 

@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from foliot.access import actors, instance
+from foliot.access import actors
+from foliot.access.secrets import instance
 from foliot.errors import StartupError, Unauthenticated
 from foliot.settings import Settings
-from foliot.store import apps
-from foliot.store.database import Store
+from foliot.store.db.database import Store
+from foliot.store.tenants import apps
 
 if TYPE_CHECKING:
-    from foliot.access.sign_in import SignIn
+    from foliot.access.sign_in.sessions import SignIn
 
 API_KEY_PREFIX = "fol_"
 
@@ -44,7 +45,7 @@ def hash_credential(token: str) -> str:
 
 def _sign_in(store: Store, settings: Settings) -> "SignIn":
     # A server without Clerk is spared the memory and start-up time of its libraries.
-    from foliot.access.sign_in import SignIn
+    from foliot.access.sign_in.sessions import SignIn
 
     return SignIn(store, settings)
 

@@ -4,10 +4,10 @@ from foliot.access import actors
 from foliot.access.callers import Caller
 from foliot.access.permissions import GOVERN, role_in_workspace
 from foliot.errors import Conflict, NotFound
-from foliot.store import invitations, memberships, people
+from foliot.store.db.transaction import Transaction
 from foliot.store.models.people import Invitation, Person
 from foliot.store.models.tenants import DEFAULT_WORKSPACE
-from foliot.store.transaction import Transaction
+from foliot.store.tenants import invitations, memberships, people
 
 
 def invite(tx: Transaction, by: Caller, workspace_id: str, email: str, role: str) -> Invitation:

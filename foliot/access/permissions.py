@@ -6,9 +6,9 @@ from typing import Any
 
 from foliot.access.callers import Caller, CallerKind, Callers, invalid_token
 from foliot.errors import Forbidden, NotFound
-from foliot.store import apps, memberships, workspaces
-from foliot.store.database import Store
-from foliot.store.transaction import Transaction
+from foliot.store.db.database import Store
+from foliot.store.db.transaction import Transaction
+from foliot.store.tenants import apps, memberships, workspaces
 
 
 class Role(IntEnum):

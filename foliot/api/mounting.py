@@ -3,11 +3,11 @@
 from flask import Flask, Response, current_app, g, request
 
 from foliot.access.permissions import Permission, authorize
-from foliot.api import clerk_webhook
+from foliot.api.access import clerk_webhook
+from foliot.api.base.context import EXTENSION, services
+from foliot.api.base.errors import handle_errors
+from foliot.api.base.memory import release_body
 from foliot.api.console import mount_console
-from foliot.api.context import EXTENSION, services
-from foliot.api.errors import handle_errors
-from foliot.api.memory import release_body
 from foliot.api.openapi import all_routes
 from foliot.fairness.owners import current_owner, outside_any_app
 

@@ -12,19 +12,19 @@ from marshmallow import INCLUDE, fields
 
 from foliot import __version__
 from foliot.access.permissions import VIEW
-from foliot.api import clerk_webhook
-from foliot.api.context import reply, services
-from foliot.api.describing import SECURITY_SCHEME
-from foliot.api.routes import Routes
-from foliot.api.schemas import ApiSchema
-from foliot.jsontext import Json
+from foliot.api.access import clerk_webhook
+from foliot.api.base.context import reply, services
+from foliot.api.base.describing import SECURITY_SCHEME
+from foliot.api.base.routes import Routes
+from foliot.api.base.schemas import ApiSchema
+from foliot.common.jsontext import Json
 from foliot.settings import Settings
 
 routes = Routes("openapi", __name__)
 
 
 def all_routes(settings: Settings) -> tuple[Routes, ...]:
-    modules = pkgutil.iter_modules([str(Path(__file__).parent)], "foliot.api.")
+    modules = pkgutil.walk_packages([str(Path(__file__).parent)], "foliot.api.")
     found = (getattr(import_module(module.name), "routes", None) for module in modules)
     left_out = None if settings.clerk_webhook_secret else clerk_webhook.routes
     return tuple(each for each in found if each and each is not left_out)

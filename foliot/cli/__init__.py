@@ -11,32 +11,36 @@ from foliot.errors import StartupError, Unavailable
 # Command name -> the module of this package that defines a function of that name.
 _COMMANDS = {
     "apps": "client.apps",
-    "backup": "backup",
-    "bulk": "client.bulk",
-    "copy-db": "copy_db",
+    "backup": "operate.backup",
+    "bulk": "client.runs.bulk",
+    "copy-db": "operate.copy_db",
     "deliveries": "client.deliveries",
     "dev": "develop.dev",
-    "doctor": "doctor",
+    "doctor": "operate.doctor",
     "init": "develop.init",
-    "listen": "serve",
-    "migrate": "migrate",
-    "openapi": "openapi",
-    "plugins": "plugins",
-    "rekey": "rekey",
-    "restore": "restore",
-    "runs": "client.runs",
+    "listen": "operate.serve",
+    "migrate": "operate.migrate",
+    "openapi": "develop.openapi",
+    "plugins": "operate.plugins",
+    "rekey": "operate.rekey",
+    "restore": "operate.restore",
+    "runs": "client.runs.commands",
     "schema": "develop.schema",
     "secrets": "client.trigger_secrets",
-    "send": "send",
-    "serve": "serve",
+    "send": "develop.send",
+    "serve": "operate.serve",
     "status": "client.status",
     "steps": "client.steps",
     "tasks": "client.tasks",
-    "validate": "validate",
+    "validate": "develop.validate",
     "workflows": "client.workflows",
     "workspaces": "client.workspaces",
 }
-_FOR_WRITING = ("init", "dev", "send", "validate", "schema")
+_SECTIONS = {
+    "develop": "Write workflows",
+    "client": "Call a running server",
+    "operate": "Run a server",
+}
 
 
 class _Commands(click.Group):
@@ -51,13 +55,8 @@ class _Commands(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        names = self.list_commands(ctx)
-        clients = [name for name in names if _COMMANDS[name].startswith("client.")]
-        for title, section in {
-            "Write workflows": _FOR_WRITING,
-            "Call a running server": clients,
-            "Run a server": [name for name in names if name not in (*_FOR_WRITING, *clients)],
-        }.items():
+        for folder, title in _SECTIONS.items():
+            section = [name for name, module in _COMMANDS.items() if module.startswith(folder)]
             commands = filter(None, (self.get_command(ctx, name) for name in section))
             rows = [(f"{c.name:10}", c.get_short_help_str(formatter.width - 14)) for c in commands]
             with formatter.section(title):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from foliot.environment import variable
+from foliot.common.environment import variable
 from foliot.settings import Settings, is_loopback
 
 DEFAULT_URL = f"http://{Settings.host}:{Settings.port}"

@@ -7,8 +7,8 @@ import click
 from rich.console import Console
 from rich.text import Text
 
-from foliot import jsontext
-from foliot.jsontext import Json
+from foliot.common import jsontext
+from foliot.common.jsontext import Json
 
 Cell = Text | str | int | float | None
 

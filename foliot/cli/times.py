@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from foliot.clock import DAY, MINUTE, SECOND, parse_time, system_clock
+from foliot.common.clock import DAY, MINUTE, SECOND, parse_time, system_clock
 
 HOUR = 60 * MINUTE
 UNITS = {"d": DAY, "h": HOUR, "m": MINUTE, "s": SECOND}

@@ -2,7 +2,7 @@
 
 import click
 
-from foliot.environment import variable
+from foliot.common.environment import variable
 
 
 class _FromVariable(click.Parameter):

@@ -6,14 +6,14 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import TypeVar
 
-from foliot.clock import MINUTE
-from foliot.engine.work import TaskFault
+from foliot.common.clock import MINUTE
+from foliot.engine.tasks.work import TaskFault
 from foliot.errors import Unavailable
-from foliot.store import tasks
-from foliot.store.database import Store
-from foliot.store.records import TaskRef
-from foliot.store.transaction import Transaction
-from foliot.store.writer import SKIPS_LOCKED
+from foliot.store.db.database import Store
+from foliot.store.db.transaction import Transaction
+from foliot.store.db.writer import SKIPS_LOCKED
+from foliot.store.runs import tasks
+from foliot.store.runs.records import TaskRef
 
 T = TypeVar("T")
 

@@ -5,21 +5,21 @@ from contextlib import suppress
 import gevent
 from gevent.pool import Group
 
-from foliot.dispatch.checks import ParamsChecks
+from foliot.dispatch.duties.child_params import ParamsChecks
+from foliot.dispatch.duties.concurrency import Queues
+from foliot.dispatch.duties.pauses import Pauses
+from foliot.dispatch.duties.schedules import Schedules
+from foliot.dispatch.duties.timers import Timers
 from foliot.dispatch.duty import Duty
-from foliot.dispatch.outlet import Outlet
-from foliot.dispatch.pauses import Pauses
-from foliot.dispatch.pushes import Pushes
-from foliot.dispatch.queues import Queues
-from foliot.dispatch.rescue import Rescue
-from foliot.dispatch.schedules import Schedules
-from foliot.dispatch.sender import Sender
-from foliot.dispatch.timers import Timers
+from foliot.dispatch.pushing.due_pushes import Pushes
+from foliot.dispatch.pushing.rescue import Rescue
+from foliot.dispatch.pushing.sender import Sender
+from foliot.dispatch.pushing.slots import Outlet
 from foliot.engine import topics
 from foliot.engine.core import Engine
 from foliot.errors import Unavailable
-from foliot.store.database import Store
-from foliot.store.wakeups import POLL_SECONDS
+from foliot.store.db.database import Store
+from foliot.store.db.wakeups import POLL_SECONDS
 
 
 def duties_of_runs(store: Store, engine: Engine, outlet: Outlet) -> list[Duty]:

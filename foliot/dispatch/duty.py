@@ -7,18 +7,18 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import ClassVar
 
-from foliot.clock import SECOND
+from foliot.common.clock import SECOND
 from foliot.dispatch.bad_rows import MOST_CONTAINED, report_and_postpone, write_tracing_faults
 from foliot.engine.core import Engine
-from foliot.engine.turns import Turns
-from foliot.engine.work import TaskFault
+from foliot.engine.tasks.turns import Turns
+from foliot.engine.tasks.work import TaskFault
 from foliot.errors import Unavailable
 from foliot.fairness.owners import current_owner, outside_any_app
-from foliot.store.database import Store
-from foliot.store.dialect import Row
-from foliot.store.queues import Queue
-from foliot.store.transaction import Transaction
-from foliot.store.wakeups import POLL_SECONDS
+from foliot.store.db.database import Store
+from foliot.store.db.dialect import Row
+from foliot.store.db.transaction import Transaction
+from foliot.store.db.wakeups import POLL_SECONDS
+from foliot.store.flow.due_work import Queue
 
 log = logging.getLogger(__name__)
 

@@ -9,12 +9,13 @@ from gevent.event import Event
 
 from foliot.dispatch.duty import Duty, seconds_until
 from foliot.engine import topics
-from foliot.engine.claims import Wanted
-from foliot.store import queues, runs
-from foliot.store.database import Store
-from foliot.store.queues import Heads
-from foliot.store.transaction import Transaction
-from foliot.store.wakeups import POLL_SECONDS
+from foliot.engine.tasks.claims import Wanted
+from foliot.store.db.database import Store
+from foliot.store.db.transaction import Transaction
+from foliot.store.db.wakeups import POLL_SECONDS
+from foliot.store.flow import due_work
+from foliot.store.flow.due_work import Heads
+from foliot.store.runs import runs
 
 _WOKEN_AT_ONCE = 8
 
@@ -56,9 +57,9 @@ class WaitingClaims(Duty):
 
 def _starts(tx: Transaction, apps: set[str]) -> Heads:
     heads: Heads = {}
-    for app_id in apps.intersection(queues.apps_with_pulls(tx)):
-        heads |= queues.PULLS.heads(tx, app_id)
-    return queues.starts(tx, heads)
+    for app_id in apps.intersection(due_work.apps_with_pulls(tx)):
+        heads |= due_work.PULLS.heads(tx, app_id)
+    return due_work.starts(tx, heads)
 
 
 class AwaitedRuns(Duty):

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import gevent
 from gevent.pool import Pool
 
+from foliot.common.findings import Finding
 from foliot.egress.addresses import Address
 from foliot.egress.guard import Guard
 from foliot.egress.lookups import resolve_name
 from foliot.egress.urls import Endpoint, read_url
-from foliot.findings import Finding
 from foliot.plugin import Refused
 
 _LOOKUP_SECONDS = 5

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import gevent
 
 from foliot import __version__
+from foliot.common.logs import quoted
 from foliot.egress import certificates
 from foliot.egress.dialer import Connector, Dialer, Resolver, open_socket
 from foliot.egress.failures import Blocked, PushError, TimedOut, Unreachable
@@ -22,7 +23,6 @@ from foliot.egress.lookups import resolve_name
 from foliot.egress.pool import Pool
 from foliot.egress.urls import Endpoint, HandlerUrl, read_url
 from foliot.egress.wire import Exchange, Unreadable
-from foliot.logs import quoted
 from foliot.plugin import Refused
 
 __all__ = ["Answer", "Blocked", "HandlerClient", "PushError", "TimedOut", "Unreachable"]

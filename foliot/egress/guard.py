@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from ipaddress import ip_address, ip_network
 
+from foliot.common.logs import quoted
 from foliot.egress.addresses import NEVER, Address, Verdict, classify, unwrap
 from foliot.egress.urls import Endpoint, read_plain_url, read_url
 from foliot.errors import StartupError
-from foliot.logs import quoted
+from foliot.extensions.plugin_calls import run_check
+from foliot.extensions.registry import Plugins
 from foliot.plugin import Destination, EgressPolicy, Refused
-from foliot.plugin_calls import run_check
-from foliot.registry import Plugins
 from foliot.settings import Network, Settings
 
 _LOCALHOST = (ip_address("127.0.0.1"), ip_address("::1"))

@@ -4,17 +4,18 @@ import json
 from dataclasses import dataclass
 from itertools import chain
 
-from foliot import jsontext
+from foliot.common import jsontext
+from foliot.common.logs import quoted
 from foliot.engine import topics
 from foliot.errors import NotFound
-from foliot.logs import quoted
-from foliot.store import gates, places, schedules
-from foliot.store import workflows as rows
-from foliot.store.records import RunRecord
-from foliot.store.text import digest
-from foliot.store.transaction import Transaction
-from foliot.workflows.build import build_workflow
-from foliot.workflows.model import Limit, Workflow
+from foliot.store.db.text import digest
+from foliot.store.db.transaction import Transaction
+from foliot.store.flow import concurrency, schedules
+from foliot.store.flow import limits as gates
+from foliot.store.runs.records import RunRecord
+from foliot.store.tenants import workflows as rows
+from foliot.workflows.loading.build import build_workflow
+from foliot.workflows.model.workflow import Limit, Workflow
 
 _MAX_CACHED = 1024
 
@@ -137,5 +138,5 @@ def _apply_numbers(tx: Transaction, app_id: str, workflow: Workflow) -> None:
         tx.announce(topics.PUSHES)
         tx.announce(topics.PULLS)
     if workflow.concurrency:
-        places.hasten_workflow(tx, app_id, workflow.id)
+        concurrency.hasten_workflow(tx, app_id, workflow.id)
         tx.announce(topics.QUEUES)

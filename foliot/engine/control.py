@@ -4,18 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from foliot import jsontext
-from foliot.engine import repairs, topics, transitions, waits
+from foliot.common import jsontext
+from foliot.common.jsontext import Json
+from foliot.common.logs import quoted
+from foliot.engine import topics
 from foliot.engine.catalog import no_such_workflow
 from foliot.engine.core import NO_HANDLER, Engine
-from foliot.engine.repairs import Intervention
-from foliot.engine.run import Run
+from foliot.engine.kinds import wait
+from foliot.engine.repairs import actions
+from foliot.engine.repairs.actions import Intervention
+from foliot.engine.run import transitions
+from foliot.engine.run.run import Run
 from foliot.errors import Conflict, Invalid, NotFound
-from foliot.jsontext import Json
-from foliot.logs import quoted
-from foliot.store import erasures, family, pauses, purging, signals, workflows
-from foliot.store.records import RunRecord
-from foliot.store.transaction import Transaction
+from foliot.store.db.transaction import Transaction
+from foliot.store.flow import pauses
+from foliot.store.runs import family, purging, signals
+from foliot.store.runs.records import RunRecord
+from foliot.store.tenants import workflows
+from foliot.store.triggers import erasures
 
 MAX_STORED_SIGNALS = 1000
 
@@ -37,7 +43,7 @@ class Control:
     by: Intervention
 
     def cancel(self, record: RunRecord) -> list[str]:
-        return self._repair(record, lambda run: repairs.cancel(run, self.by))
+        return self._repair(record, lambda run: actions.cancel(run, self.by))
 
     def redrive(
         self, record: RunRecord, version: int | Literal["latest"] | None = None
@@ -52,21 +58,21 @@ class Control:
                 )
             except NotFound as error:
                 raise Invalid.field("version", error.message) from None
-        return self._repair(record, lambda run: repairs.redrive(run, self.by, target, checks))
+        return self._repair(record, lambda run: actions.redrive(run, self.by, target, checks))
 
     def rewind(self, record: RunRecord, step: str) -> list[str]:
-        return self._repair(record, lambda run: repairs.rewind(run, self.by, step))
+        return self._repair(record, lambda run: actions.rewind(run, self.by, step))
 
     def skip(
         self, record: RunRecord, step: str, output: Json = None, index: int | None = None
     ) -> list[str]:
-        return self._repair(record, lambda run: repairs.skip(run, self.by, step, output, index))
+        return self._repair(record, lambda run: actions.skip(run, self.by, step, output, index))
 
     def edit_state(
         self, record: RunRecord, patch: dict[str, Json], state_version: int | None = None
     ) -> list[str]:
         return self._repair(
-            record, lambda run: repairs.edit_state(run, self.by, patch, state_version)
+            record, lambda run: actions.edit_state(run, self.by, patch, state_version)
         )
 
     def signal(
@@ -81,7 +87,7 @@ class Control:
     ) -> None:
         """Whatever it refuses, it refuses before it changes anything."""
         tx, record = self.tx, run.record
-        awaited = waits.awaited_names(run)
+        awaited = wait.awaited_names(run)
         if name not in awaited:
             known = f"they wait for: {', '.join(sorted(awaited))}" if awaited else "none waits"
             problem = f"no step of this run waits for {quoted(name)}; {known}"
@@ -90,7 +96,7 @@ class Control:
         if idempotency_key and signals.was_sent(tx, record.id, name, idempotency_key):
             return
         run.act("signal")
-        taker = waits.first_waiting_for(run, name)
+        taker = wait.first_waiting_for(run, name)
         if taker is None and signals.count_stored(tx, record.id) >= MAX_STORED_SIGNALS:
             raise Conflict(
                 f"The run holds {MAX_STORED_SIGNALS} signals that no step has taken, "
@@ -100,7 +106,7 @@ class Control:
         self.by.note(run, "signal_received", signal=name)
         signals.add(tx, record.id, record.last_event, name, payload, idempotency_key)
         if taker is not None:
-            waits.take_signal(run, taker)
+            wait.take_signal(run, taker)
 
     def purge(self, record: RunRecord, deliveries: bool = False) -> list[str]:
         transitions.after_run_action(record.status, "purge")

@@ -7,19 +7,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from foliot import jsontext
-from foliot.engine import attempts, concurrency, flow, scope, sizes, tasks, unwanted
+from foliot.common import jsontext
+from foliot.common.jsontext import Json
+from foliot.engine import concurrency
 from foliot.engine.catalog import Catalog, Version
-from foliot.engine.checks import Checks
-from foliot.engine.run import SMALL_WORKFLOW, Run
-from foliot.engine.storage import MAX_PUSH_SECONDS, StoredRun
-from foliot.engine.tasks import Outlet, Push, Started
+from foliot.engine.params_checks import Checks
+from foliot.engine.repairs import descendants
+from foliot.engine.run import attempts, flow, scope, sizes
+from foliot.engine.run import task_body as tasks
+from foliot.engine.run.run import SMALL_WORKFLOW, Run
+from foliot.engine.run.saving import MAX_PUSH_SECONDS, StoredRun
+from foliot.engine.run.task_body import Outlet, Push, Started
 from foliot.errors import Invalid, NotFound
-from foliot.jsontext import Json
-from foliot.store import apps, runs, steps
-from foliot.store.owners import Owners
-from foliot.store.records import Parent, RunRecord, StepRecord
-from foliot.store.transaction import Transaction
+from foliot.store.db.transaction import Transaction
+from foliot.store.runs import runs, steps
+from foliot.store.runs.records import Parent, RunRecord, StepRecord
+from foliot.store.tenants import apps
+from foliot.store.tenants.owners import Owners
 
 NO_HANDLER = "the workflow has push steps, and its app has no handlerBaseUrl"
 
@@ -200,7 +204,7 @@ class Engine:
             return False
         for step, outlet in run.leased:
             tx.on_commit(partial(outlet.send, self._push(tx, run, step)))
-        unwanted.cancel_children(tx, self.catalog, stored)
+        descendants.cancel_children(tx, self.catalog, stored)
         return True
 
     def _push(self, tx: Transaction, run: Run, step: StepRecord) -> Push:

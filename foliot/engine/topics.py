@@ -1,9 +1,9 @@
 """Who is woken by what."""
 
-from foliot.clock import SECOND
-from foliot.store.records import TaskRecord
-from foliot.store.transaction import Transaction
-from foliot.store.wakeups import POLL_SECONDS
+from foliot.common.clock import SECOND
+from foliot.store.db.transaction import Transaction
+from foliot.store.db.wakeups import POLL_SECONDS
+from foliot.store.runs.records import TaskRecord
 
 PUSHES = "pushes"
 PULLS = "pulls"

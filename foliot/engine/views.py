@@ -7,23 +7,25 @@ import heapq
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from foliot import jsonparts
-from foliot.clock import MINUTE, format_optional_time, format_time
-from foliot.engine import replan, transitions
-from foliot.engine.attempts import OWN_FAULT
+from foliot.common import jsonparts
+from foliot.common.clock import MINUTE, format_optional_time, format_time
+from foliot.common.jsontext import Json
+from foliot.common.logs import quoted
 from foliot.engine.catalog import Catalog
-from foliot.engine.run import Run
-from foliot.engine.steps import describe
-from foliot.engine.storage import StoredRun
-from foliot.engine.transitions import OPEN_STEP
+from foliot.engine.repairs import replan
+from foliot.engine.run import transitions
+from foliot.engine.run.attempts import OWN_FAULT
+from foliot.engine.run.run import Run
+from foliot.engine.run.saving import StoredRun
+from foliot.engine.run.steps import describe
+from foliot.engine.run.transitions import OPEN_STEP
 from foliot.errors import NotFound
-from foliot.jsontext import Json
-from foliot.logs import quoted
-from foliot.store import gates, items, steps
+from foliot.store.db.transaction import Transaction
+from foliot.store.flow import limits
 from foliot.store.models.runs import Event
-from foliot.store.records import STUCK_AFTER_FAILURES, WHOLE_STEP, RunRecord, StepRecord
-from foliot.store.run_search import STUCK_AFTER_MINUTES
-from foliot.store.transaction import Transaction
+from foliot.store.runs import items, steps
+from foliot.store.runs.records import STUCK_AFTER_FAILURES, WHOLE_STEP, RunRecord, StepRecord
+from foliot.store.search.run_search import STUCK_AFTER_MINUTES
 
 MAX_VALUE_BYTES = 20 * 1024 * 1024
 """A run's parameters, state and outputs in one view. The largest outputs give way."""
@@ -191,7 +193,7 @@ def _waiting(tx: Transaction, run: Run, step: StepRecord) -> dict[str, Json] | N
         return {"reason": "paused", "until": None}
     if step.setbacks and task.due_at is not None and task.due_at > run.now:
         return {"reason": "retry", "until": due}
-    if task.lane and gates.closed_among(tx, [task.lane]):
+    if task.lane and limits.closed_among(tx, [task.lane]):
         return {"reason": "limit", "until": None, "since": due}
     return {"reason": "worker" if task.queue == "pull" else "queued", "until": None, "since": due}
 

@@ -1,6 +1,6 @@
 """Reading variables that have been through an env file.
 
-The SDK may import nothing of the server, so this repeats the rules of `foliot.environment`.
+The SDK may import nothing of the server, so this repeats the rules of `foliot.common.environment`.
 A test holds the two equal.
 """
 

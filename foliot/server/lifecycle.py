@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import gevent
 from gevent.event import Event
 
-from foliot.server.sockets import listening_url
+from foliot.server.starting.sockets import listening_url
 
 # Kept back from gunicorn's graceful_timeout, for handing work back and closing the store.
 _CLOSING_SECONDS = 3

@@ -15,15 +15,16 @@ from gunicorn.arbiter import Arbiter
 from gunicorn.config import WorkerConnections
 from gunicorn.workers.base import Worker
 
-from foliot import logs
+from foliot.common import logs
 from foliot.errors import StartupError, Unavailable
-from foliot.server import checks, closing, sockets
+from foliot.server.connections import closing
+from foliot.server.connections.prefix import under_prefix
 from foliot.server.lifecycle import Lifecycle
 from foliot.server.log_format import apply_log_settings
 from foliot.server.master import launch_of
-from foliot.server.no_worker import load_for_checking
-from foliot.server.prefix import under_prefix
-from foliot.server.reloading import prepare_in_worker
+from foliot.server.starting import checks, sockets
+from foliot.server.starting.no_worker import load_for_checking
+from foliot.server.starting.reloading import prepare_in_worker
 from foliot.server.stock import adapt_stock_worker
 from foliot.server.worker import FoliotWorker
 from foliot.settings import PREFIX_VARIABLE, Settings, read_prefix
@@ -74,8 +75,8 @@ def _load(worker: Any) -> "Flask":
         worker.worker_connections = room
 
     from foliot.app import create_app, services_of
-    from foliot.server.params_process import fault_elsewhere, problem_elsewhere
-    from foliot.workflows.params import ParamsSchema
+    from foliot.workflows.checker.process import fault_elsewhere, problem_elsewhere
+    from foliot.workflows.model.params import ParamsSchema
 
     ParamsSchema.check_elsewhere = problem_elsewhere
     ParamsSchema.examine_elsewhere = fault_elsewhere

@@ -5,7 +5,7 @@ from typing import Any
 
 from gunicorn import glogging
 
-from foliot import logs
+from foliot.common import logs
 from foliot.settings import Settings
 
 

@@ -9,13 +9,13 @@ from functools import partial
 from typing import Any, NoReturn
 
 from foliot.errors import StartupError
-from foliot.server import sockets
-from foliot.server.checks import check_worker_class
 from foliot.server.log_format import apply_log_settings, logger_class
-from foliot.server.preparation import die_on_stop_signals, prepare_in_child
-from foliot.server.reloading import log_failed_reload
+from foliot.server.starting import sockets
+from foliot.server.starting.checks import check_worker_class
+from foliot.server.starting.preparation import die_on_stop_signals, prepare_in_child
+from foliot.server.starting.reloading import log_failed_reload
 from foliot.settings import Settings
-from foliot.triggers.wire import MAX_HEADER_BYTES
+from foliot.web.wire import MAX_HEADER_BYTES
 
 log = logging.getLogger(__name__)
 

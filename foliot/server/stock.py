@@ -8,7 +8,7 @@ from typing import Any
 from weakref import WeakSet
 from wsgiref.types import WSGIEnvironment
 
-from foliot.server.closing import Linger
+from foliot.server.connections.closing import Linger
 from foliot.settings import Settings
 
 

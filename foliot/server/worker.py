@@ -10,8 +10,8 @@ from gevent.server import StreamServer
 from gevent.socket import socket
 from gunicorn.workers.ggevent import GeventWorker
 
-from foliot.server.closing import Linger
-from foliot.server.connection import Connection
+from foliot.server.connections.closing import Linger
+from foliot.server.connections.connection import Connection
 from foliot.settings import Settings
 
 # Also how long a killed master goes unnoticed, while this worker keeps its port taken.

@@ -1,1 +1,1 @@
-"""Tables, queries by noun, and the writer that commits them in groups."""
+"""The database: its tables, its queries by subject, and the writer that commits them."""

@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from foliot.dispatch.answers import MAX_ANSWER_BYTES, read_answer
+from foliot.dispatch.pushing.answers import MAX_ANSWER_BYTES, read_answer
 from foliot.egress.client import Answer
-from foliot.engine.tasks import Push
+from foliot.engine.run.task_body import Push
 from foliot.sdk import Client, Conflict, Defer, Steps, Task
 from foliot.sdk.calls import Call
 from foliot.sdk.outcomes import Outcome, StepFunction

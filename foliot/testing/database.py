@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from peewee import Database, SqliteDatabase
 
 from foliot.settings import Settings
-from foliot.store.database import dialect_for
-from foliot.store.dialect import Dialect, Runner
-from foliot.store.migrate import migrate
+from foliot.store.db.database import dialect_for
+from foliot.store.db.dialect import Dialect, Runner
+from foliot.store.maintenance.migrate import migrate
 
 T = TypeVar("T")
 

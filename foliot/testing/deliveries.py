@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
+from foliot.extensions.trigger_auth import Verifier
 from foliot.plugin import Headers
 from foliot.plugin_kit import make_delivery
 from foliot.testing.runs import Run
 from foliot.testing.server import ORIGIN
-from foliot.trigger_auth import Verifier
 from foliot.triggers.mounts import Mount
 
 _JSON = "application/json"

@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Unpack
 
-from foliot.clock import format_time, milliseconds, parse_time
+from foliot.common.clock import format_time, milliseconds, parse_time
 from foliot.errors import StartupError
+from foliot.extensions.trigger_auth import secret_names
 from foliot.sdk import Steps
 from foliot.sdk.outcomes import StepFunction
 from foliot.sdk.run_calls import RunFilter
@@ -17,9 +18,8 @@ from foliot.testing.app import App, by_hand
 from foliot.testing.deliveries import Delivered, signed
 from foliot.testing.runs import Run
 from foliot.testing.server import Server
-from foliot.trigger_auth import secret_names
-from foliot.workflow_files import read_workflow_files
-from foliot.workflows.model import Workflow
+from foliot.workflows.files import read_workflow_files
+from foliot.workflows.model.workflow import Workflow
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 

@@ -12,30 +12,32 @@ import gevent
 from flask import Flask
 from werkzeug.test import Client as WsgiClient
 
-from foliot import jsontext
-from foliot.access.app_credentials import create_app
-from foliot.api.context import EXTENSION
+from foliot.access.secrets.app_credentials import create_app
+from foliot.api.base.context import EXTENSION
 from foliot.api.mounting import mount_api
-from foliot.dispatch.bulk import BulkJobs
+from foliot.common import jsontext
+from foliot.common.jsontext import Json
 from foliot.dispatch.dispatcher import duties_of_runs
+from foliot.dispatch.duties.bulk_jobs import BulkJobs
 from foliot.dispatch.duty import tick_each
-from foliot.dispatch.outlet import HeldPushes
-from foliot.engine.attempts import Result
-from foliot.engine.claims import Wanted
-from foliot.engine.tasks import Push, Started
-from foliot.jsontext import Json
-from foliot.registry import load_plugins
+from foliot.dispatch.pushing.slots import HeldPushes
+from foliot.engine.run.attempts import Result
+from foliot.engine.run.task_body import Push, Started
+from foliot.engine.tasks.claims import Wanted
+from foliot.extensions.registry import load_plugins
 from foliot.sdk.transport import Response
 from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import FILE_ACTOR
-from foliot.store import bulk_jobs, queues
-from foliot.store.transaction import Transaction
+from foliot.store.db.transaction import Transaction
+from foliot.store.flow import due_work
+from foliot.store.runs import bulk_jobs
 from foliot.testing.database import empty_database
 from foliot.triggers.endpoint import TriggerEndpoint
-from foliot.triggers.mounts import Mount, belongs_to_api, check_addresses, file_verifier
-from foliot.workflow_files import WorkflowFile
-from foliot.workflows.reading import source_text
+from foliot.triggers.mounts import Mount, check_addresses, file_verifier
+from foliot.web.addresses import belongs_to_api
+from foliot.workflows.files import WorkflowFile
+from foliot.workflows.loading.reading import source_text
 
 T = TypeVar("T")
 
@@ -156,8 +158,8 @@ class Server:
 
         def moments(tx: Transaction) -> list[int]:
             found = [math.ceil(job.due_at) for job in bulk_jobs.heads(tx)]
-            for queue in (queues.TIMERS, queues.SCHEDULES, queues.PLACES, queues.PUSHES):
-                found += queues.starts(tx, queue.earliest_heads(tx)).values()
+            for queue in (due_work.TIMERS, due_work.SCHEDULES, due_work.PLACES, due_work.PUSHES):
+                found += due_work.starts(tx, queue.earliest_heads(tx)).values()
             return [*found, *_pulls(tx, is_wanted).values()]
 
         with self._turn():
@@ -174,6 +176,6 @@ class Server:
                 gevent.sleep(0)
 
 
-def _pulls(tx: Transaction, is_wanted: IsWanted) -> queues.Heads:
-    starts = queues.starts(tx, queues.PULLS.heads(tx, APP))
+def _pulls(tx: Transaction, is_wanted: IsWanted) -> due_work.Heads:
+    starts = due_work.starts(tx, due_work.PULLS.heads(tx, APP))
     return {line: at for line, at in starts.items() if is_wanted(line.workflow, line.step)}

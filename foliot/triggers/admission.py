@@ -3,20 +3,21 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from foliot import jsontext
-from foliot.clock import MINUTE
+from foliot.common import jsontext
+from foliot.common.clock import MINUTE
+from foliot.common.jsontext import Json
 from foliot.engine.catalog import Version
 from foliot.engine.core import Engine, NewRun, prepare_run
 from foliot.errors import Invalid
-from foliot.jsontext import Json
-from foliot.store import dedup, runs
-from foliot.store.records import RunRecord
-from foliot.store.transaction import Transaction
-from foliot.store.writer import UNORDERED, LockOrder, by_key
-from foliot.triggers.wire import MAX_HEADER_BYTES
-from foliot.workflows.display import one_line
-from foliot.workflows.model import Dedup, Trigger
-from foliot.workflows.paths import MISSING
+from foliot.store.db.transaction import Transaction
+from foliot.store.db.writer import UNORDERED, LockOrder, by_key
+from foliot.store.runs import runs
+from foliot.store.runs.records import RunRecord
+from foliot.store.triggers import dedup
+from foliot.web.wire import MAX_HEADER_BYTES
+from foliot.workflows.model.display import one_line
+from foliot.workflows.model.paths import MISSING
+from foliot.workflows.model.workflow import Dedup, Trigger
 
 TRIGGER_ACTOR = "trigger:webhook"
 

@@ -8,13 +8,13 @@ from typing import Generic, Protocol, TypeVar
 from urllib.parse import parse_qsl
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from foliot import counters
+from foliot.common import counters
+from foliot.common.logs import quoted
 from foliot.errors import Unavailable
-from foliot.logs import quoted
 from foliot.plugin import Delivery, Headers, Reply
 from foliot.settings import Settings
-from foliot.triggers import wire
 from foliot.triggers.slots import Slots
+from foliot.web import wire
 
 _UNAVAILABLE = Reply.json({"error": "unavailable", "status": "rejected"}, 503)
 _SCHEME_AND_HOST = re.compile(r"\A[^/]*://[^/?]*")

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from itertools import product
 
-from foliot.access.vault import CannotOpen, Vault
+from foliot.access.secrets.vault import CannotOpen, Vault
 from foliot.engine.catalog import Catalog, Version
 from foliot.errors import Conflict, Invalid, StartupError, Unavailable
+from foliot.extensions.trigger_auth import Verifier, secret_names, secret_problem
 from foliot.plugin import AuthMode
-from foliot.store import hooks, trigger_secrets
-from foliot.store.database import Store
-from foliot.store.transaction import Transaction
-from foliot.trigger_auth import Verifier, secret_names, secret_problem
+from foliot.store.db.database import Store
+from foliot.store.db.transaction import Transaction
+from foliot.store.triggers import hooks, trigger_secrets
 from foliot.triggers.mounts import Mount, hook_address
 from foliot.triggers.secrets import open_secret
-from foliot.workflows.model import Trigger, Workflow
+from foliot.workflows.model.workflow import Trigger, Workflow
 
 _MAX_CACHED = 1024
 

@@ -5,18 +5,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from foliot.errors import StartupError
+from foliot.extensions.trigger_auth import Verifier, secrets_from_environ
 from foliot.plugin import AuthMode
-from foliot.trigger_auth import Verifier, secrets_from_environ
-from foliot.workflows.model import Trigger, Workflow
+from foliot.web.addresses import HOOKS, belongs_to_an_app, belongs_to_api
+from foliot.workflows.model.workflow import Trigger, Workflow
 
 if TYPE_CHECKING:  # `foliot validate` checks addresses, and starts faster without the store.
     from foliot.engine.catalog import Version
-
-HEALTH_PATH = "/health"
-HOOKS = "/hooks/"
-_API_TREES = ("/apps", "/runs", "/workspaces", "/me", "/console")
-_API_PATHS = ("/", HEALTH_PATH, "/metrics", "/openapi.json", "/webhooks/clerk")
-_API_PREFIXES = tuple(f"{tree}/" for tree in _API_TREES)
 
 
 @dataclass(frozen=True)
@@ -40,17 +35,6 @@ class Mount:
 
 def hook_address(app_id: str, trigger: Trigger) -> str:
     return f"{HOOKS}{app_id}{trigger.path}"
-
-
-def belongs_to_an_app(path: str) -> bool:
-    """`/hooks/github` is free, since an app's addresses have a path after its id."""
-    return path.startswith(HOOKS) and "/" in path.removeprefix(HOOKS)
-
-
-def belongs_to_api(path: str, *, listen_only: bool) -> bool:
-    if listen_only:
-        return path == HEALTH_PATH
-    return path in _API_PATHS or path in _API_TREES or path.startswith(_API_PREFIXES)
 
 
 def check_addresses(workflows: Iterable[Workflow], *, listen_only: bool) -> None:

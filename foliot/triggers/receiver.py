@@ -3,24 +3,25 @@
 import logging
 from collections.abc import Mapping
 
-from foliot import counters, jsontext
-from foliot.access.vault import Vault
+from foliot.access.secrets.vault import Vault
+from foliot.common import counters, jsontext
 from foliot.engine.catalog import Version
 from foliot.engine.core import Engine
+from foliot.extensions.trigger_auth import Verifier
 from foliot.fairness.owners import current_owner
 from foliot.fairness.parsing import Parsing
 from foliot.plugin import AuthMode, Delivery, Refused, Reply
-from foliot.store import deliveries
-from foliot.store.database import Store
-from foliot.store.deliveries import Verified
-from foliot.store.transaction import Transaction
-from foliot.store.writer import UNORDERED
-from foliot.trigger_auth import Verifier
+from foliot.store.db.database import Store
+from foliot.store.db.transaction import Transaction
+from foliot.store.db.writer import UNORDERED
+from foliot.store.triggers import deliveries
+from foliot.store.triggers.deliveries import Verified
 from foliot.triggers.admission import TRIGGER_ACTOR, Candidate, Verdict, admit, examine, rejection
 from foliot.triggers.hooks import Hooks
-from foliot.triggers.mounts import Mount, belongs_to_an_app
+from foliot.triggers.mounts import Mount
 from foliot.triggers.unverified import UnverifiedLog
-from foliot.workflows.display import one_line
+from foliot.web.addresses import belongs_to_an_app
+from foliot.workflows.model.display import one_line
 
 _MAX_LOGGED_REASON = 500
 

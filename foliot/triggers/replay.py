@@ -2,17 +2,18 @@
 
 from datetime import UTC, datetime
 
-from foliot import jsontext
-from foliot.clock import SECOND
+from foliot.common import jsontext
+from foliot.common.clock import SECOND
 from foliot.engine.catalog import Catalog, Version
 from foliot.errors import Conflict
 from foliot.plugin import Delivery, Headers
-from foliot.store import hooks, workflows
-from foliot.store.database import Store
+from foliot.store.db.database import Store
+from foliot.store.db.transaction import Transaction
 from foliot.store.models.triggers import DeliveryEntry
-from foliot.store.transaction import Transaction
-from foliot.triggers.mounts import belongs_to_an_app
+from foliot.store.tenants import workflows
+from foliot.store.triggers import hooks
 from foliot.triggers.receiver import Receiver
+from foliot.web.addresses import belongs_to_an_app
 
 
 def replay(

@@ -2,11 +2,12 @@
 
 import hmac
 
-from foliot.access.vault import Vault
+from foliot.access.secrets.vault import Vault
+from foliot.common.logs import quoted
 from foliot.errors import NotFound
-from foliot.logs import quoted
-from foliot.store import apps, trigger_secrets
-from foliot.store.transaction import Transaction
+from foliot.store.db.transaction import Transaction
+from foliot.store.tenants import apps
+from foliot.store.triggers import trigger_secrets
 
 
 def _purpose(app_id: str, name: str) -> str:

@@ -6,13 +6,13 @@ from collections import deque
 import gevent
 from gevent.lock import Semaphore
 
-from foliot.clock import system_clock
+from foliot.common.clock import system_clock
 from foliot.engine.catalog import Version
 from foliot.errors import Unavailable
-from foliot.store import deliveries
-from foliot.store.database import Store
-from foliot.store.deliveries import UNVERIFIED_KEPT, Unverified
-from foliot.store.transaction import Transaction
+from foliot.store.db.database import Store
+from foliot.store.db.transaction import Transaction
+from foliot.store.triggers import deliveries
+from foliot.store.triggers.deliveries import UNVERIFIED_KEPT, Unverified
 
 FLUSH_SECONDS = 0.25
 MAX_WAITING = 2000

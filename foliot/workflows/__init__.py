@@ -1,1 +1,1 @@
-"""From a workflow file to an immutable Workflow. No I/O."""
+"""Workflow files: finding them, loading them, and the model that they become."""

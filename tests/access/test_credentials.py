@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from foliot.clock import format_time
-from foliot.store import apps
+from foliot.common.clock import format_time
+from foliot.store.tenants import apps
 from tests.access.clerk import SECRET_KEY, WEBHOOK_SECRET, send_event
 from tests.access.expectations import ROUTES
 from tests.access.scene import Scene

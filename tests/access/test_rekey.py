@@ -10,9 +10,9 @@ from click.testing import CliRunner
 
 from foliot.cli import main
 from foliot.errors import StartupError
+from foliot.store.db.text import SealedField
 from foliot.store.models import all_tables
 from foliot.store.models.tenants import App
-from foliot.store.text import SealedField
 from tests.support.databases import new_database
 from tests.support.local import Local
 
@@ -86,7 +86,7 @@ def test_a_key_from_the_environment_is_replaced_whole_or_not_at_all(database):
     both = database | {"FOLIOT_NEW_MASTER_KEY": NEW_KEY}
     after = database | {"FOLIOT_MASTER_KEY": NEW_KEY}
     assert "set FOLIOT_NEW_MASTER_KEY" in rekey(database).output
-    crash(both, "foliot.access.vault:Vault", "rewrap", "4")
+    crash(both, "foliot.access.secrets.vault:Vault", "rewrap", "4")
     assert sealed_values(database) == before
 
     done = rekey(both)
@@ -105,8 +105,8 @@ def test_a_key_from_the_environment_is_replaced_whole_or_not_at_all(database):
     ("point", "took_effect"),
     [
         (("os", "link", "1"), False),
-        (("foliot.access.vault:Vault", "rewrap", "4"), False),
-        (("foliot.access.instance", "_promote_next_key", "1"), True),
+        (("foliot.access.secrets.vault:Vault", "rewrap", "4"), False),
+        (("foliot.access.secrets.instance", "_promote_next_key", "1"), True),
     ],
 )
 def test_a_key_file_is_replaced_safely_wherever_the_command_dies(with_key_file, point, took_effect):

@@ -4,7 +4,7 @@ import time
 import jwt
 import pytest
 
-from foliot.access import clerk_api
+from foliot.access.sign_in import clerk_api
 from tests.access.clerk import ABSENT, KEYS_PATH, SECRET_KEY
 from tests.access.teams import Person, Team
 

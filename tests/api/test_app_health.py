@@ -1,6 +1,7 @@
-from foliot.clock import format_time
-from foliot.store import app_health, processes
-from foliot.store.records import Failure
+from foliot.common.clock import format_time
+from foliot.store.flow import processes
+from foliot.store.runs.records import Failure
+from foliot.store.search import app_health
 from tests.support.databases import READONLY_TOKEN
 
 NOTHING = {

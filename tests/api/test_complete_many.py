@@ -2,7 +2,7 @@
 
 import pytest
 
-from foliot.engine import work
+from foliot.engine.tasks import work
 
 PULL = {"dispatch": "pull"}
 

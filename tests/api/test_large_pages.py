@@ -1,6 +1,6 @@
 """Lists whose items can be large end their pages early, and lose nothing."""
 
-from tests.bulk.jobs import Jobs
+from tests.api.bulk.jobs import Jobs
 from tests.triggers.sending import mount
 
 
@@ -10,9 +10,9 @@ def test_a_full_page_ends_early_and_the_next_goes_on(local, app, monkeypatch):
     job_ids = [jobs.do("cancel", runIds=run_ids, dryRun=True) for _ in range(3)]
     lists = ["/workflows", "/deliveries", "/bulk-jobs", f"/bulk-jobs/{job_ids[0]}/results"]
     whole = {path: app.get(path).expect(200)["items"] for path in lists}
-    monkeypatch.setattr("foliot.api.paging.FULL_PAGE_BYTES", 1)
-    monkeypatch.setattr("foliot.store.bulk_jobs._RESULTS_AT_A_TIME", 2)
-    monkeypatch.setattr("foliot.store.delivery_search._ROWS_AT_A_TIME", 2)
+    monkeypatch.setattr("foliot.api.base.paging.FULL_PAGE_BYTES", 1)
+    monkeypatch.setattr("foliot.store.runs.bulk_jobs._RESULTS_AT_A_TIME", 2)
+    monkeypatch.setattr("foliot.store.triggers.delivery_search._ROWS_AT_A_TIME", 2)
     for path, items in whole.items():
         assert len(items) == 3
         assert app.get(path).expect(200)["items"] == items[:1]
@@ -20,7 +20,7 @@ def test_a_full_page_ends_early_and_the_next_goes_on(local, app, monkeypatch):
 
 
 def test_health_says_when_it_leaves_pauses_out(app, monkeypatch):
-    monkeypatch.setattr("foliot.api.app_health._MOST_PAUSES", 1)
+    monkeypatch.setattr("foliot.api.monitoring.app_health._MOST_PAUSES", 1)
     app.register({"a": None, "b": None})
     for step, has_more in (("a", False), ("b", True)):
         app.post(f"/workflows/flow/steps/{step}/pause").expect(200)

@@ -116,7 +116,7 @@ def schema(team):
 @pytest.mark.parametrize("route", ROUTES)
 def test_replies_keep_to_the_document(schema, team, route, monkeypatch):
     # A generated waitSeconds would only slow the test.
-    monkeypatch.setattr("foliot.api.waiting.LongPoll.wait", lambda poll: False)
+    monkeypatch.setattr("foliot.api.base.waiting.LongPoll.wait", lambda poll: False)
     (method, path), scene = route.split(), Scene(team)
     operation = schema[path][method]
     allowed, _, success = ROUTES[route]

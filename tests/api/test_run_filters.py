@@ -5,9 +5,9 @@ from urllib.parse import urlencode
 
 import pytest
 
-from foliot.clock import format_time
-from foliot.store import run_search
+from foliot.common.clock import format_time
 from foliot.store.models.tenants import App
+from foliot.store.search import run_search
 from tests.support.databases import READONLY_TOKEN
 
 PULL = {"dispatch": "pull"}

@@ -10,11 +10,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from foliot.api.app_health import _health
-from foliot.clock import MINUTE
-from foliot.store import dedup, deliveries, delivery_search, old_runs, purging, run_counts, runs
+from foliot.api.monitoring.app_health import _health
+from foliot.common.clock import MINUTE
 from foliot.store.models.tenants import App
-from foliot.store.run_search import RunFilter, search
+from foliot.store.runs import old_runs, purging, runs
+from foliot.store.search import run_counts
+from foliot.store.search.run_search import RunFilter, search
+from foliot.store.triggers import dedup, deliveries, delivery_search
 from tests.support.local import Local
 
 COMPLETED = 30_000

@@ -11,7 +11,7 @@ from tests.support.forms import short_form_on
 
 # Foliot's command line, with a poll too slow to be what ends a wait.
 WITHOUT_POLLING = """
-import foliot.store.wakeups as wakeups
+import foliot.store.db.wakeups as wakeups
 wakeups.POLL_SECONDS = 600
 from foliot.cli import main
 main()

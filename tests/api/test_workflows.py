@@ -3,7 +3,7 @@ import threading
 import gevent
 from gevent.event import Event
 
-from foliot.api import workflow_upload
+from foliot.api.workflows import workflow_upload
 from foliot.fairness.budget import Budget
 from tests.support.databases import READONLY_TOKEN
 

@@ -54,7 +54,9 @@ def addresses_found_unaided(monkeypatch):
     """Where commands would go with no FOLIOT_URL. Nothing is sent."""
     posted = []
     with monkeypatch.context() as patch:
-        patch.setattr("foliot.cli.send._post", lambda sent: posted.append(sent.url) or (202, b""))
+        patch.setattr(
+            "foliot.cli.develop.send._post", lambda sent: posted.append(sent.url) or (202, b"")
+        )
         offline("send workflow.yaml payload.json")
     return [Api(None, None, as_json=False).url, *posted]
 

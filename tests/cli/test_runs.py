@@ -6,11 +6,11 @@ import re
 import pytest
 
 from foliot.cli.client import api
-from foliot.cli.client.history import happening
-from foliot.cli.client.timeline import run_summary
+from foliot.cli.client.runs.history import happening
+from foliot.cli.client.runs.timeline import run_summary
 from foliot.engine import views
-from foliot.engine.attempts import OWN_FAULT
-from foliot.engine.steps import describe
+from foliot.engine.run.attempts import OWN_FAULT
+from foliot.engine.run.steps import describe
 from foliot.sdk import Steps
 from tests.cli.commands import PULL, TWO_STEPS, Commands, failed_run
 

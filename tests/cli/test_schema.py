@@ -7,12 +7,12 @@ import jsonschema_rs
 import pytest
 from marshmallow import Schema, fields, validate
 
+from foliot.extensions.registry import load_plugins
 from foliot.plugin import AuthMode
-from foliot.registry import load_plugins
-from foliot.workflows.faults import InvalidWorkflow
-from foliot.workflows.json_schema import workflow_schema
-from foliot.workflows.loader import load_workflow
-from foliot.workflows.reading import read_tree
+from foliot.workflows.loading.faults import InvalidWorkflow
+from foliot.workflows.loading.json_schema import workflow_schema
+from foliot.workflows.loading.loader import load_workflow
+from foliot.workflows.loading.reading import read_tree
 from tests.cli.commands import Commands
 from tests.support.process import REPO
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from foliot import sdk
 from foliot.settings import Settings
-from tests.operations.commands import run
+from tests.maintenance.commands import run
 from tests.support.databases import OPERATOR_TOKEN, new_database
 from tests.support.process import gunicorn
 from tests.support.server import Server

@@ -1,7 +1,7 @@
 import pytest
 
-from foliot.clock import MINUTE, format_time
-from foliot.store import run_counts
+from foliot.common.clock import MINUTE, format_time
+from foliot.store.search import run_counts
 
 HOUR = 60 * MINUTE
 

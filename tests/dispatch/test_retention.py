@@ -3,14 +3,16 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from foliot.clock import DAY
-from foliot.dispatch import retention
-from foliot.dispatch.retention import IDLE_SECONDS, Retention
+from foliot.common.clock import DAY
+from foliot.dispatch.duties import retention
+from foliot.dispatch.duties.retention import IDLE_SECONDS, Retention
 from foliot.engine.control import Control
-from foliot.engine.repairs import Intervention
-from foliot.store import dedup, deliveries, old_runs, transaction
+from foliot.engine.repairs.actions import Intervention
+from foliot.store.db import transaction
 from foliot.store.models import all_tables
-from tests.bulk.jobs import Jobs
+from foliot.store.runs import old_runs
+from foliot.store.triggers import dedup, deliveries
+from tests.api.bulk.jobs import Jobs
 from tests.support.local import Local
 
 

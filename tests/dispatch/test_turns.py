@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from foliot.dispatch.outlet import KEEP_SLOT_MS
-from foliot.dispatch.timers import Timers
+from foliot.dispatch.duties.timers import Timers
+from foliot.dispatch.pushing.slots import KEEP_SLOT_MS
 from foliot.fairness.budget import Budget
-from foliot.store import transaction
+from foliot.store.db import transaction
 from tests.support.databases import execute
 
 FAN_OUT = {"each": {"for_each": "params.list", "max_parallel": 100}}

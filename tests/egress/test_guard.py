@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from foliot.egress.guard import Guard, build_guard
 from foliot.errors import StartupError
+from foliot.extensions.registry import load_plugins
 from foliot.plugin import EgressPolicy, Refused
-from foliot.registry import load_plugins
 from foliot.settings import Settings
 
 PLUGINS = load_plugins()

@@ -8,8 +8,8 @@ from itertools import count, pairwise
 
 import pytest
 
-from foliot.clock import parse_time
-from foliot.store.wakeups import POLL_SECONDS
+from foliot.common.clock import parse_time
+from foliot.store.db.wakeups import POLL_SECONDS
 from tests.support.databases import new_database
 from tests.support.raw import PATIENCE
 from tests.support.server import Server

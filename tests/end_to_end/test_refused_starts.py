@@ -8,7 +8,7 @@ import pytest
 
 from foliot.settings import Settings
 from foliot.startup import prepare
-from foliot.store.database import dialect_for
+from foliot.store.db.database import dialect_for
 from tests.support.databases import MASTER_KEY, OPERATOR_TOKEN
 from tests.support.process import Process, foliot, gunicorn
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from foliot.clock import parse_time
+from foliot.common.clock import parse_time
 
 OPEN = ("pending", "waiting", "running")
 

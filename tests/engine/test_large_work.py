@@ -4,10 +4,12 @@ import json
 
 import pytest
 
-from foliot.engine import flow, payloads, unwanted, views
-from foliot.store import pauses
-from foliot.workflows.params import ParamsSchema
-from tests.bulk.jobs import Jobs
+from foliot.engine import views
+from foliot.engine.repairs import descendants
+from foliot.engine.run import flow, payloads
+from foliot.store.flow import pauses
+from foliot.workflows.model.params import ParamsSchema
+from tests.api.bulk.jobs import Jobs
 
 EMOJI = "\U0001f600"
 SLOW = {"properties": {"ids": {"uniqueItems": True}}}
@@ -83,7 +85,7 @@ def test_a_view_leaves_out_the_largest_outputs_which_can_be_read_alone(local, ap
 
 
 def test_a_page_of_large_items_ends_early_and_loses_none(local, app, monkeypatch):
-    monkeypatch.setattr("foliot.api.paging.FULL_PAGE_BYTES", 100_000)
+    monkeypatch.setattr("foliot.api.base.paging.FULL_PAGE_BYTES", 100_000)
     app.register({"each": {"for_each": "params.list"}})
     path = f"/runs/{app.start({'list': ['x' * 60_000] * 5})}/steps/each/items"
     assert len(app.get(path).json["items"]) == 2
@@ -104,7 +106,7 @@ def test_a_change_that_would_open_too_much_goes_on_in_further_changes(local, app
 
 @pytest.fixture
 def family(local, app, monkeypatch):
-    monkeypatch.setattr(unwanted, "ROWS_AT_ONCE", 1)
+    monkeypatch.setattr(descendants, "ROWS_AT_ONCE", 1)
     app.register({"a": None}, "child")
     app.register({"each": {"for_each": "params.list", "workflow": {"id": "child"}}}, concurrency={})
     run_id = app.start({"list": [0] * 3})

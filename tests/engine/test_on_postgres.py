@@ -6,13 +6,14 @@ import gevent
 import psycopg
 import pytest
 
-from foliot.dispatch.queues import Queues
-from foliot.dispatch.timers import Timers
+from foliot.dispatch.duties.concurrency import Queues
+from foliot.dispatch.duties.timers import Timers
 from foliot.errors import Conflict, Unavailable
-from foliot.store import processes, queues, runs
+from foliot.store.db.transaction import Statement
+from foliot.store.db.writer import ALONE
+from foliot.store.flow import due_work, processes
 from foliot.store.models.runs import Run
-from foliot.store.transaction import Statement
-from foliot.store.writer import ALONE
+from foliot.store.runs import runs
 from tests.support.databases import new_database
 
 PULL = {"a": {"dispatch": "pull"}}
@@ -59,7 +60,7 @@ def test_a_queue_does_not_wait_for_a_place_that_is_being_left(local, app, other)
     other.commit()
     other.execute("UPDATE place SET state = 'leaving'")
     local.duty(Queues).tick()
-    assert len(local.store.read(queues.PLACES.heads)) == 1
+    assert len(local.store.read(due_work.PLACES.heads)) == 1
 
 
 def test_a_late_answer_does_not_wait_for_the_place_that_its_run_left(local, app, other):

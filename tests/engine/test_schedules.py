@@ -1,6 +1,6 @@
 import pytest
 
-from foliot.clock import parse_time
+from foliot.common.clock import parse_time
 
 
 @pytest.fixture(autouse=True)

@@ -17,11 +17,13 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from foliot import jsonparts
-from foliot.clock import MINUTE, format_time, parse_time
-from foliot.engine import flow, sizes, unwanted, views
-from foliot.store import runs
-from foliot.store.transaction import Statement
+from foliot.common import jsonparts
+from foliot.common.clock import MINUTE, format_time, parse_time
+from foliot.engine import views
+from foliot.engine.repairs import descendants
+from foliot.engine.run import flow, sizes
+from foliot.store.db.transaction import Statement
+from foliot.store.runs import runs
 from tests.engine import soundness
 from tests.engine.graphs import LIMIT, workflows
 
@@ -347,7 +349,7 @@ class Runs(RuleBasedStateMachine):
 def test_runs_stay_sound_whatever_happens_to_them(local, fresh_seed, size, monkeypatch):
     if size == "as if large":  # Every change is made in parts, and every task is read afterwards.
         monkeypatch.setattr(flow, "MAX_EFFORT", 0)
-        monkeypatch.setattr(unwanted, "ROWS_AT_ONCE", 0)
+        monkeypatch.setattr(descendants, "ROWS_AT_ONCE", 0)
         monkeypatch.setattr(sizes, "SMALL_BYTES", 0)
     Runs.local = local
     machine = Runs

@@ -4,8 +4,8 @@ import json
 
 import gevent
 
-from foliot.dispatch import sender
 from foliot.dispatch.duty import Duty
+from foliot.dispatch.pushing import sender
 from foliot.egress.client import Answer, HandlerClient
 
 

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import pytest
 
-from foliot.clock import DAY, SECOND
-from foliot.store import purging
+from foliot.common.clock import DAY, SECOND
+from foliot.store.runs import purging
 from tests.faults.stepped import Stepped
 from tests.support.databases import connect, execute, is_postgres
 

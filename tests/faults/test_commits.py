@@ -6,7 +6,7 @@ import sqlite3
 import psycopg
 import pytest
 
-from foliot.store.transaction import Transaction
+from foliot.store.db.transaction import Transaction
 from tests.faults.reconcile import discrepancies
 from tests.faults.shop import Shop
 from tests.faults.stepped import Stepped

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from foliot.clock import SECOND
-from foliot.dispatch.rescue import BEAT_SECONDS, SILENCE
+from foliot.common.clock import SECOND
+from foliot.dispatch.pushing.rescue import BEAT_SECONDS, SILENCE
 from tests.end_to_end.main_job import stop
 from tests.faults.shop import PATIENCE
 from tests.faults.stepped import Stepped

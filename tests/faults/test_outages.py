@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import gevent
 import pytest
 
-from foliot.store.transaction import Statement
+from foliot.store.db.transaction import Statement
 from tests.faults.shop import PATIENCE
 from tests.faults.storm import assert_no_traceback, summary, under_load, wait_until_serving
 from tests.support.databases import connect, execute, is_postgres
@@ -200,7 +200,7 @@ def test_a_session_that_hangs_is_given_up(local, monkeypatch):
         return tx.one(Statement("SELECT pg_backend_pid()"))[0]
 
     idle = local.store.write(session)
-    monkeypatch.setattr("foliot.store.postgres._BEGIN_SECONDS", 0.05)
+    monkeypatch.setattr("foliot.store.db.postgres.dialect._BEGIN_SECONDS", 0.05)
     gevent.spawn_later(0.01, monkeypatch.undo)  # The next session gets its full time.
     with frozen(idle):
         assert local.store.write(session) != idle

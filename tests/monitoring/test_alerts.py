@@ -6,12 +6,13 @@ from ipaddress import ip_address
 import gevent
 import pytest
 
-from foliot.dispatch import alert_message, alerts
-from foliot.dispatch.alerts import Alerts
-from foliot.dispatch.lookout import Lookout
 from foliot.egress.client import HandlerClient
-from foliot.store.alerts import Due
-from foliot.store.troubles import Trouble
+from foliot.monitoring.alerts import message as alert_message
+from foliot.monitoring.alerts import posting
+from foliot.monitoring.alerts.finding import Lookout
+from foliot.monitoring.alerts.posting import Alerts
+from foliot.store.monitoring.alert_groups import Trouble
+from foliot.store.monitoring.alerts import Due
 from tests.triggers.sending import TOKEN, mount, set_secret
 
 SECRET_PATH = "/services/hunter2"
@@ -25,7 +26,7 @@ class Watch:
         self.after(0)
 
     def posting_to(self, url, **network):
-        return Alerts(self.local.store, url, HandlerClient(alerts.GUARD, 1, **network))
+        return Alerts(self.local.store, url, HandlerClient(posting.GUARD, 1, **network))
 
     def after(self, seconds):
         """The groups that are posted once this much time has passed."""
@@ -189,7 +190,7 @@ def test_a_process_frozen_in_its_post_does_not_take_later_failures_for_told(plai
             assert told(watch.after(61), "count") == [(2,)]
             fail_runs(plain, app, 1)
             watch.after(15)
-            return HandlerClient(alerts.GUARD, 0).post(*request, **limits)
+            return HandlerClient(posting.GUARD, 0).post(*request, **limits)
 
         def close(self):
             pass
@@ -200,7 +201,7 @@ def test_a_process_frozen_in_its_post_does_not_take_later_failures_for_told(plai
 
 
 def test_an_app_with_many_groups_does_not_crowd_out_another(local, app, watch, monkeypatch):
-    monkeypatch.setattr(alerts, "GROUPS_IN_A_MESSAGE", 2)
+    monkeypatch.setattr(posting, "GROUPS_IN_A_MESSAGE", 2)
     other = local.new_app("other")
     other.register({"a": None})
     for workflow in ("one", "two", "three"):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from foliot import logs
+from foliot.common import logs
 from foliot.errors import StartupError
 from foliot.settings import Settings
 from tests.triggers.sending import TOKEN, mount, set_secret
@@ -57,7 +57,7 @@ def test_both_formats_have_the_same_fields(plain, written, monkeypatch):
     def broken(*_):
         raise RuntimeError("one\n2027-01-01T00:00:00Z ERROR forged \x1b[2J")
 
-    monkeypatch.setattr("foliot.store.runs.find_id", broken)
+    monkeypatch.setattr("foliot.store.runs.runs.find_id", broken)
     log = written(as_json=True)
     answer = app.get("/runs/a%0Ab")
     line = json.loads(log.text)

@@ -1,7 +1,8 @@
-from foliot import metrics
+from foliot.common.tally import Counter, Histogram, Tally
 from foliot.errors import Unavailable
-from foliot.store import processes, workload
-from foliot.tally import Counter, Histogram, Tally
+from foliot.monitoring import metrics
+from foliot.store.flow import processes
+from foliot.store.monitoring import workload
 from tests.monitoring.scraping import counts, scrape
 from tests.triggers.sending import TOKEN, mount, set_secret
 

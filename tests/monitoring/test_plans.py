@@ -2,8 +2,8 @@
 
 import pytest
 
-from foliot.clock import MINUTE
-from foliot.store import troubles, workload
+from foliot.common.clock import MINUTE
+from foliot.store.monitoring import alert_groups, workload
 from tests.api.test_run_plans import POSTGRES_WORK, fill
 
 ROWS = 3000
@@ -62,7 +62,7 @@ def test_the_work_does_not_grow_with_the_database(crowded, database):
         )
 
     assert most_work(workload.measure) < ROWS // 5
-    assert most_work(troubles.stuck_runs) < ROWS // 5
-    for search in (troubles.failed_runs, troubles.refused_deliveries):
+    assert most_work(alert_groups.stuck_runs) < ROWS // 5
+    for search in (alert_groups.failed_runs, alert_groups.refused_deliveries):
         assert most_work(lambda tx, search=search: search(tx, 0, crowded.now)) > ROWS
         assert most_work(lambda tx, search=search: search(tx, *lately)) < ROWS // 5

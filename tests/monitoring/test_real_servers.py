@@ -6,7 +6,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from foliot.dispatch.lookout import Lookout
+from foliot.monitoring.alerts.finding import Lookout
 from tests.monitoring.scraping import counts, samples, scrape
 from tests.support.databases import MASTER_KEY, OPERATOR_TOKEN
 from tests.support.forms import short_form_on

@@ -2,7 +2,7 @@
 
 import pytest
 
-from foliot import environment
+from foliot.common import environment
 from foliot.sdk import Client, FoliotError, Unauthenticated, variables
 
 MANGLINGS = ["{}\r", " \ufeff{} \r\n", '"{}"', "\ufeff' {} '\r"]

@@ -12,12 +12,12 @@ from werkzeug.test import Client
 
 from foliot.errors import Unavailable
 from foliot.plugin import Reply
-from foliot.server.channel import Inbox
-from foliot.server.request import Request
+from foliot.server.connections.channel import Inbox
+from foliot.server.connections.request import Request
 from foliot.settings import Settings
-from foliot.triggers import wire
 from foliot.triggers.endpoint import TriggerEndpoint
 from foliot.triggers.slots import Slots
+from foliot.web import wire
 from tests.support.raw import head
 
 

@@ -7,12 +7,12 @@ import pytest
 from gevent.threadpool import ThreadPool
 
 from foliot.errors import Unavailable
-from foliot.server import params_process
-from foliot.workflows.params import ParamsSchema
+from foliot.workflows.checker import process
+from foliot.workflows.model.params import ParamsSchema
 from tests.support.databases import new_database
 from tests.support.server import Server
 from tests.triggers.sending import mount
-from tests.workflows.loading import load, only_fault
+from tests.workflows.samples import load, only_fault
 
 UNIQUE = ParamsSchema({"uniqueItems": True})
 MANY = list(range(5000))
@@ -21,8 +21,8 @@ CLOSE_TOGETHER = [2**70 + n for n in range(40_000)]
 
 @pytest.fixture(autouse=True)
 def as_in_a_server(monkeypatch):
-    monkeypatch.setattr(ParamsSchema, "check_elsewhere", params_process.problem_elsewhere)
-    monkeypatch.setattr(ParamsSchema, "examine_elsewhere", params_process.fault_elsewhere)
+    monkeypatch.setattr(ParamsSchema, "check_elsewhere", process.problem_elsewhere)
+    monkeypatch.setattr(ParamsSchema, "examine_elsewhere", process.fault_elsewhere)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_an_ordinary_check_is_made_here(monkeypatch):
 
 
 def test_a_slow_check_is_ended_and_other_schemas_take_their_turn(monkeypatch):
-    monkeypatch.setattr(params_process, "MAX_SECONDS", 0.1)
+    monkeypatch.setattr(process, "MAX_SECONDS", 0.1)
     other = ParamsSchema({"uniqueItems": True, "items": {"type": "integer"}})
     checks = [(UNIQUE, CLOSE_TOGETHER), (UNIQUE, MANY), (other, [*MANY, "é\n\0"])]
     answers = []
@@ -66,7 +66,7 @@ def test_a_slow_check_is_ended_and_other_schemas_take_their_turn(monkeypatch):
 
 def test_a_helper_that_was_killed_is_no_fault_of_the_parameters():
     assert UNIQUE.problem(MANY) is None
-    os.kill(params_process._this_thread.checker._process._pid, signal.SIGKILL)
+    os.kill(process._this_thread.checker._process._pid, signal.SIGKILL)
     with pytest.raises(Unavailable):
         UNIQUE.problem(MANY)
     assert UNIQUE.problem(MANY) is None
@@ -83,7 +83,7 @@ def with_schema(schema):
 
 
 def test_a_heavy_schema_is_examined_elsewhere_and_its_fault_is_placed(monkeypatch):
-    monkeypatch.delattr("foliot.workflows.params_checks.compile_schema")
+    monkeypatch.delattr("foliot.workflows.loading.checks.params_schema.compile_schema")
     tree = {"items": {"$ref": "#"}, "type": "array"}
     assert load(with_schema(tree)).params_schema.problem([[[1]]]) == "/0/0/0 must be array"
     assert only_fault(with_schema(tree | {"type": "aray"})) == (
@@ -93,7 +93,7 @@ def test_a_heavy_schema_is_examined_elsewhere_and_its_fault_is_placed(monkeypatc
 
 
 def test_examining_a_schema_is_ended_in_time(monkeypatch):
-    monkeypatch.setattr(params_process, "MAX_SECONDS_TO_EXAMINE", 0.01)
+    monkeypatch.setattr(process, "MAX_SECONDS_TO_EXAMINE", 0.01)
     schema = {"allOf": [{"pattern": rf"\p{{L}}{{{150 + n}}}"} for n in range(6)]}
     assert "must take at most 0.01 s to compile" in only_fault(with_schema(schema))
 

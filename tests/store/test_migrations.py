@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 
 from foliot.settings import Settings
 from foliot.startup import migrate_database
-from foliot.store.database import dialect_for
+from foliot.store.db.database import dialect_for
 from foliot.store.models import all_tables
 from tests.store.schema import facts_of
 from tests.support.process import REPO
@@ -15,7 +15,7 @@ MIGRATIONS = sorted(file.stem for file in (REPO / "migrations").glob("[0-9]*.py"
 MIGRATE_ON_CUE = """
 from foliot.settings import Settings
 from foliot.startup import migrate_database
-from foliot.store.database import dialect_for
+from foliot.store.db.database import dialect_for
 
 settings = Settings.from_environ()
 dialect = dialect_for(settings)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import pytest
 
-from foliot.dispatch.pushes import Pushes
-from foliot.dispatch.timers import Timers
+from foliot.dispatch.duties.timers import Timers
+from foliot.dispatch.pushing.due_pushes import Pushes
 from tests.support.local import Local
 from tests.triggers.sending import mount
 

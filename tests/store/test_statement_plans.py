@@ -11,8 +11,8 @@ from importlib import import_module
 import pytest
 
 import foliot.store
+from foliot.store.db.transaction import Statement
 from foliot.store.models import all_tables
-from foliot.store.transaction import Statement
 from tests.support.local import Local
 
 SMALL_TABLES = {"alert", "alert_mark", "app", "process"}
@@ -38,14 +38,14 @@ _TABLES = {table._meta.table_name for table in all_tables()}
 def statements():
     """By module and name. Those in a named tuple count too."""
     found = {}
-    for module in pkgutil.iter_modules(foliot.store.__path__):
-        for name, value in vars(import_module(f"foliot.store.{module.name}")).items():
+    for module in pkgutil.walk_packages(foliot.store.__path__, "foliot.store."):
+        for name, value in vars(import_module(module.name)).items():
             parts = (
                 value._asdict() if isinstance(value, tuple) and hasattr(value, "_asdict") else {}
             )
             for part, each in {"": value, **parts}.items():
                 if isinstance(each, Statement):
-                    found[f"{module.name}.{name}.{part}".rstrip(".")] = each.sql
+                    found[f"{module.name.rpartition('.')[2]}.{name}.{part}".rstrip(".")] = each.sql
     return found
 
 
@@ -108,7 +108,7 @@ def test_the_check_notices_a_scan_and_a_sort(plan):
 
 def test_every_statement(plan):
     every = statements()
-    assert {"queues.PUSHES.first_of_line", "run_counts._OF_ONE_APP.cut", *SORTS} <= every.keys()
+    assert {"due_work.PUSHES.first_of_line", "run_counts._OF_ONE_APP.cut", *SORTS} <= every.keys()
     faults = []
     for name, sql in every.items():
         read_whole, sorts = plan(sql)

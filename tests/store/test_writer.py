@@ -12,11 +12,11 @@ from foliot.errors import Conflict, Unavailable
 from foliot.fairness.owners import Owner, current_owner
 from foliot.settings import Settings
 from foliot.startup import migrate_database
-from foliot.store import processes
-from foliot.store.database import Store, dialect_for
+from foliot.store.db.database import Store, dialect_for
+from foliot.store.db.transaction import Statement
+from foliot.store.db.writer import by_key
+from foliot.store.flow import processes
 from foliot.store.models.runs import Process
-from foliot.store.transaction import Statement
-from foliot.store.writer import by_key
 
 ADD = Statement("INSERT INTO note (name) VALUES (:name)")
 NAMES = Statement("SELECT name FROM note ORDER BY name")
@@ -213,7 +213,7 @@ def test_appended_rows_keep_their_text(store, committed):
 
 
 def test_on_sqlite_a_writer_waits_for_its_turn_and_then_gives_up(tmp_path, monkeypatch):
-    monkeypatch.setattr("foliot.store.sqlite.LOCK_PATIENCE_SECONDS", 0.02)
+    monkeypatch.setattr("foliot.store.db.sqlite.dialect.LOCK_PATIENCE_SECONDS", 0.02)
     settings = Settings(instance_dir=tmp_path)
     migrate_database(settings, dialect_for(settings))
     with closing(Store(dialect_for(settings))) as store, open(tmp_path / "foliot.db.lock") as turn:

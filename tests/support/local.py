@@ -4,11 +4,11 @@ import json
 from copy import copy
 
 from foliot.app import create_app, serve_from, services_of
-from foliot.clock import system_clock
-from foliot.dispatch.answers import read_answer
+from foliot.common.clock import system_clock
 from foliot.dispatch.dispatcher import duties_of_runs
 from foliot.dispatch.duty import tick_each
-from foliot.dispatch.outlet import HeldPushes
+from foliot.dispatch.pushing.answers import read_answer
+from foliot.dispatch.pushing.slots import HeldPushes
 from foliot.egress.client import Answer as HandlerAnswer
 from foliot.services import Services
 from foliot.settings import Settings

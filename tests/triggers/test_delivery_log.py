@@ -1,9 +1,9 @@
 import base64
 from collections import Counter
 
-from foliot.clock import format_time
-from foliot.store import deliveries
+from foliot.common.clock import format_time
 from foliot.store.models.triggers import DeliveryEntry
+from foliot.store.triggers import deliveries
 from foliot.triggers import unverified
 from tests.support.databases import READONLY_TOKEN
 from tests.triggers.sending import (

@@ -2,8 +2,9 @@
 
 import pytest
 
-from foliot.store import erasures, transaction
-from tests.bulk.jobs import Jobs
+from foliot.store.db import transaction
+from foliot.store.triggers import erasures
+from tests.api.bulk.jobs import Jobs
 from tests.dispatch.test_retention import duty, sweep
 from tests.triggers.sending import everything_stored, mount, newest
 

@@ -1,8 +1,8 @@
 import base64
 from contextlib import closing
 
-from foliot.access.rekey import rekey
-from foliot.clock import format_time
+from foliot.access.secrets.rekey import rekey
+from foliot.common.clock import format_time
 from foliot.settings import Settings
 from foliot.store.models.tenants import AuditEntry
 from tests.support.databases import READONLY_TOKEN

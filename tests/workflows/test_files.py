@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from foliot.cli import main
 from foliot.errors import StartupError
-from foliot.workflow_files import read_workflow_files
-from tests.workflows.loading import MODES, ORDERS
+from foliot.workflows.files import read_workflow_files
+from tests.workflows.samples import MODES, ORDERS
 
 
 def write(path, workflow_id):

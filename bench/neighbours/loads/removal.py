@@ -3,8 +3,8 @@
 from bench.neighbours.loads.large_values import megabyte_steps
 from bench.neighbours.runs import completed, expect_none, fan_out, numbers, start_many
 from bench.neighbours.stage import running
-from foliot.clock import DAY
-from foliot.store.purging import NO_APP
+from foliot.common.clock import DAY
+from foliot.store.runs.purging import NO_APP
 from tests.support.databases import connect, execute
 
 _AGE = 31 * DAY

@@ -4,7 +4,7 @@ import time
 
 from bench.neighbours.runs import expect_none, start_many
 from bench.neighbours.stage import running
-from foliot.clock import DAY, SECOND, format_time, system_clock
+from foliot.common.clock import DAY, SECOND, format_time, system_clock
 
 _SAMPLE = 100
 _STEPS = {"nap": {"sleep": {"until": "params.at"}}, "quick": {"depends_on": ["nap"]}}

@@ -13,9 +13,9 @@ from foliot.cli import instance, terminal
 from foliot.cli.client.exits import Exit, Stop, code_for, message_of
 from foliot.cli.terminal import Cell
 from foliot.cli.variables import VariableOption
-from foliot.environment import damage
-from foliot.jsontext import Json
-from foliot.logs import quoted
+from foliot.common.environment import damage
+from foliot.common.jsontext import Json
+from foliot.common.logs import quoted
 from foliot.sdk import ApiError, Client, FoliotError
 
 Command = Callable[..., None]

@@ -10,7 +10,7 @@ from foliot.cli.client import asking, options
 from foliot.cli.client.api import Api, Columns, api_command, given, path
 from foliot.cli.client.health import health_lines
 from foliot.cli.variables import VariableArgument
-from foliot.jsontext import Json
+from foliot.common.jsontext import Json
 
 APP_COLUMNS: Columns = {
     "APP": lambda app: app["id"],

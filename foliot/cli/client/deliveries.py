@@ -10,8 +10,8 @@ from foliot.cli import terminal, times
 from foliot.cli.client import asking, options
 from foliot.cli.client.api import Api, Columns, api_command
 from foliot.cli.client.exits import Exit, Stop
-from foliot.cli.client.finding import find_run, listed_id
-from foliot.jsontext import Json
+from foliot.cli.client.runs.finding import find_run, listed_id
+from foliot.common.jsontext import Json
 
 _OUTCOMES = ("accepted", "ignored", "deduplicated", "rejected", "forbidden")
 _COLUMNS: Columns = {

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from foliot.cli import terminal, times
 from foliot.cli.terminal import counted, line
-from foliot.jsontext import Json
+from foliot.common.jsontext import Json
 
 
 def health_lines(health: Json) -> list[Text]:

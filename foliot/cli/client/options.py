@@ -9,12 +9,12 @@ from typing import Any
 
 import click
 
-from foliot import jsontext
 from foliot.cli.client.api import Command, given
 from foliot.cli.times import UNITS
-from foliot.clock import SECOND, format_time, system_clock
-from foliot.jsontext import Json
-from foliot.logs import quoted
+from foliot.common import jsontext
+from foliot.common.clock import SECOND, format_time, system_clock
+from foliot.common.jsontext import Json
+from foliot.common.logs import quoted
 
 RUN_STATUSES = ("running", "completed", "failed", "cancelled")
 

@@ -7,7 +7,7 @@ from foliot.cli.client import options
 from foliot.cli.client.api import Api, Columns, api_command, given, path
 from foliot.cli.client.exits import Exit, Stop, code_for, message_of
 from foliot.cli.variables import VariableOption
-from foliot.jsontext import Json
+from foliot.common.jsontext import Json
 from foliot.sdk import ApiError, FoliotError
 
 _PAUSE_COLUMNS: Columns = {

@@ -7,7 +7,7 @@ from foliot.cli.client import options
 from foliot.cli.client.api import Api, Columns, api_command, given
 from foliot.cli.client.exits import Exit
 from foliot.cli.terminal import Cell, brief
-from foliot.jsontext import Json
+from foliot.common.jsontext import Json
 
 _one_attempt = options.together(
     api_command(),

@@ -9,7 +9,7 @@ from foliot.cli import terminal, times
 from foliot.cli.client import asking, options
 from foliot.cli.client.api import Api, Columns, api_command
 from foliot.cli.client.exits import Exit, Stop
-from foliot.jsontext import Json
+from foliot.common.jsontext import Json
 
 _COLUMNS: Columns = {
     "WORKFLOW": lambda workflow: workflow["id"],
@@ -103,10 +103,10 @@ def delete(api: Api, workflow: str, yes: bool) -> None:
 
 def _read(file: str) -> tuple[str, bytes]:
     """Only the id is read here. The server judges the rest, with the plugins that it has."""
-    from foliot.workflows.faults import InvalidWorkflow
-    from foliot.workflows.reading import read_tree
-    from foliot.workflows.tree import MAX_FILE_BYTES
-    from foliot.workflows.written import as_map
+    from foliot.workflows.loading.faults import InvalidWorkflow
+    from foliot.workflows.loading.reading import read_tree
+    from foliot.workflows.loading.tree import MAX_FILE_BYTES
+    from foliot.workflows.loading.written import as_map
 
     try:
         with Path(file).open("rb") as opened:

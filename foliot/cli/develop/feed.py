@@ -8,11 +8,11 @@ from rich.text import Text
 
 from foliot.cli import terminal, times
 from foliot.cli.client.api import LARGEST_PAGE, path
-from foliot.cli.client.finding import short_id
-from foliot.cli.client.history import HistoryTail, happening, subject
+from foliot.cli.client.runs.finding import short_id
+from foliot.cli.client.runs.history import HistoryTail, happening, subject
 from foliot.cli.terminal import brief, line, text
-from foliot.clock import SECOND, format_time, system_clock
-from foliot.jsontext import Json
+from foliot.common.clock import SECOND, format_time, system_clock
+from foliot.common.jsontext import Json
 from foliot.sdk import Client, NotFound
 
 # A change is stamped a little before it is committed.

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from foliot.registry import load_plugins
-from foliot.trigger_auth import secret_names
+from foliot.extensions.registry import load_plugins
+from foliot.extensions.trigger_auth import secret_names
 from foliot.triggers.mounts import check_addresses, file_verifier
-from foliot.workflow_files import WorkflowFile, read_workflow_files
+from foliot.workflows.files import WorkflowFile, read_workflow_files
 
 _WATCHED = (".py", ".yaml", ".yml", ".json")
 _NOT_SOURCE = ("__pycache__", "node_modules")

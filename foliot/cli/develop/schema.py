@@ -15,7 +15,7 @@ def schema() -> None:
 
 
 def schema_text() -> str:
-    from foliot.registry import load_plugins
-    from foliot.workflows.json_schema import workflow_schema
+    from foliot.extensions.registry import load_plugins
+    from foliot.workflows.loading.json_schema import workflow_schema
 
     return json.dumps(workflow_schema(load_plugins().auth_modes), indent=2) + "\n"

@@ -2,9 +2,9 @@
 
 from peewee import BigIntegerField, TextField
 
+from foliot.store.db.text import EscapedTextField
 from foliot.store.models.base import Table, add_index, one_of
 from foliot.store.models.runs import Task
-from foliot.store.text import EscapedTextField
 
 
 class Alert(Table):

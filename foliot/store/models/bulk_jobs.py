@@ -11,9 +11,9 @@ from peewee import (
     TextField,
 )
 
+from foliot.store.db.text import EscapedTextField
 from foliot.store.models.base import Table, add_index, one_of
 from foliot.store.models.tenants import App
-from foliot.store.text import EscapedTextField
 
 
 class BulkJob(Table):

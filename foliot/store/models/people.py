@@ -2,9 +2,9 @@
 
 from peewee import BigIntegerField, CompositeKey, ForeignKeyField, TextField
 
+from foliot.store.db.text import EscapedTextField
 from foliot.store.models.base import Table, add_index, one_of
 from foliot.store.models.tenants import Workspace
-from foliot.store.text import EscapedTextField
 
 ROLES = ("viewer", "operator", "owner")
 

@@ -14,8 +14,8 @@ from peewee import (
     TextField,
 )
 
+from foliot.store.db.text import EscapedTextField
 from foliot.store.models.base import Table, add_index, one_of
-from foliot.store.text import EscapedTextField
 
 
 class Run(Table):

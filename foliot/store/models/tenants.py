@@ -2,8 +2,8 @@
 
 from peewee import BigAutoField, BigIntegerField, ForeignKeyField, TextField
 
+from foliot.store.db.text import EscapedTextField, SealedField
 from foliot.store.models.base import Table, add_index
-from foliot.store.text import EscapedTextField, SealedField
 
 DEFAULT_WORKSPACE = "default"
 

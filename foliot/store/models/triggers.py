@@ -9,10 +9,10 @@ from peewee import (
     TextField,
 )
 
+from foliot.store.db.text import EscapedTextField, SealedField
 from foliot.store.models.base import Table, add_index, one_of
 from foliot.store.models.tenants import App
 from foliot.store.models.workflows import WorkflowVersion
-from foliot.store.text import EscapedTextField, SealedField
 
 OUTCOMES = ("accepted", "ignored", "deduplicated", "rejected", "forbidden")
 

@@ -10,9 +10,9 @@ from peewee import (
     TextField,
 )
 
+from foliot.store.db.text import EscapedTextField
 from foliot.store.models.base import Table, add_index
 from foliot.store.models.tenants import App
-from foliot.store.text import EscapedTextField
 
 
 class WorkflowVersion(Table):

@@ -1,0 +1,1 @@
+"""Routes for workspaces, people, apps and credentials."""

@@ -1,0 +1,151 @@
+"""Whether an app's work is moving, and what is failing."""
+
+from flask import Response
+from marshmallow import fields
+
+from foliot.access.permissions import VIEW
+from foliot.api.base.context import services
+from foliot.api.base.memory import large_reply
+from foliot.api.base.routes import APP, Routes
+from foliot.api.base.schemas import ApiSchema, Time, choice
+from foliot.common.clock import format_time
+from foliot.common.jsontext import Json
+from foliot.store.db.transaction import Transaction
+from foliot.store.flow import pauses
+from foliot.store.models.workflows import Pause
+from foliot.store.search import app_health
+from foliot.store.search.app_health import Due, FailureGroup
+
+routes = Routes("app-health", __name__)
+
+_REASONS = ("queued", "worker", "paused")
+_MOST_PAUSES = 1000
+
+
+class Backlog(ApiSchema):
+    total = fields.Integer(required=True)
+    queued = fields.Integer(required=True)
+    worker = fields.Integer(required=True)
+    paused = fields.Integer(required=True)
+
+
+class DueTask(ApiSchema):
+    run_id = fields.String(required=True)
+    workflow = fields.String(required=True)
+    step = fields.String(required=True)
+    reason = choice(_REASONS, required=True)
+    due_at = Time(required=True)
+
+
+class LastPush(ApiSchema):
+    at = Time(required=True)
+    outcome = choice(("succeeded", "failed"), required=True)
+    error_class = fields.String(required=True, allow_none=True)
+    status = fields.Integer(required=True, allow_none=True)
+
+
+class PausedStep(ApiSchema):
+    workflow = fields.String(required=True)
+    step = fields.String(required=True)
+    actor = fields.String(required=True)
+    reason = fields.String(required=True, allow_none=True)
+    at = Time(required=True)
+    backlog = fields.Integer(required=True)
+
+
+class GroupedFailure(ApiSchema):
+    workflow = fields.String(required=True)
+    step = fields.String(required=True, allow_none=True)
+    error_class = fields.String(required=True, data_key="class")
+    count = fields.Integer(required=True)
+    failed = fields.Integer(required=True)
+    retrying = fields.Integer(required=True)
+    message = fields.String(required=True)
+    run_id = fields.String(required=True)
+
+
+class AppHealth(ApiSchema):
+    running = fields.Integer(required=True)
+    stuck = fields.Integer(required=True)
+    backlog = fields.Nested(Backlog, required=True)
+    oldest_due_task = fields.Nested(DueTask, required=True, allow_none=True)
+    last_push = fields.Nested(LastPush, required=True, allow_none=True)
+    pauses = fields.List(fields.Nested(PausedStep), required=True)
+    more_pauses = fields.Boolean(required=True)
+    failures = fields.List(fields.Nested(GroupedFailure), required=True)
+    more_failures = fields.Boolean(required=True)
+
+
+@routes.declare("GET", f"{APP}/health", VIEW, {200: AppHealth})
+def get_app_health(app_id: str) -> Response:
+    """Read an app's backlog, pauses and grouped failures."""
+    return large_reply(lambda: services().store.read(lambda tx: _health(tx, app_id)))
+
+
+def _health(tx: Transaction, app_id: str) -> dict[str, Json]:
+    due = app_health.backlog(tx, app_id)
+    backlog = {reason: sum(d.tasks for d in due if d.reason == reason) for reason in _REASONS}
+    groups, has_more = app_health.failures(tx, app_id)
+    paused = pauses.of_app(tx, app_id)
+    return {
+        "running": app_health.count_running(tx, app_id),
+        "stuck": app_health.count_stuck(tx, app_id),
+        "backlog": {"total": sum(backlog.values()), **backlog},
+        "oldestDueTask": _due_task(tx, app_id, min(due)) if due else None,
+        "lastPush": _last_push(tx, app_id),
+        "pauses": _pauses(paused[:_MOST_PAUSES], due),
+        "morePauses": len(paused) > _MOST_PAUSES,
+        "failures": [_failure(tx, group) for group in groups],
+        "moreFailures": has_more,
+    }
+
+
+def _due_task(tx: Transaction, app_id: str, due: Due) -> Json:
+    return {
+        "runId": app_health.first_run_of(tx, app_id, due),
+        "workflow": due.workflow,
+        "step": due.step,
+        "reason": due.reason,
+        "dueAt": format_time(due.since),
+    }
+
+
+def _last_push(tx: Transaction, app_id: str) -> Json:
+    push = app_health.last_push(tx, app_id)
+    if push is None:
+        return None
+    return {
+        "at": format_time(push.at),
+        "outcome": "failed" if push.error_class else "succeeded",
+        "errorClass": push.error_class,
+        "status": push.status,
+    }
+
+
+def _pauses(paused: list[Pause], due: list[Due]) -> Json:
+    held = {(d.workflow, d.step): d.tasks for d in due if d.reason == "paused"}
+    return [
+        {
+            "workflow": pause.workflow,
+            "step": pause.step,
+            "actor": pause.actor,
+            "reason": pause.reason,
+            "at": format_time(pause.at),
+            "backlog": held.get((pause.workflow, pause.step), 0),
+        }
+        for pause in paused
+    ]
+
+
+def _failure(tx: Transaction, group: FailureGroup) -> Json:
+    run_id, message = app_health.sample(tx, group)
+    return {
+        "workflow": group.workflow,
+        "step": group.step,
+        "class": group.error_class,
+        "count": group.failed + group.retrying,
+        "failed": group.failed,
+        "retrying": group.retrying,
+        "message": message,
+        "runId": run_id,
+    }

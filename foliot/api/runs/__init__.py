@@ -1,0 +1,1 @@
+"""Routes that start, find and repair runs."""

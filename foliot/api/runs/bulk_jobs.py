@@ -1,0 +1,197 @@
+"""One action over many runs."""
+
+import dataclasses
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+from flask import Response
+
+from foliot.access.permissions import OPERATE, VIEW
+from foliot.api.base.context import caller, reply, services
+from foliot.api.base.large_pages import Placed, large_page
+from foliot.api.base.paging import Page, page_of
+from foliot.api.base.routes import APP, Routes
+from foliot.api.runs import bulk_schemas as schemas
+from foliot.api.runs.bulk_schemas import MAX_RUNS
+from foliot.api.runs.run_schemas import run_filter
+from foliot.common import jsontext
+from foliot.common.clock import format_optional_time, format_time
+from foliot.common.jsontext import Json
+from foliot.dispatch.duties.bulk_jobs import NEW_JOB
+from foliot.errors import Conflict, Invalid, NotFound
+from foliot.store.db.transaction import Transaction
+from foliot.store.models.bulk_jobs import BulkJob, BulkResult
+from foliot.store.runs import bulk_jobs
+from foliot.store.search import run_search
+
+routes = Routes("bulk-jobs", __name__)
+
+JOBS = f"{APP}/bulk-jobs"
+JOB = f"{JOBS}/<jobId>"
+
+_PART = 5000
+
+
+@routes.declare("POST", JOBS, OPERATE, {202: schemas.BulkJob}, body=schemas.NewBulkJob)
+def start_bulk_job(app_id: str, body: dict[str, Any]) -> Response:
+    """Fix a set of runs, and apply one action to each in the background."""
+    # The body may pass the usual limit for the sake of runIds alone.
+    longest = services().settings.max_body_bytes
+    if len(jsontext.dump(body["as_sent"]).encode()) > longest:
+        raise Invalid.field("args", f"may take at most {longest} bytes, together with filter")
+    run_uuids = body.get("run_ids") or _matching(app_id, body["filter"])
+    chunks = bulk_jobs.chunked(run_uuids)
+    request = {
+        "caller": jsontext.dump(dataclasses.asdict(caller())),
+        "arguments": jsontext.dump(body["args"]),
+        "as_sent": jsontext.dump(body["as_sent"]),
+    }
+    columns = {name: body[name] for name in ("action", "reason", "per_second", "dry_run")}
+    columns |= {"uuid": str(uuid.uuid4()), "actor": caller().actor, "total": len(run_uuids)}
+
+    def add(tx: Transaction) -> BulkJob:
+        tx.announce(NEW_JOB)
+        return bulk_jobs.add(tx, chunks, request, app=app_id, **columns)
+
+    return reply(_summary(services().store.write(add)) | body["as_sent"], 202)
+
+
+@routes.declare(
+    "GET", JOBS, VIEW, {200: page_of(schemas.BulkJobSummary)}, query=schemas.BulkJobsQuery
+)
+def list_bulk_jobs(app_id: str, query: dict[str, Any]) -> Response:
+    """List an app's bulk jobs, newest first."""
+    page, status = Page.asked_for(query), query.get("status")
+
+    def read(tx: Transaction) -> Iterator[Placed]:
+        jobs = bulk_jobs.page(tx, app_id, status, before=page.position, limit=page.fetch)
+        return ((job.id, _summary(job)) for job in jobs)
+
+    return large_page(page, read)
+
+
+@routes.declare("GET", JOB, VIEW, {200: schemas.BulkJob})
+def get_bulk_job(app_id: str, job_id: str) -> Response:
+    """Read a bulk job and its progress."""
+    return reply(services().store.read(lambda tx: _view(tx, _find(tx, app_id, job_id))))
+
+
+@routes.declare(
+    "GET",
+    f"{JOB}/results",
+    VIEW,
+    {200: page_of(schemas.BulkResult)},
+    query=schemas.BulkResultsQuery,
+)
+def list_bulk_results(app_id: str, job_id: str, query: dict[str, Any]) -> Response:
+    """List what became of each run that a job has reached, in the job's order."""
+    page = Page.asked_for(query)
+
+    def read(tx: Transaction) -> Iterator[Placed]:
+        results = bulk_jobs.results(
+            tx,
+            _find(tx, app_id, job_id),
+            status=query.get("status"),
+            error_code=query.get("error"),
+            run_uuid=query.get("run_id"),
+            after=page.position or 0,
+        )
+        return ((result.number, _result(result)) for result in results)
+
+    return large_page(page, read)
+
+
+@routes.declare(
+    "POST",
+    f"{JOB}/cancel",
+    OPERATE,
+    {200: schemas.BulkJob},
+    body=schemas.BulkJobCancellation,
+    errors=(409,),
+)
+def cancel_bulk_job(app_id: str, job_id: str, body: dict[str, Any]) -> Response:
+    """Stop a job before its next run. What it has done stands."""
+    actor = caller().actor
+
+    def cancel(tx: Transaction) -> dict[str, Json]:
+        job = _find(tx, app_id, job_id, lock=True)
+        if job.status != "running":
+            raise Conflict(
+                f"Cannot cancel the job: it is {job.status}, and must be running.",
+                code="not_allowed",
+            )
+        bulk_jobs.end(tx, job, "cancelled", body["reason"], actor)
+        return _view(tx, job)
+
+    return reply(services().store.write(cancel))
+
+
+def _matching(app_id: str, filters: dict[str, Any]) -> list[str]:
+    """Oldest first."""
+    wanted = run_filter(filters)
+
+    def read(tx: Transaction) -> list[str]:
+        # In parts, since no other request is served while Postgres's rows are being unpacked.
+        uuids: list[str] = []
+        before = None
+        while len(uuids) <= MAX_RUNS:
+            part = run_search.search(tx, app_id, wanted, before=before, limit=_PART)
+            uuids += [run.uuid for run in part]
+            if len(part) < _PART:
+                break
+            before = (part[-1].created_at, part[-1].id)
+        return uuids
+
+    found = services().store.read(read)
+    if len(found) > MAX_RUNS:
+        raise Invalid.field(
+            "filter",
+            f"matches more than {MAX_RUNS:,} runs, which is the limit for a job. "
+            "Narrow it, for example with createdAfter and createdBefore.",
+            code="too_many_runs",
+        )
+    return found[::-1]
+
+
+def _find(tx: Transaction, app_id: str, job_id: str, *, lock: bool = False) -> BulkJob:
+    job = bulk_jobs.find(tx, app_id, job_id, lock=lock)
+    if job is None:
+        raise NotFound("This app has no bulk job with that id.", code="bulk_job_not_found")
+    return job
+
+
+def _view(tx: Transaction, job: BulkJob) -> dict[str, Json]:
+    return {**_summary(job), **jsontext.load(bulk_jobs.request_of(tx, job).as_sent)}
+
+
+def _summary(job: BulkJob) -> dict[str, Json]:
+    cancelled = {"actor": job.stopped_by, "reason": job.stop_reason}
+    return {
+        "id": job.uuid,
+        "appId": job.app_id,
+        "action": job.action,
+        "status": job.status,
+        "total": job.total,
+        "done": job.done,
+        "succeeded": job.done - job.failed,
+        "failed": job.failed,
+        "reason": job.stop_reason if job.status == "failed" else job.reason,
+        "actor": job.actor,
+        "dryRun": job.dry_run,
+        "perSecond": job.per_second,
+        "cancelled": cancelled if job.status == "cancelled" else None,
+        "createdAt": format_time(job.created_at),
+        "endedAt": format_optional_time(job.ended_at),
+    }
+
+
+def _result(result: BulkResult) -> dict[str, Json]:
+    return {
+        "runId": result.run_uuid,
+        "status": "failed" if result.error_code else "succeeded",
+        "willRun": jsontext.load(result.will_run),
+        "error": result.error_code,
+        "message": result.error_message,
+        "at": format_time(result.at),
+    }

@@ -1,0 +1,189 @@
+"""Changing runs by hand: repairs, signals, purges and pauses."""
+
+from collections.abc import Callable
+from typing import Any
+
+from flask import Response
+from marshmallow import fields
+
+from foliot.access.permissions import OPERATE
+from foliot.api.base.context import caller, no_content, reply, services
+from foliot.api.base.memory import large_reply
+from foliot.api.base.routes import APP, RUN, Routes
+from foliot.api.base.schemas import ApiSchema, Flag, optional_reason
+from foliot.api.runs import repair_schemas as arguments
+from foliot.api.runs.run_schemas import Run
+from foliot.common.jsontext import Json
+from foliot.engine import views
+from foliot.engine.control import Control
+from foliot.engine.params_checks import Unchecked
+from foliot.engine.repairs.actions import Intervention
+from foliot.errors import Invalid
+from foliot.store.db.writer import ALONE, LockOrder, by_run
+
+routes = Routes("repairs", __name__)
+
+STEP = f"{APP}/workflows/<workflowId>/steps/<step>"
+
+
+class OptionalReason(ApiSchema):
+    reason = optional_reason()
+
+
+class Repair(OptionalReason):
+    dry_run = Flag(load_default=False)
+
+
+class Redrive(arguments.RedriveArguments, Repair):
+    pass
+
+
+class Rewind(arguments.RewindArguments, Repair):
+    pass
+
+
+class Skip(arguments.SkipArguments, Repair):
+    pass
+
+
+class EditState(arguments.EditStateArguments, Repair):
+    pass
+
+
+class Signal(arguments.SignalArguments, OptionalReason):
+    pass
+
+
+class PurgeQuery(ApiSchema):
+    """For the clients that send no body with DELETE."""
+
+    deliveries = fields.Boolean(truthy={"true"}, falsy={"false"})
+
+
+class Repaired(ApiSchema):
+    run = fields.Nested(Run, required=True)
+    will_run = fields.List(fields.String(), required=True)
+
+
+class Accepted(ApiSchema):
+    status = fields.Constant("accepted", required=True)
+
+
+class PauseState(ApiSchema):
+    workflow = fields.String(required=True)
+    step = fields.String(required=True)
+    paused = fields.Boolean(required=True)
+
+
+@routes.declare("POST", f"{RUN}/cancel", OPERATE, {200: Repaired}, body=Repair, errors=(409,))
+def cancel_run(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
+    """End a running run."""
+    return _repair(Control.cancel, app_id, run_id, **body)
+
+
+@routes.declare("POST", f"{RUN}/redrive", OPERATE, {200: Repaired}, body=Redrive, errors=(409,))
+def redrive_run(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
+    """Start failed and cancelled steps afresh, on this version or another."""
+    return _repair(Control.redrive, app_id, run_id, **body)
+
+
+@routes.declare("POST", f"{RUN}/rewind", OPERATE, {200: Repaired}, body=Rewind, errors=(409,))
+def rewind_run(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
+    """Run a step, and all that come after it, again."""
+    return _repair(Control.rewind, app_id, run_id, **body)
+
+
+@routes.declare("POST", f"{RUN}/skip", OPERATE, {200: Repaired}, body=Skip, errors=(409,))
+def skip_step(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
+    """Go on as if a step had completed with the output given."""
+    return _repair(Control.skip, app_id, run_id, **body)
+
+
+@routes.declare("PATCH", f"{RUN}/state", OPERATE, {200: Repaired}, body=EditState, errors=(409,))
+def edit_state(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
+    """Apply a JSON Merge Patch to a run's state."""
+    return _repair(Control.edit_state, app_id, run_id, **body)
+
+
+@routes.declare(
+    "POST", f"{RUN}/signals/<name>", OPERATE, {202: Accepted}, body=Signal, errors=(409,)
+)
+def send_signal(app_id: str, run_id: str, name: str, body: dict[str, Any]) -> Response:
+    """Store a signal with a run, for a wait to take now or later."""
+    engine = services().engine
+    _control(
+        body.pop("reason"),
+        lambda control: control.signal(engine.lock(control.tx, app_id, run_id), name, **body),
+        by_run(run_id),
+    )
+    return reply({"status": "accepted"}, 202)
+
+
+@routes.declare(
+    "DELETE",
+    RUN,
+    OPERATE,
+    {204: None},
+    body=arguments.PurgeArguments,
+    query=PurgeQuery,
+    errors=(409,),
+)
+def purge_run(app_id: str, run_id: str, body: dict[str, Any], query: dict[str, Any]) -> Response:
+    """Delete an ended run with its history and, if asked, its deliveries. Its key is freed."""
+    if body and query and body != query:
+        raise Invalid.field("deliveries", "is one thing in the body and another in the query")
+    engine, given = services().engine, query | body
+    _control(
+        None,
+        lambda control: control.purge(engine.lock(control.tx, app_id, run_id), **given),
+        by_run(run_id),
+    )
+    return no_content()
+
+
+@routes.declare("POST", f"{STEP}/pause", OPERATE, {200: PauseState}, body=OptionalReason)
+def pause_step(app_id: str, workflow_id: str, step: str, body: dict[str, Any]) -> Response:
+    """Start no attempt of a step in any run, present or future."""
+    _control(body["reason"], lambda control: control.pause(app_id, workflow_id, step), ALONE)
+    return reply({"workflow": workflow_id, "step": step, "paused": True})
+
+
+@routes.declare("POST", f"{STEP}/resume", OPERATE, {200: PauseState}, body=OptionalReason)
+def resume_step(app_id: str, workflow_id: str, step: str, body: dict[str, Any]) -> Response:
+    """Let a paused step's tasks start again."""
+    _control(body["reason"], lambda control: control.resume(app_id, workflow_id, step), ALONE)
+    return reply({"workflow": workflow_id, "step": step, "paused": False})
+
+
+def _control(reason: str | None, act: Callable[[Control], Json], order: LockOrder) -> Json:
+    engine, by = services().engine, Intervention(caller().actor, reason)
+    return services().store.write(lambda tx: act(Control(engine, tx, by)), order)
+
+
+def _repair(
+    repair: Callable[..., list[str]],
+    app_id: str,
+    run_id: str,
+    *,
+    reason: str | None,
+    dry_run: bool,
+    **given: Json,
+) -> Response:
+    def act(control: Control) -> Json:
+        tx, engine = control.tx, control.engine
+        record = engine.lock(tx, app_id, run_id)
+        # A dry run is the real thing, undone, so the two cannot disagree.
+        try:
+            with tx.savepoint(keep=not dry_run):
+                will_run = repair(control, record, **given)
+                record = engine.lock(tx, app_id, run_id)
+                return {"run": views.run_view(tx, engine.catalog, record), "willRun": will_run}
+        except Unchecked as check:
+            return check
+
+    def check_and_act() -> Json:
+        while isinstance(repaired := _control(reason, act, by_run(run_id)), Unchecked):
+            services().engine.checks.do(repaired)
+        return repaired
+
+    return large_reply(check_and_act)

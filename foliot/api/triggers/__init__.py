@@ -1,0 +1,1 @@
+"""Routes for deliveries and trigger secrets."""

@@ -1,0 +1,1 @@
+"""Routes that register and read workflows."""

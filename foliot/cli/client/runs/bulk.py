@@ -1,0 +1,166 @@
+"""`foliot bulk`."""
+
+from typing import TextIO
+
+import click
+
+from foliot.cli import terminal, times
+from foliot.cli.client import asking, options
+from foliot.cli.client.api import Api, Columns, api_command, given
+from foliot.cli.client.exits import Exit, Stop
+from foliot.cli.client.runs import bulk_progress, repairs
+from foliot.cli.terminal import counted
+from foliot.common.jsontext import Json
+
+_JOB_COLUMNS: Columns = {
+    "JOB": lambda job: job["id"],
+    "ACTION": bulk_progress.action_of,
+    "STATUS": lambda job: terminal.status(job["status"]),
+    "DONE": lambda job: f"{job['done']}/{job['total']}",
+    "REFUSED": lambda job: job["failed"],
+    "STARTED": lambda job: times.relative(job["createdAt"]),
+    "REASON": lambda job: job["reason"],
+}
+_RESULT_COLUMNS: Columns = {
+    "RUN": lambda result: result["runId"],
+    "STATUS": lambda result: terminal.status(result["status"]),
+    "": bulk_progress.result_words,
+}
+
+_one_job = options.together(api_command(), click.argument("job"))
+
+
+def _command(action: repairs.Action) -> click.Command:
+    @click.command(action.name, help=action.purpose.format("many runs"))
+    @api_command()
+    @action.arguments
+    @options.run_filters
+    @click.option(
+        "--ids",
+        type=click.File(encoding="utf-8-sig", errors="replace"),
+        metavar="FILE",
+        help="Not by filters, but the runs whose ids FILE lists (- for standard input).",
+    )
+    @click.option("--per-second", type=options.rate, metavar="N", help="Go no faster than this.")
+    @click.option("--detach", is_flag=True, help="Print the job's id, and do not wait for it.")
+    @options.reason()
+    @options.dry_run
+    @options.yes
+    def command(
+        api: Api,
+        filters: dict[str, Json],
+        ids: TextIO | None,
+        per_second: float | None,
+        detach: bool,
+        reason: str | None,
+        dry_run: bool,
+        yes: bool,
+        **arguments: Json,
+    ) -> None:
+        if bool(filters) == (ids is not None):
+            raise click.UsageError(
+                "Choose the runs, either by filters such as --status or by --ids."
+            )
+        if not (yes or dry_run):
+            asking.require_terminal()
+        runs: Json = {"filter": filters} if ids is None else {"runIds": ids.read().split()}
+        request = given(
+            action=action.name.replace("-", "_"), args=repairs.as_members(arguments), reason=reason
+        )
+        if dry_run or not yes:
+            preview, results = _preview(api, request | runs)
+            lines = bulk_progress.summary(results) if results else [terminal.text("No runs match.")]
+            if dry_run or not results:
+                api.report(preview | {"results": results}, *lines)
+                terminal.note("Nothing was changed.")
+                return
+            terminal.show(*lines, stderr=True)
+            if not preview["succeeded"]:
+                raise Stop("Every one of these runs would refuse it.", Exit.CONFLICT)
+            asking.confirm(f"{action.verb} {counted(preview['succeeded'], 'run')} in {api.app}?")
+            # What was approved, and not whatever the filters have come to match since.
+            runs = {"runIds": [result["runId"] for result in results if not result["error"]]}
+        job = api.send(
+            "POST", api.in_app("bulk-jobs"), request | runs | given(perSecond=per_second)
+        )
+        if detach:
+            api.report(job, job["id"])
+        else:
+            _watch(api, job)
+
+    return command
+
+
+@click.group(
+    commands=[_command(action) for action in (*repairs.REPAIRS, repairs.SIGNAL, repairs.PURGE)]
+)
+def bulk() -> None:
+    """Repair, signal or purge many runs as one job."""
+
+
+@bulk.command("list")
+@api_command()
+@click.option("--status", type=click.Choice(options.RUN_STATUSES))
+@options.paged
+def list_jobs(api: Api, status: str | None, limit: int | None) -> None:
+    """List an app's jobs, newest first."""
+    api.report_list(api.in_app("bulk-jobs"), _JOB_COLUMNS, "No jobs.", limit, status=status)
+
+
+@bulk.command()
+@_one_job
+def show(api: Api, job: str) -> None:
+    """Show a job and how far it is."""
+    found = api.get(api.in_app("bulk-jobs", job))
+    api.report(found, *bulk_progress.job_lines(found))
+
+
+@bulk.command()
+@_one_job
+def watch(api: Api, job: str) -> None:
+    """Follow a job until it ends."""
+    _watch(api, api.get(api.in_app("bulk-jobs", job)))
+
+
+@bulk.command()
+@_one_job
+@click.option("--status", type=click.Choice(["succeeded", "failed"]))
+@options.paged
+def results(api: Api, job: str, status: str | None, limit: int | None) -> None:
+    """List what became of each of a job's runs."""
+    address = api.in_app("bulk-jobs", job, "results")
+    api.report_list(address, _RESULT_COLUMNS, "No results.", limit, status=status)
+
+
+@bulk.command()
+@_one_job
+@options.reason()
+def stop(api: Api, job: str, reason: str | None) -> None:
+    """Cancel a job. What it has done stands."""
+    stopped = api.send("POST", api.in_app("bulk-jobs", job, "cancel"), given(reason=reason))
+    api.report(stopped, *bulk_progress.job_lines(stopped))
+
+
+def _preview(api: Api, request: Json) -> tuple[Json, list[Json]]:
+    job = api.send("POST", api.in_app("bulk-jobs"), request | {"dryRun": True})
+    job = bulk_progress.follow(api, job)
+    if job["status"] != "completed":
+        raise Stop(f"The preview, job {job['id']}, ended as {job['status']}.", Exit.WORK_FAILED)
+    return job, list(api.items(api.in_app("bulk-jobs", job["id"], "results")))
+
+
+def _watch(api: Api, job: Json) -> None:
+    try:
+        job = bulk_progress.follow(api, job)
+    finally:
+        if job["status"] == "running":
+            terminal.note(
+                f"The job goes on. To end it: foliot bulk stop {job['id']} --app {api.app}"
+            )
+    lines = bulk_progress.job_lines(job)
+    if job["failed"] and not api.as_json:
+        refused = api.items(api.in_app("bulk-jobs", job["id"], "results"), status="failed")
+        lines += [terminal.text(""), *bulk_progress.summary(refused)]
+    api.report(job, *lines)
+    if job["failed"] or job["status"] != "completed":
+        raise click.exceptions.Exit(Exit.WORK_FAILED)

@@ -1,0 +1,56 @@
+"""What this process counts for /metrics. No label comes from a tenant."""
+
+from collections.abc import Callable
+from functools import partial
+
+from foliot.common.tally import Counter, Histogram, Tally
+
+TALLY = Tally()
+
+DELIVERIES = Counter(
+    TALLY,
+    "foliot_deliveries",
+    "Requests to trigger addresses, by what became of them.",
+    outcome=(
+        *("accepted", "ignored", "deduplicated", "rejected", "forbidden"),
+        *("unmounted", "unavailable", "error"),
+    ),
+)
+RUNS_STARTED = Counter(TALLY, "foliot_runs_started", "Runs that were stored.")
+RUNS_ENDED = Counter(
+    TALLY,
+    "foliot_runs_ended",
+    "Runs that ended. A repaired run may end again.",
+    status=("completed", "failed", "cancelled"),
+)
+PUSHES = Counter(
+    TALLY,
+    "foliot_pushes",
+    "Pushes, by the handler's answer or the class of the error.",
+    result=(
+        *("completed", "deferred", "handler_error", "handler_unreachable"),
+        *("blocked_address", "timeout", "invalid_response", "output_too_large"),
+    ),
+)
+PUSH_SECONDS = Histogram(
+    TALLY,
+    "foliot_push_duration_seconds",
+    "From the start of a push to its answer or error.",
+    bounds=(0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300),
+)
+ALERT_MESSAGES = Counter(
+    TALLY,
+    "foliot_alert_messages",
+    "Messages posted to the alert URL.",
+    result=("sent", "failed"),
+)
+
+COUNTERS = (DELIVERIES, RUNS_STARTED, RUNS_ENDED, PUSHES, ALERT_MESSAGES)
+
+AT_RUN_EVENT: dict[str, Callable[[], None]] = {
+    "run_started": RUNS_STARTED.add,
+    "run_completed": partial(RUNS_ENDED.add, "completed"),
+    "run_failed": partial(RUNS_ENDED.add, "failed"),
+    "run_cancelled": partial(RUNS_ENDED.add, "cancelled"),
+}
+"""What to call once an event of a run's history is committed."""

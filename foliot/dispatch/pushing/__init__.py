@@ -1,0 +1,1 @@
+"""Sending tasks to handlers, and recording their answers."""

@@ -1,0 +1,1 @@
+"""Changing a run by hand: cancel, redrive, rewind and skip."""

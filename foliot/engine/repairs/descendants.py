@@ -1,0 +1,69 @@
+"""Cancelling the children that a run no longer waits for, and theirs in turn.
+
+A run may have 10,000 descendants. The first few are cancelled with it. Each of the others gets a
+reminder in the hot table, which a timer takes up.
+"""
+
+from collections import deque
+
+from foliot.common.clock import DAY
+from foliot.engine import topics
+from foliot.engine.catalog import Catalog
+from foliot.engine.repairs import actions
+from foliot.engine.run.rows import place_lane, release_permits
+from foliot.engine.run.saving import StoredRun
+from foliot.engine.run.transitions import OPEN_STEP
+from foliot.store.db.transaction import Transaction
+from foliot.store.flow import limits
+from foliot.store.runs import runs, steps, tasks
+from foliot.store.runs.records import RunRecord
+
+ROWS_AT_ONCE = 300
+"""Of the descendants that are cancelled with the run: their own, their steps' and their items'."""
+
+
+def cancel_children(tx: Transaction, catalog: Catalog, saved: StoredRun) -> None:
+    parents, room = deque([saved]), ROWS_AT_ONCE
+    while parents:
+        stored = parents.popleft()
+        parent = stored.run
+        for uuid, (run_id, workflow) in stored.children_to_cancel.items():
+            child = runs.lock(tx, run_id) if room > 0 else None
+            if child is not None:
+                parents.append(_cancel(tx, catalog, child, parent.places_left))
+                room -= 1 + len(parents[-1].run.changed_steps)
+                continue
+            tasks.remind_to_cancel(tx, run_id, parent.record, workflow)
+            tx.announce(topics.TIMERS)
+            # Until then the child is still at work, so its ancestors' places stay taken.
+            for place_id in parent.places_left:
+                limits.grant(tx, _token(uuid), place_lane(place_id), tx.now + DAY)
+
+
+def take_up_reminder(tx: Transaction, catalog: Catalog, child: RunRecord) -> None:
+    """`child` is locked."""
+    assert child.parent is not None
+    if not tasks.take_reminder(tx, child.id):
+        return
+    places_left = release_permits(tx, _token(child.uuid))
+    parent_id = runs.find_id(tx, child.app_id, child.parent.run_uuid)
+    step = steps.load(tx, parent_id, child.parent.step, child.parent.item) if parent_id else None
+    was_redriven = step is not None and step.child == child.uuid and step.status in OPEN_STEP
+    if child.status == "running" and not was_redriven:
+        cancel_children(tx, catalog, _cancel(tx, catalog, child, places_left))
+
+
+def _cancel(
+    tx: Transaction, catalog: Catalog, child: RunRecord, places_left: list[int]
+) -> StoredRun:
+    assert child.parent is not None
+    by = actions.Intervention(f"run:{child.parent.run_uuid}", "its parent no longer waits for it")
+    stored = StoredRun(tx, catalog, child)
+    stored.run.places_left += places_left
+    actions.cancel(stored.run, by)
+    stored.save()
+    return stored
+
+
+def _token(child_uuid: str) -> str:
+    return f"cancel {child_uuid}"

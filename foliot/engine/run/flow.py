@@ -1,0 +1,126 @@
+"""What follows a change: which steps open or are skipped, and whether the run has ended."""
+
+from foliot.engine.kinds import wait
+from foliot.engine.run import for_each, payloads, scope, sizes, steps, trigger_rules
+from foliot.engine.run.run import Run
+from foliot.engine.run.transitions import OPEN_STEP
+from foliot.store.db.text import digest
+from foliot.store.runs.records import Failure, SkipCause, StepRecord, TaskRecord
+
+MAX_EFFORT = 8 * 1024 * 1024
+"""One change could open a million items. Past this, what is left becomes a change of its own."""
+
+_EFFORT_OF_A_ROW = 8000
+
+
+def begin(run: Run) -> None:
+    queue_up(run)
+    run.decidable.extend(run.step(name) for name in run.workflow.first_steps)
+
+
+def queue_up(run: Run) -> None:
+    """Under `concurrency`, a run that starts or reopens does nothing until it has a place."""
+    rule, record = run.workflow.concurrency, run.record
+    if rule is None:
+        return
+    key = scope.as_key(scope.Scope(run).scalar(rule.key)) if rule.key else None
+    queue = digest(f"{record.app_id}/{record.workflow}/{key or ''}")
+    # A child that queued behind its own ancestor would wait for ever, so it shares that place.
+    if not run.source.ancestor_holds(queue):
+        record.place, run.queue_joined = "waiting", queue
+
+
+def advance(run: Run) -> None:
+    record = run.record
+    while run.decidable and record.place != "waiting":
+        step = run.decidable.popleft()
+        if run.effort > MAX_EFFORT:
+            _put_off(run, step)
+        else:
+            _go_on_with(run, step)
+    if record.status != "running" or record.open_steps:
+        return
+    if record.failure is None:
+        run.act("complete")
+        run.note("run_completed")
+    else:
+        run.act("fail")
+        run.note("run_failed", error=steps.describe(record.failure) | {"step": record.failed_step})
+
+
+def take_up(run: Run, step: StepRecord) -> None:
+    """Go on with a step that an earlier change had to put off."""
+    step.task = None
+    run.touch(step)
+    if step.status != "pending" or not step.open_dependencies:
+        run.decidable.append(step)
+
+
+def _put_off(run: Run, step: StepRecord) -> None:
+    if step.status == "pending" or (step.status == "waiting" and step.fan):
+        steps.give_task(run, step, TaskRecord("decide", run.now))
+
+
+def _go_on_with(run: Run, step: StepRecord) -> None:
+    if step.task and step.task.queue == "decide":
+        step.task = None
+        run.touch(step)
+    if step.status == "pending":
+        run.effort += _EFFORT_OF_A_ROW
+        try:
+            _decide(run, step)
+        except payloads.TooLarge as error:
+            steps.fail(run, step, Failure("invalid_input", str(error)))
+    if step.status == "waiting" and step.fan:
+        for item in for_each.items_to_open(run, step):
+            steps.enqueue(run, item, run.now)
+            run.effort += _EFFORT_OF_A_ROW
+            if run.effort > MAX_EFFORT and step.fan.pending:
+                _put_off(run, step)
+                return
+        for_each.end_if_done(run, step)
+
+
+def fail_to_spawn(run: Run, message: str) -> None:
+    run.record.failure = Failure("spawn_failed", message)
+    cancel_open_steps(run)
+
+
+def cancel_open_steps(run: Run) -> None:
+    for step in run.all_steps():
+        if step.status in OPEN_STEP:
+            run.move(step, "cancel")
+            step.ended_at = run.now
+        if step.status != "completed":
+            steps.abandon(run, step)
+    run.record.open_steps = 0
+
+
+def objection(run: Run, step: StepRecord) -> tuple[SkipCause, str] | None:
+    """Why the step's trigger rule skips it, given that its dependencies have ended."""
+    outcomes = {other.name: trigger_rules.outcome(other) for other in run.dependencies(step)}
+    return trigger_rules.objection(run.spec(step).trigger_rule, outcomes)
+
+
+def _decide(run: Run, step: StepRecord) -> None:
+    spec = run.spec(step)
+    if why_not := objection(run, step):
+        steps.pass_over(run, step, *why_not)
+        return
+    if spec.when and not step.fan:
+        scope.require_readable(run, (condition.path for condition in spec.when))
+        values = scope.Scope(run)
+        if unmet := next((each for each in spec.when if not values.holds(each)), None):
+            steps.pass_over(run, step, "condition", f"'{unmet.describe()}' does not hold")
+            return
+    if spec.kind in ("push", "pull"):
+        size = sizes.of_inputs(run, step)
+        payloads.require_within(size, payloads.MAX_INPUT_BYTES, "its dependencies' outputs are")
+    if spec.for_each:
+        for_each.begin(run, step, spec.for_each)
+    elif spec.sleep:
+        wait.begin_sleep(run, step, spec.sleep)
+    elif spec.wait:
+        wait.begin_wait(run, step, spec.wait)
+    else:
+        steps.enqueue(run, step, run.now)

@@ -1,0 +1,199 @@
+"""A run while it is being changed. The rules reach the database only through its `Source`."""
+
+from collections import deque
+from collections.abc import Collection
+from typing import Any, Protocol
+
+from foliot.common import jsontext
+from foliot.common.jsontext import Json
+from foliot.engine.run import transitions
+from foliot.engine.run.transitions import RunAction, StepAction
+from foliot.store.runs.history import NewEvent
+from foliot.store.runs.records import WHOLE_STEP, RunRecord, StepRecord
+from foliot.workflows.model.workflow import Limit, Step, Workflow
+
+StepKey = tuple[str, int]
+
+# Up to here one query for every step costs less than one for each step that is looked at.
+SMALL_WORKFLOW = 12
+
+
+class Source(Protocol):
+    """What is stored about the run. Asked only for what a change looks at."""
+
+    def params(self) -> str: ...
+    def state(self) -> str: ...
+    def steps(self) -> list[StepRecord]: ...
+    def step(self, name: str, item: int) -> StepRecord | None: ...
+    def items(self, name: str) -> list[StepRecord]: ...
+    def input(self, name: str, item: int) -> str: ...
+    def output(self, step: StepRecord) -> str: ...
+    def item_outputs(self, name: str) -> dict[int, str]: ...
+    def lock_children(self, uuids: set[str]) -> object: ...
+    def drop_items(self, name: str) -> None: ...
+    def is_paused(self, name: str) -> bool: ...
+    def pass_gate(self, step: str, lane: str, limit: Limit) -> bool: ...
+    def release_permits(self, token: str) -> None: ...
+    def ancestor_holds(self, queue: str) -> bool: ...
+    def take_signal(self, names: Collection[str]) -> tuple[str, str] | None: ...
+    def drop_signals(self, names: Collection[str]) -> None: ...
+
+
+class Run:
+    def __init__(self, record: RunRecord, workflow: Workflow, now: int, source: Source) -> None:
+        self.record = record
+        self.workflow = workflow
+        self.now = now
+        self.source = source
+        self.decidable: deque[StepRecord] = deque()
+        """Pending steps whose dependencies have all ended, and `for_each` steps that can go on."""
+        self.changed_steps: dict[StepKey, StepRecord] = {}
+        self.changed_outputs: dict[StepKey, str | None] = {}
+        self.changed_inputs: dict[StepKey, str] = {}
+        self.leased: list[tuple[StepRecord, Any]] = []
+        """Each with the outlet that will send it."""
+        self.effort = 0
+        """The work that this change has done, roughly in bytes. See `flow.MAX_EFFORT`."""
+        self.tasks_queued = 0
+        self.unwanted_children: set[str] = set()
+        self.places_left: list[int] = []
+        """Its own and its cancelled ancestors', which its attempts in flight keep taken."""
+        self.queue_joined: str | None = None
+        self.was_reopened = False
+        self.removed_steps: list[StepRecord] = []
+        self.events: list[NewEvent] = []
+        self._steps: dict[StepKey, StepRecord] = {}
+        self._has_all_steps = record.id == 0
+        self._has_all_items: set[str] = set()
+
+    @property
+    def params(self) -> str:
+        return self.source.params()
+
+    @property
+    def state(self) -> str:
+        return self.source.state()
+
+    def set_state(self, state: str) -> None:
+        self.record.state, self.record.state_bytes = state, len(state.encode())
+        self.record.state_version += 1
+
+    def spec(self, step: StepRecord) -> Step:
+        return self.workflow.steps[step.name]
+
+    def step(self, name: str, item: int = WHOLE_STEP) -> StepRecord:
+        key = (name, item)
+        is_whole = item == WHOLE_STEP
+        if key not in self._steps and is_whole and len(self.workflow.steps) <= SMALL_WORKFLOW:
+            self._load_all_steps()
+        if key not in self._steps:
+            is_absent = self._has_all_steps if is_whole else key in self.changed_inputs
+            stored = None if is_absent else self.source.step(name, item)
+            dependencies = len(self.workflow.steps[name].depends_on) if is_whole else 0
+            self._steps[key] = stored or StepRecord(name, item, open_dependencies=dependencies)
+        return self._steps[key]
+
+    def items(self, step: StepRecord) -> list[StepRecord]:
+        """Those of a step's items that anything has happened to, in order."""
+        if step.fan is None:
+            return []
+        if step.name not in self._has_all_items:
+            self._has_all_items.add(step.name)
+            for item in self.source.items(step.name):
+                self._steps.setdefault((item.name, item.item), item)
+        known = (self._steps.get((step.name, index)) for index in range(step.fan.total))
+        return [item for item in known if item is not None]
+
+    def drop_items(self, step: StepRecord) -> None:
+        if step.fan is None:
+            return
+        self.source.lock_children(self.unwanted_children)
+        self.source.drop_items(step.name)
+        self.changed_inputs.pop((step.name, WHOLE_STEP), None)
+        for index in range(step.fan.total):
+            for known in (
+                self._steps,
+                self.changed_steps,
+                self.changed_outputs,
+                self.changed_inputs,
+            ):
+                known.pop((step.name, index), None)
+        step.fan = None
+
+    def input(self, name: str, item: int) -> str:
+        return self.changed_inputs.get((name, item)) or self.source.input(name, item)
+
+    def item_outputs(self, step: StepRecord) -> dict[int, str]:
+        changed = {
+            item: text
+            for (name, item), text in self.changed_outputs.items()
+            if name == step.name and item != WHOLE_STEP
+        }
+        outputs = self.source.item_outputs(step.name) | changed
+        return {item: text for item, text in outputs.items() if text is not None}
+
+    def all_steps(self) -> list[StepRecord]:
+        self._load_all_steps()
+        return [self.step(name) for name in self.workflow.steps]
+
+    def dependencies(self, step: StepRecord) -> list[StepRecord]:
+        if len(self.spec(step).depends_on) > SMALL_WORKFLOW:
+            self._load_all_steps()
+        return [self.step(name) for name in self.spec(step).depends_on]
+
+    def _load_all_steps(self) -> None:
+        if not self._has_all_steps:
+            self._has_all_steps = True
+            for step in self.source.steps():
+                self._steps.setdefault((step.name, step.item), step)
+
+    def output(self, step: StepRecord) -> str:
+        """As JSON text."""
+        if not step.output_bytes:
+            return "null"
+        return self.changed_outputs.get((step.name, step.item)) or self.source.output(step)
+
+    def set_output(self, step: StepRecord, output: str) -> None:
+        if output != "null" or step.output_bytes:
+            step.output_bytes = 0 if output == "null" else len(output.encode())
+            self.changed_outputs[step.name, step.item] = output if step.output_bytes else None
+            self.touch(step)
+
+    def touch(self, step: StepRecord) -> None:
+        self.changed_steps[step.name, step.item] = step
+
+    def move(self, step: StepRecord, action: StepAction) -> None:
+        step.status = transitions.after_step_action(step.status, action, step.name)
+        self.touch(step)
+
+    def remove(self, step: StepRecord) -> None:
+        self.changed_steps.pop((step.name, step.item), None)
+        self.changed_outputs.pop((step.name, step.item), None)
+        self.removed_steps.append(step)
+
+    def act(self, action: RunAction) -> None:
+        """Raises `Conflict` if the run's status does not allow the action."""
+        status = transitions.after_run_action(self.record.status, action)
+        if status != self.record.status:
+            self.record.status = status
+            self.record.ended_at = None if status == "running" else self.now
+            self.record.place = None
+            self.was_reopened = status == "running"
+
+    def note(
+        self, kind: str, step: StepRecord | None = None, actor: str | None = None, **detail: Json
+    ) -> None:
+        """Add to the history."""
+        if step is not None and step.item != WHOLE_STEP:
+            detail["index"] = step.item
+        facts = {name: value for name, value in detail.items() if value is not None}
+        self.record.last_event += 1
+        self.events.append(
+            NewEvent(
+                self.record.last_event,
+                kind,
+                step.name if step else None,
+                actor,
+                jsontext.dump(facts) if facts else None,
+            )
+        )

@@ -1,0 +1,111 @@
+"""Between a `Run` in memory and its rows."""
+
+from foliot.common import counters
+from foliot.common.clock import SECOND
+from foliot.engine import topics
+from foliot.engine.catalog import Catalog
+from foliot.engine.run.rows import RunSource, place_lane, task_row
+from foliot.engine.run.run import Run, StepKey
+from foliot.store.db.transaction import Transaction
+from foliot.store.flow import concurrency, limits
+from foliot.store.flow.due_work import line_text
+from foliot.store.runs import family, history, items, runs, steps
+from foliot.store.runs.records import RunRecord, StepRecord, TaskRecord
+from foliot.workflows.model.workflow import Workflow
+
+MAX_PUSH_SECONDS = 300
+"""How long a push waits for its answer, whatever the step's timeout."""
+
+
+class StoredRun:
+    """One run within one transaction, which writes its changes back."""
+
+    def __init__(
+        self, tx: Transaction, catalog: Catalog, record: RunRecord, workflow: Workflow | None = None
+    ) -> None:
+        workflow = workflow or catalog.version(tx, record.version_id).workflow
+        self._tx = tx
+        self._record = record
+        self._as_loaded = (record.status, record.ended_at, record.state_version, record.place)
+        self._source = RunSource(tx, record, catalog)
+        self.children_to_cancel: dict[str, tuple[int, str]] = {}
+        """Once it is saved: the id and the workflow of each."""
+        self.run = Run(record, workflow, tx.now, self._source)
+
+    def save(self) -> bool:
+        """False, with nothing stored, for a new run whose idempotency key is taken."""
+        tx, run, record = self._tx, self.run, self._record
+        is_new = record.id == 0
+        if run.unwanted_children:
+            self.children_to_cancel = self._source.lock_children(run.unwanted_children)
+        if is_new and not runs.insert(tx, record):
+            return False
+        if not is_new and run.events:
+            self._update_run()
+        if record.place == "waiting" and run.queue_joined and (rule := run.workflow.concurrency):
+            displaces = is_new and rule.queue == "latest"
+            line = line_text(record.app_id, record.workflow)
+            concurrency.join(tx, run.queue_joined, line, record.id, displaces=displaces)
+            # An ancestor that went first would then wait for this run for ever.
+            for place in self._source.waiting_ancestors:
+                concurrency.send_to_back(tx, place)
+            tx.announce(topics.QUEUES)
+        for step in run.removed_steps:
+            steps.delete(tx, record.id, step)
+        for key, step in run.changed_steps.items():
+            self._save_step(key, step)
+        if run.changed_inputs:
+            items.save_inputs(tx, record.id, run.changed_inputs)
+        for event in run.events:
+            history.append(tx, record.id, event)
+            if count := counters.AT_RUN_EVENT.get(event.type):
+                tx.on_commit(count)
+        return True
+
+    def _update_run(self) -> None:
+        tx, record = self._tx, self._record
+        status, ended_at, state_version, place = self._as_loaded
+        status_changed = (status, ended_at) != (record.status, record.ended_at)
+        runs.update(
+            tx,
+            record,
+            status_changed=status_changed,
+            state_changed=state_version != record.state_version,
+        )
+        if not status_changed or record.status == "running":
+            return
+        tx.announce(topics.run_ended(record.uuid))
+        if record.parent:
+            family.wake_parent(tx, record.parent)
+            tx.announce(topics.TIMERS)
+        if place and (left := concurrency.of_run(tx, record.id)):
+            concurrency.leave(tx, left)
+            tx.announce(topics.QUEUES)
+            self.run.places_left.append(left.id)
+        for place_id in self.run.places_left if record.status == "cancelled" else ():
+            for task, _, _ in self._source.loaded_tasks.values():
+                self._grant(task, place_lane(place_id))
+
+    def _save_step(self, key: StepKey, step: StepRecord) -> None:
+        tx, record = self._tx, self._record
+        steps.save(tx, record, step)
+        if key in self.run.changed_outputs:
+            steps.save_output(tx, record.id, step, self.run.changed_outputs[key])
+        # A child's end, a pause and a resume change the row without this run's lock. Writing it
+        # again as it was read would undo that.
+        if task_row(step) == self._source.loaded_tasks.get(key):
+            return
+        steps.save_task(tx, record, step)
+        if step.task is not None:
+            topics.announce_task(tx, step.task)
+            if step.task.lane:
+                self._grant(step.task, step.task.lane)
+
+    def _grant(self, task: TaskRecord, lane: str) -> None:
+        if task.token is None or task.due_at is None:
+            return
+        expires_at = task.due_at
+        if task.queue == "pushing":
+            # A push starts its own clock a moment after it is leased.
+            expires_at = min(expires_at, self._tx.now + MAX_PUSH_SECONDS * SECOND) + SECOND
+        limits.grant(self._tx, task.token, lane, expires_at)

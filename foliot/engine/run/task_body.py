@@ -1,0 +1,92 @@
+"""A task as the app receives it."""
+
+from typing import NamedTuple, Protocol
+
+from foliot.common import jsontext
+from foliot.common.clock import format_time
+from foliot.engine.run import for_each, scope, sizes
+from foliot.engine.run.run import Run
+from foliot.fairness.owners import Owner
+from foliot.store.db.transaction import Transaction
+from foliot.store.runs.records import WHOLE_STEP, Handler, StepRecord, TaskRef
+
+
+class Started(NamedTuple):
+    """An attempt, on its way to a handler or a worker."""
+
+    ref: TaskRef
+    token: str
+    size: int
+    """About the most that its JSON can be."""
+    body: bytes | None
+    """None for a large one, which `Engine.task_body` reads outside the writer."""
+
+
+class Push(NamedTuple):
+    task: Started
+    owner: Owner
+    run_uuid: str
+    task_id: str
+    timeout_seconds: float
+    """How long to wait for the answer."""
+    handler: Handler
+
+
+class Outlet(Protocol):
+    """The process's means of sending pushes. Nothing is leased that has no slot."""
+
+    holder: str
+
+    def has_room(self, owner: Owner, size: int) -> bool: ...
+
+    def reserve(
+        self, tx: Transaction, owner: Owner, token: str, size: int, *, run_id: int, in_turn: bool
+    ) -> bool:
+        """`in_turn` is false for a task that has only now become ready, and is not in line yet."""
+
+    def send(self, push: Push) -> None: ...
+
+
+def started(run: Run, step: StepRecord, version: int) -> Started:
+    assert step.task is not None and step.task.token is not None
+    size = sizes.of_task(run, step)
+    body = None if sizes.is_large(size) else task_body(run, step, version)
+    return Started(TaskRef(run.record.id, step.item, step.name), step.task.token, size, body)
+
+
+def task_body(run: Run, step: StepRecord, version: int) -> bytes:
+    """Stored JSON is spliced in as it is: parsing and writing it again would cost the most."""
+    assert step.task is not None and step.task.deadline is not None
+    record, spec = run.record, run.spec(step)
+    facts = jsontext.dump(
+        {
+            "taskId": step.task_id,
+            "attempt": step.attempts,
+            "attemptToken": step.task.token,
+            "deadline": format_time(step.task.deadline),
+            "appId": record.app_id,
+            "workflow": record.workflow,
+            "version": version,
+            "runId": record.uuid,
+            "step": step.name,
+        }
+        | ({"heartbeatSeconds": spec.heartbeat_seconds} if spec.heartbeat_seconds else {})
+    )
+    pieces = [f'{facts[:-1]},"params":'.encode(), _value(run, step, "params")]
+    pieces += b',"state":', _value(run, step, "state"), b',"inputs":{'
+    for place, name in enumerate(spec.depends_on):
+        pieces += f'{"," if place else ""}"{name}":'.encode(), _value(run, step, "steps", name)
+    pieces.append(b"}")
+    if step.item != WHOLE_STEP:
+        pieces.append(f',"item":{run.input(step.name, step.item)},"index":{step.item}'.encode())
+    return b"".join([*pieces, b"}"])
+
+
+def _value(run: Run, step: StepRecord, *source: str) -> bytes:
+    """Encoded at once: one emoji makes a whole string take four bytes for each character."""
+    path = run.spec(step).for_each
+    if path and scope.source_of(path)[:2] == source:
+        return for_each.remainder(run, step.name, path).encode()
+    if source[0] == "steps":
+        return run.output(run.step(source[1])).encode()
+    return (run.params if source[0] == "params" else run.state).encode()

@@ -1,0 +1,1 @@
+"""Taking due work from the task table, and recording the answers to it."""

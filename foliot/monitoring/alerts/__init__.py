@@ -1,0 +1,1 @@
+"""Finding what an operator should hear of, and posting it."""

@@ -1,0 +1,66 @@
+"""What is posted to the alert URL: a `text` for Slack, and the same groups for a program."""
+
+import html
+import re
+
+from foliot.common.clock import format_time
+from foliot.common.jsontext import Json
+from foliot.store.monitoring.alert_groups import Trouble
+from foliot.store.monitoring.alerts import Due
+from foliot.workflows.model.display import one_line
+
+_MAX_SHOWN = 200
+_HEADLINES = {
+    "failed_runs": ("run failed", "runs failed"),
+    "stuck_runs": ("run is stuck", "runs are stuck"),
+    "refused_deliveries": ("delivery was refused", "deliveries were refused"),
+}
+# Chat programs make links and mentions of bare text too: example.com, https://…, @here.
+_LINK_OR_MENTION = re.compile(r"(?<=@)(?=\w)|(?<=\.)(?=[^\W\d])|(?<=:)(?=//)")
+_ZERO_WIDTH_SPACE = "\u200b"
+
+
+def compose(due: Due) -> Json:
+    lines = [line for trouble, found_at in due.troubles for line in _lines(trouble, found_at)]
+    if due.left_out:
+        lines.append(f"Groups left for the next message: {due.left_out}")
+    return {
+        "text": "\n".join(lines),
+        "alerts": [_facts(trouble, found_at) for trouble, found_at in due.troubles],
+    }
+
+
+def _facts(trouble: Trouble, found_at: int) -> Json:
+    is_delivery = trouble.kind == "refused_deliveries"
+    return {
+        "kind": trouble.kind,
+        "appId": trouble.app_id,
+        "workflow": trouble.workflow,
+        "step": trouble.step,
+        "cause": trouble.cause,
+        "count": trouble.number,
+        "foundAt": format_time(found_at),
+        "runId": None if is_delivery else trouble.example_id,
+        "deliveryId": trouble.example_id if is_delivery else None,
+    }
+
+
+def _lines(trouble: Trouble, found_at: int) -> list[str]:
+    one, many = _HEADLINES[trouble.kind]
+    named = {"app": trouble.app_id, "workflow": trouble.workflow, "step": trouble.step}
+    place = ", ".join(f"{word} {_literal(name)}" for word, name in named.items() if name)
+    cause = f" ({trouble.cause})" if trouble.cause else ""
+    example = f"{one.split()[0].capitalize()} {_literal(trouble.example_id)}"
+    if trouble.example_message:
+        example += f": {_literal(trouble.example_message)}"
+    elif trouble.kind == "stuck_runs":
+        example += ": the step is due, and is paused or nobody has taken it"
+    headline = f"{trouble.number} {one if trouble.number == 1 else many}"
+    found = format_time(found_at)[: len("2027-03-01T09:00")].replace("T", " ")
+    return [f"Foliot: {headline} in {place}{cause}, found {found} UTC", f"    {example}"]
+
+
+def _literal(text: str) -> str:
+    """Users' text as code on one line, in which Slack finds no mention, link or formatting."""
+    inert = _LINK_OR_MENTION.sub(_ZERO_WIDTH_SPACE, one_line(text, _MAX_SHOWN))
+    return "`" + html.escape(inert.replace("`", "'"), quote=False) + "`"

@@ -1,0 +1,1 @@
+"""Starting and reloading a server."""

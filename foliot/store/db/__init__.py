@@ -1,0 +1,1 @@
+"""Connections, transactions, and the writer that commits them in groups."""

@@ -1,0 +1,226 @@
+"""The one writer of a process. Operations queue up, and share a commit and its fsync."""
+
+import logging
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+from typing import Any, NamedTuple, TypeVar, cast
+
+import gevent
+from gevent.event import AsyncResult
+
+from foliot.errors import RequestError, Unavailable
+from foliot.fairness.owners import Group, Owner, current_owner
+from foliot.fairness.rota import Rota
+from foliot.store.db.connection import Connection
+from foliot.store.db.dialect import Dialect
+from foliot.store.db.transaction import Transaction
+from foliot.store.db.wakeups import Wakeups
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+MAX_GROUP = 128
+DEADLOCK_RETRIES = 3
+
+# How much of one group an app, and a workspace, may fill. The rest of theirs waits for the next.
+APP_SHARE_MS = 40
+WORKSPACE_SHARE_MS = 80
+
+SHORT_BATCH = 12
+"""While several apps are writing, commits are kept short, since each step waits for one or two."""
+_WRITING_FOR_SECONDS = 10
+
+LockOrder = tuple[int, str]
+"""Where an operation stands in its group. Processes that lock rows in one order cannot deadlock."""
+
+ALONE: LockOrder = (-1, "")
+"""In a transaction of its own, because its locks fit into no order."""
+UNORDERED: LockOrder = (0, "")
+SKIPS_LOCKED: LockOrder = (3, "")
+
+
+def by_key(key: str) -> LockOrder:
+    return (1, key)
+
+
+def by_run(run_uuid: str) -> LockOrder:
+    """Ids begin with the time, so a parent comes before its children."""
+    return (2, run_uuid)
+
+
+class Ahead(NamedTuple):
+    """Says which run an operation will edit, so that a group's runs can be read in one go.
+
+    Operations that stand side by side with the same `reading` all run inside one call of it.
+    """
+
+    reading: Callable[[Transaction, list[int]], AbstractContextManager[None]]
+    run_id: int
+
+
+@dataclass(slots=True)
+class _Request:
+    operation: Callable[[Transaction], Any]
+    order: LockOrder
+    ahead: Ahead | None
+    owner: Owner
+    answer: "AsyncResult[Any]" = field(default_factory=AsyncResult)
+    has_run: bool = False
+    result: Any = None
+    refusal: RequestError | None = None
+
+
+class _Shares:
+    """How much of one group each app and workspace has used."""
+
+    def __init__(self, in_turn: list[_Request]) -> None:
+        # A group runs in lock order, in which the same operation could be too late every time.
+        self._first = {request.owner.workspace: request for request in reversed(in_turn)}
+        self._used_ms: defaultdict[Group, float] = defaultdict(float)
+
+    def admit(self, request: _Request) -> bool:
+        owner = request.owner
+        return self._first[owner.workspace] is request or (
+            self._used_ms[owner[:2]] < APP_SHARE_MS
+            and self._used_ms[owner[:1]] < WORKSPACE_SHARE_MS
+        )
+
+    def charge(self, owner: Owner, milliseconds: float) -> None:
+        for group in owner[:1], owner[:2]:
+            self._used_ms[group] += milliseconds
+
+
+class Writer:
+    def __init__(self, connection: Connection, dialect: Dialect, wakeups: Wakeups) -> None:
+        self._connection = connection
+        self._dialect = dialect
+        self._wakeups = wakeups
+        self._waiting: defaultdict[Owner, deque[_Request]] = defaultdict(deque)
+        self._rota = Rota()
+        self._last_app = ""
+        self._shared_until = 0.0
+        self._drainer: gevent.Greenlet[[], None] | None = None
+
+    def submit(
+        self, operation: Callable[[Transaction], T], order: LockOrder, ahead: Ahead | None
+    ) -> T:
+        request = _Request(operation, order, ahead, current_owner.get())
+        self._waiting[request.owner].append(request)
+        if (app := request.owner.app) and app != self._last_app:
+            if self._last_app:
+                self._shared_until = time.monotonic() + _WRITING_FOR_SECONDS
+            self._last_app = app
+        if self._drainer is None or self._drainer.dead:
+            # It starts a loop turn from now, when this turn's other callers have queued too.
+            self._drainer = gevent.spawn(self._drain)
+        return cast(T, request.answer.get())
+
+    def batch_size(self, when_alone: int) -> int:
+        """How many things one workflow, or one duty, should put into a commit."""
+        return SHORT_BATCH if time.monotonic() < self._shared_until else when_alone
+
+    def close(self) -> None:
+        if self._drainer is not None:
+            self._drainer.join()
+        self._connection.close()
+
+    def _drain(self) -> None:
+        try:
+            while self._waiting:
+                self._write_group()
+                gevent.sleep(0)
+        finally:
+            self._drainer = None
+
+    def _write_group(self) -> None:
+        most = self.batch_size(MAX_GROUP)
+        waiting = {owner: islice(self._oldest_first(owner), most) for owner in self._waiting}
+        group = list(islice(self._rota.in_turn(waiting), MAX_GROUP))
+        try:
+            self._commit(sorted(group, key=lambda request: request.order), _Shares(group))
+        except Unavailable as outage:
+            # Those who queued behind the outage have waited through it already.
+            for requests in (group, *self._waiting.values()):
+                for request in requests:
+                    if not request.answer.ready():
+                        request.answer.set_exception(Unavailable(outage.message))
+            self._waiting.clear()
+        for owner in dict.fromkeys(request.owner for request in group if request.answer.ready()):
+            self._rota.note_served(owner)
+        for request in reversed(group):
+            if not request.answer.ready():
+                self._waiting[request.owner].appendleft(request)
+
+    def _oldest_first(self, owner: Owner) -> Iterator[_Request]:
+        while requests := self._waiting.get(owner):
+            if len(requests) == 1:
+                del self._waiting[owner]
+            yield requests.popleft()
+
+    def _commit(
+        self, group: list[_Request], shares: _Shares, retries: int = DEADLOCK_RETRIES
+    ) -> None:
+        """Leaves without an answer those for which the shares had no room."""
+        if group[0].order is ALONE and len(group) > 1:
+            self._commit(group[:1], shares)
+            self._commit(group[1:], shares)
+            return
+        if not any(map(shares.admit, group)):
+            return
+        try:
+            tx = self._connection.transact(lambda tx: _apply(tx, group, shares))
+        except Unavailable:
+            raise
+        except Exception as error:
+            # Halving finds the culprit, and spares every other operation a savepoint.
+            if len(group) > 1:
+                self._commit(group[: len(group) // 2], shares)
+                self._commit(group[len(group) // 2 :], shares)
+            elif retries and self._dialect.is_deadlock(error):
+                self._commit(group, shares, retries - 1)
+            else:
+                group[0].answer.set_exception(error)
+            return
+        for request in (request for request in group if request.has_run):
+            if request.refusal is None:
+                request.answer.set(request.result)
+            else:
+                request.answer.set_exception(request.refusal)
+        for callback in tx.commit_callbacks():
+            try:
+                callback()
+            except Exception:
+                log.exception("an action after a commit failed")
+        self._wakeups.announce(tx.topics)
+
+
+def _apply(tx: Transaction, group: list[_Request], shares: _Shares) -> Transaction:
+    for reading, alike in groupby(group, lambda request: request.ahead and request.ahead.reading):
+        requests = list(alike)
+        run_ids = [request.ahead.run_id for request in requests if request.ahead]
+        with reading(tx, run_ids) if reading else nullcontext():
+            for request in requests:
+                request.has_run = shares.admit(request)
+                if request.has_run:
+                    tx.begin_turn()
+                    try:
+                        _apply_one(tx, request)
+                    finally:
+                        shares.charge(request.owner, tx.turn_ms)
+    return tx
+
+
+def _apply_one(tx: Transaction, request: _Request) -> None:
+    mark = tx.mark()
+    try:
+        request.result, request.refusal = request.operation(tx), None
+    except RequestError as refusal:
+        if tx.has_written_since(mark):
+            raise
+        tx.drop_effects_since(mark)
+        request.refusal = refusal

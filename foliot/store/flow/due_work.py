@@ -1,0 +1,126 @@
+"""Finding due work. Every queue is split into lines, so that no backlog hides what is behind it.
+
+Each query is answered from one index, whatever the length of the queue.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from foliot.store.db.dialect import Row
+from foliot.store.db.transaction import Statement, Transaction
+from foliot.store.flow import limits
+from foliot.store.models.runs import IS_CHECK, IS_PULL, IS_PUSH, IS_TIMER
+
+MOST_CROWDED = 4
+_FEW = 64
+
+
+class Line(NamedTuple):
+    """The part of a queue that belongs to one workflow, and in which work goes oldest first."""
+
+    text: str
+    """As it is stored: the members below, with spaces between."""
+    app_id: str
+    workflow: str
+    step: str
+    """Only for pulled tasks, which workers ask for by step."""
+    crowd: int
+    """A run's many tasks stand in further lines, so that a run with few can pass them.
+
+    Large tasks stand in further lines still, where they can wait for memory without holding up any.
+    """
+    lane: str
+    """Of the limit that its tasks are under, if there is one."""
+
+
+def line_text(app_id: str, workflow: str, step: str = "", crowd: int = 0, lane: str = "") -> str:
+    return f"{app_id} {workflow} {step} {crowd} {lane}"
+
+
+@lru_cache(4096)
+def read_line(text: str) -> Line:
+    app_id, workflow, step, crowd, lane = [*text.split(" ", 4), "", "", "", ""][:5]
+    return Line(text, app_id, workflow, step, int(crowd or 0), lane)
+
+
+Heads = dict[Line, int]
+"""When the first of each line is due."""
+
+
+class Queue(NamedTuple):
+    every_head: Statement
+    first_of_line: Statement
+    first_of_all: Statement | None
+    """Where an index has the whole queue in order of time."""
+
+    def heads(self, tx: Transaction, app_id: str | None = None) -> Heads:
+        """`app_id` is for pulls, which are always asked for by app."""
+        return {read_line(text): due_at for text, due_at in tx.run(self.every_head, app_id=app_id)}
+
+    def earliest_heads(self, tx: Transaction) -> Heads:
+        """At least all that are due, and the next. Mostly that spares a visit to every line."""
+        first = tx.run(self.first_of_all) if self.first_of_all else None
+        if first is None or (len(first) == _FEW and first[-1][1] <= tx.now):
+            return self.heads(tx)
+        return {read_line(text): due_at for text, due_at in reversed(first)}
+
+    def due(self, tx: Transaction, line: Line, limit: int) -> list[Row]:
+        """Oldest first. Each row starts with its due time."""
+        given = {"line": line.text, "app_id": line.app_id, "now": tx.now, "limit": limit}
+        return tx.run(self.first_of_line, **given)
+
+
+def _queue(
+    rows: str, columns: str, line: str = "line", due: str = "due_at", *, by_time: bool = False
+) -> Queue:
+    return Queue(
+        # Hops through the index from one line to the next.
+        Statement(f"""
+            WITH RECURSIVE busy (name) AS (
+                SELECT min({line}) FROM {rows}
+                UNION ALL
+                SELECT (SELECT min({line}) FROM {rows} AND {line} > busy.name)
+                FROM busy WHERE busy.name IS NOT NULL
+            )
+            SELECT name, (SELECT min({due}) FROM {rows} AND {line} = busy.name)
+            FROM busy WHERE name IS NOT NULL
+        """),
+        # Given `=` for `IN`, Postgres drops the line from ORDER BY, and may walk an index of times.
+        Statement(f"""
+            SELECT {due}, {columns} FROM {rows} AND {line} IN (:line, :line) AND {due} <= :now
+            ORDER BY {line}, {due} LIMIT :limit
+        """),
+        Statement(f"SELECT {line}, {due} FROM {rows} ORDER BY {due} LIMIT {_FEW}")
+        if by_time
+        else None,
+    )
+
+
+_TASK = "run_id, item, name"
+PUSHES = _queue(f"task WHERE {IS_PUSH}", _TASK)
+PULLS = _queue(f"task WHERE {IS_PULL} AND app_id = :app_id", _TASK)
+CHECKS = _queue(f"task WHERE {IS_CHECK}", _TASK)
+TIMERS = _queue(f"task WHERE {IS_TIMER}", _TASK, by_time=True)
+PLACES = _queue("place WHERE due_at IS NOT NULL", "queue", by_time=True)
+SCHEDULES = _queue(
+    "schedule WHERE next_at IS NOT NULL", "app_id, workflow", "app_id", "next_at", by_time=True
+)
+
+_NEXT_PULLING_APP = Statement(f"SELECT min(app_id) FROM task WHERE {IS_PULL} AND app_id > :after")
+
+
+def apps_with_pulls(tx: Transaction) -> list[str]:
+    found = [""]
+    while app_id := tx.run(_NEXT_PULLING_APP, after=found[-1])[0][0]:
+        found.append(app_id)
+    return found[1:]
+
+
+def starts(tx: Transaction, heads: Heads) -> Heads:
+    """When the first of each line can start, given its limit. Those with no room are left out."""
+    opens_at = limits.openings(tx, {line.lane for line in heads if line.lane})
+    return {
+        line: max(due_at, opening)
+        for line, due_at in heads.items()
+        if (opening := opens_at.get(line.lane, 0)) is not None
+    }

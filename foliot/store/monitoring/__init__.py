@@ -1,0 +1,1 @@
+"""Queries behind metrics and alerts."""

@@ -1,0 +1,1 @@
+"""Queries about one run and its parts."""

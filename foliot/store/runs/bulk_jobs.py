@@ -1,0 +1,176 @@
+"""Bulk jobs. Whoever changes one holds the lock on its row."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from foliot.common import jsontext
+from foliot.store.db.text import escape
+from foliot.store.db.transaction import Statement, Transaction
+from foliot.store.models.bulk_jobs import BulkChunk, BulkJob, BulkRequest, BulkResult
+
+_CHUNK = 500
+_RESULTS_AT_A_TIME = 32
+
+_HEADS = Statement("""
+    SELECT app_id, id, due_at FROM (
+        SELECT app_id, id, due_at,
+               row_number() OVER (PARTITION BY app_id ORDER BY due_at, done, id) AS place
+        FROM bulk_job WHERE status = 'running'
+    ) jobs WHERE place = 1
+""")
+_ADD_CHUNK = Statement("""
+    INSERT INTO bulk_chunk (job_id, number, run_uuids) VALUES (:job_id, :number, :run_uuids)
+""")
+_ADD_RESULT = Statement("""
+    INSERT INTO bulk_result (job_id, number, run_uuid, at, will_run, error_code, error_message)
+    VALUES (:job_id, :number, :run_uuid, :at, :will_run, :error_code, :error_message)
+""")
+
+
+class Head(NamedTuple):
+    """The job of an app that has been due for longest."""
+
+    app_id: str
+    job_id: int
+    due_at: float
+
+
+class Outcome(NamedTuple):
+    will_run: Sequence[str] = ()
+    error_code: str | None = None
+    error_message: str | None = None
+
+
+def chunked(run_uuids: Sequence[str]) -> list[str]:
+    return [jsontext.dump(run_uuids[at : at + _CHUNK]) for at in range(0, len(run_uuids), _CHUNK)]
+
+
+def add(tx: Transaction, chunks: list[str], request: dict[str, str], **columns: Any) -> BulkJob:
+    job = tx.create(
+        BulkJob, status="running", done=0, failed=0, created_at=tx.now, due_at=tx.now, **columns
+    )
+    tx.change(BulkRequest.insert(job=job.id, **request))
+    for number, chunk in enumerate(chunks):
+        tx.append(_ADD_CHUNK, job_id=job.id, number=number, run_uuids=chunk)
+    if not chunks:
+        end(tx, job, "completed")
+    return job
+
+
+def find(tx: Transaction, app_id: str, uuid: str, *, lock: bool = False) -> BulkJob | None:
+    return tx.get(BulkJob, BulkJob.uuid == escape(uuid), BulkJob.app == app_id, lock=lock)
+
+
+def request_of(tx: Transaction, job: BulkJob) -> BulkRequest:
+    request = tx.get(BulkRequest, BulkRequest.job == job.id)
+    assert request is not None, "stored and deleted with its job"
+    return request
+
+
+def page(
+    tx: Transaction, app_id: str, status: str | None, *, before: int | None, limit: int
+) -> list[BulkJob]:
+    query = BulkJob.select().where(BulkJob.app == app_id)
+    if status is not None:
+        query = query.where(BulkJob.status == status)
+    if before is not None:
+        query = query.where(BulkJob.id < before)
+    return tx.select(query.order_by(BulkJob.id.desc()).limit(limit))
+
+
+def heads(tx: Transaction) -> list[Head]:
+    return [Head(*row) for row in tx.run(_HEADS)]
+
+
+def take(tx: Transaction, job_id: int) -> BulkJob | None:
+    """Lock the job, if it is due and no other process has it."""
+    query = BulkJob.select().where(
+        BulkJob.id == job_id, BulkJob.status == "running", BulkJob.due_at <= tx.now
+    )
+    job: BulkJob | None = tx.first(tx.locking(query, skip_locked=True))
+    return job
+
+
+def next_runs(tx: Transaction, job: BulkJob, limit: int) -> list[str]:
+    number, offset = divmod(job.done, _CHUNK)
+    chunk = tx.get(BulkChunk, BulkChunk.job == job.id, BulkChunk.number == number)
+    assert chunk is not None, "kept until the job ends"
+    run_uuids: list[str] = jsontext.load(chunk.run_uuids)
+    return run_uuids[offset : offset + limit]
+
+
+def add_result(tx: Transaction, job: BulkJob, run_uuid: str, outcome: Outcome) -> None:
+    """Counts it in `job`, which must then be saved."""
+    job.done += 1
+    job.failed += outcome.error_code is not None
+    tx.append(
+        _ADD_RESULT,
+        job_id=job.id,
+        number=job.done,
+        run_uuid=escape(run_uuid),
+        at=tx.now,
+        will_run=jsontext.dump(outcome.will_run),
+        error_code=outcome.error_code,
+        error_message=escape(outcome.error_message),
+    )
+
+
+def save(tx: Transaction, job: BulkJob) -> None:
+    changing = ("status", "due_at", "done", "failed", "ended_at", "stopped_by", "stop_reason")
+    values = {column: getattr(job, column) for column in changing}
+    tx.change(BulkJob.update(**values).where(BulkJob.id == job.id))
+
+
+def end(
+    tx: Transaction, job: BulkJob, status: str, reason: str | None = None, by: str | None = None
+) -> None:
+    job.status, job.ended_at, job.stop_reason, job.stopped_by = status, tx.now, reason, by
+    save(tx, job)
+    tx.change(BulkChunk.delete().where(BulkChunk.job == job.id))
+
+
+def postpone(tx: Transaction, job_id: int, due_at: int) -> None:
+    tx.change(BulkJob.update(due_at=due_at).where(BulkJob.id == job_id))
+
+
+def results(
+    tx: Transaction,
+    job: BulkJob,
+    *,
+    status: str | None,
+    error_code: str | None,
+    run_uuid: str | None,
+    after: int,
+) -> Iterator[BulkResult]:
+    """They are read as they are asked for, since each may name a thousand steps."""
+    query = BulkResult.select().where(BulkResult.job == job.id)
+    if status is not None:
+        query = query.where(BulkResult.error_code.is_null(status == "succeeded"))
+    if error_code is not None:
+        query = query.where(BulkResult.error_code == escape(error_code))
+    if run_uuid is not None:
+        query = query.where(BulkResult.run_uuid == run_uuid)
+    query = query.order_by(BulkResult.number).limit(_RESULTS_AT_A_TIME)
+    while True:
+        some = tx.select(query.where(BulkResult.number > after))
+        yield from some
+        if len(some) < _RESULTS_AT_A_TIME:
+            return
+        after = some[-1].number
+
+
+def delete_ended(tx: Transaction, cutoff: int, limit: int) -> int:
+    """Delete about `limit` rows of the jobs that ended before `cutoff`, results first."""
+    query = BulkJob.select(BulkJob.id).where(BulkJob.ended_at < cutoff).order_by(BulkJob.ended_at)
+    deleted = 0
+    while deleted < limit and (job := tx.first(tx.locking(query, skip_locked=True))):
+        of_job, room = BulkResult.job == job.id, limit - deleted
+        some = BulkResult.select(BulkResult.number).where(of_job).order_by(BulkResult.number)
+        count = tx.change(
+            BulkResult.delete().where(of_job, BulkResult.number.in_(some.limit(room)))
+        )
+        if count < room:
+            tx.change(BulkJob.delete().where(BulkJob.id == job.id))
+            count += limit // 20 + 1  # A job takes three statements, however few its results.
+        deleted += count
+    return deleted

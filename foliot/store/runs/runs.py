@@ -1,0 +1,209 @@
+"""Reading and writing one run's own row."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from peewee import SQL
+
+from foliot.store.db.dialect import Row
+from foliot.store.db.text import digest, escape, unescape
+from foliot.store.db.transaction import Statement, Transaction
+from foliot.store.models.runs import Run
+from foliot.store.runs.records import Failure, Parent, RunRecord
+
+_COLUMNS = """
+    r.id, r.uuid, r.app_id, r.workflow, r.version_id, r.status, r.created_at, r.ended_at,
+    r.open_steps, r.last_event, r.state_version, r.error_class, r.error_step, r.error_message,
+    r.place, r.root_id, r.parent_uuid, r.parent_step, r.parent_item, r.depth, r.ordinal,
+    p.key, p.idempotency_key, p.params_length, r.state_bytes
+"""
+# Long values are read only when they are needed. The parameters may hold the list of a `for_each`,
+# which no item should have to read again, and a group of writes reads many runs at once.
+_SELECT = f"""
+    SELECT {_COLUMNS}, CASE WHEN r.state_bytes <= 32768 THEN p.state ELSE '' END,
+           CASE WHEN p.params_length <= 8192 THEN p.params ELSE '' END
+    FROM run r JOIN run_payload p ON p.run_id = r.id
+"""
+_BY_ID = Statement(f"{_SELECT} WHERE r.id = :id")
+# Both rows are locked: after a wait, Postgres reads again only the rows that it locks. The weaker
+# lock lets a descendant be inserted meanwhile.
+_LOCK = Statement(f"{_SELECT} WHERE r.id = :id FOR NO KEY UPDATE")
+_TRY_LOCK = Statement(f"{_SELECT} WHERE r.id = :id FOR NO KEY UPDATE SKIP LOCKED")
+_PARAMS = Statement("SELECT params FROM run_payload WHERE run_id = :id")
+_STATE = Statement("SELECT state FROM run_payload WHERE run_id = :id")
+_NEWEST_WITH_KEY = Statement("""
+    SELECT id FROM run WHERE key_digest = :digest AND app_id || '/' || workflow = :workflow
+    ORDER BY created_at DESC, id DESC LIMIT 1
+""")
+# Given the app too, Postgres may plan on an empty table to read through all of that app's runs.
+_ID_BY_UUID = Statement("SELECT id, app_id FROM run WHERE uuid = :uuid")
+_BY_IDEMPOTENCY_KEY = Statement(f"""{_SELECT}
+    WHERE r.app_id = :app_id AND r.workflow = :workflow AND r.idempotency_digest = :digest
+""")
+_INSERT = Statement("""
+    INSERT INTO run (uuid, app_id, workflow, version_id, key_digest, idempotency_digest, created_at,
+                     status, ended_at, open_steps, last_event, state_version, error_class,
+                     error_step, error_message, place, state_bytes,
+                     root_id, parent_uuid, parent_step, parent_item, depth, ordinal)
+    VALUES (:uuid, :app_id, :workflow, :version_id, :key_digest, :idempotency_digest, :created_at,
+            :status, :ended_at, :open_steps, :last_event, :state_version, :error_class,
+            :error_step, :error_message, :place, :state_bytes,
+            :root_id, :parent_uuid, :parent_step, :parent_item, :depth, :ordinal)
+    ON CONFLICT (app_id, workflow, idempotency_digest) WHERE idempotency_digest IS NOT NULL
+    DO NOTHING RETURNING id
+""")
+_INSERT_PAYLOAD = Statement("""
+    INSERT INTO run_payload (run_id, key, idempotency_key, params_length, params, state)
+    VALUES (:run_id, :key, :idempotency_key, :params_length, :params, :state)
+""")
+_PROGRESS = """
+    version_id = :version_id, open_steps = :open_steps, last_event = :last_event,
+    state_version = :state_version, error_class = :error_class, error_step = :error_step,
+    error_message = :error_message, place = :place, state_bytes = :state_bytes
+"""
+# Naming an indexed column makes SQLite rewrite its index entries, even with the same value.
+_UPDATE_PROGRESS = Statement(f"UPDATE run SET {_PROGRESS} WHERE id = :id")
+_UPDATE_STATUS = Statement(
+    f"UPDATE run SET {_PROGRESS}, status = :status, ended_at = :ended_at WHERE id = :id"
+)
+_UPDATE_STATE = Statement("UPDATE run_payload SET state = :state WHERE run_id = :id")
+
+
+def _record(row: Row | None) -> RunRecord | None:
+    if row is None:
+        return None
+    return RunRecord(
+        id=row[0],
+        uuid=row[1],
+        app_id=row[2],
+        workflow=row[3],
+        version_id=row[4],
+        status=row[5],
+        created_at=row[6],
+        ended_at=row[7],
+        open_steps=row[8],
+        last_event=row[9],
+        state_version=row[10],
+        failure=Failure(row[11], unescape(row[13])) if row[11] else None,
+        failed_step=row[12],
+        place=row[14],
+        parent=None if row[15] is None else Parent(*row[15:21]),
+        key=unescape(row[21]),
+        idempotency_key=unescape(row[22]),
+        params_bytes=row[23],
+        state_bytes=row[24],
+        state=row[25],
+        params=row[26],
+    )
+
+
+def _changing_columns(run: RunRecord) -> dict[str, Any]:
+    return {
+        "version_id": run.version_id,
+        "status": run.status,
+        "ended_at": run.ended_at,
+        "open_steps": run.open_steps,
+        "last_event": run.last_event,
+        "state_version": run.state_version,
+        "error_class": run.failure.error_class if run.failure else None,
+        "place": run.place,
+        "state_bytes": run.state_bytes,
+        "error_step": run.failed_step,
+        "error_message": escape(run.failure.message) if run.failure else None,
+    }
+
+
+def get(tx: Transaction, run_id: int) -> RunRecord | None:
+    return _record(tx.one(_BY_ID, id=run_id))
+
+
+def lock(tx: Transaction, run_id: int, *, wait: bool = True) -> RunRecord | None:
+    """Whoever changes a run, or any row of it, holds this lock."""
+    rows = tx.read_ahead.get(run_id, {}).pop(_LOCK, None)
+    if rows is None:
+        tx.read_ahead.pop(run_id, None)  # The run may have been changed since.
+        rows = tx.run(_LOCK if wait else _TRY_LOCK, id=run_id)
+    return _record(rows[0]) if rows else None
+
+
+def lock_ahead(tx: Transaction, run_ids: Iterable[int], *, wait: bool) -> dict[int, int]:
+    """Lock runs in this order for `lock` to find. Returns the version of each that it locked."""
+    found = tx.read_each(_LOCK if wait else _TRY_LOCK, [{"id": run_id} for run_id in run_ids])
+    tx.read_ahead.update({rows[0][0]: {_LOCK: rows} for rows in found if rows})
+    return {rows[0][0]: rows[0][4] for rows in found if rows}
+
+
+def params_of(tx: Transaction, run: RunRecord) -> str:
+    run.params = run.params or tx.run(_PARAMS, id=run.id)[0][0]
+    return run.params
+
+
+def state_of(tx: Transaction, run: RunRecord) -> str:
+    run.state = run.state or tx.run(_STATE, id=run.id)[0][0]
+    return run.state
+
+
+def newest_with_key(tx: Transaction, app_id: str, workflow: str, key: str) -> int | None:
+    row = tx.one(_NEWEST_WITH_KEY, digest=digest(key), workflow=f"{app_id}/{workflow}")
+    return row[0] if row else None
+
+
+def find_id(tx: Transaction, app_id: str, uuid: str) -> int | None:
+    row = tx.one(_ID_BY_UUID, uuid=escape(uuid))
+    return row[0] if row and row[1] == app_id else None
+
+
+def with_idempotency_key(tx: Transaction, app_id: str, workflow: str, key: str) -> RunRecord | None:
+    row = tx.one(_BY_IDEMPOTENCY_KEY, app_id=app_id, workflow=workflow, digest=digest(key))
+    return _record(row)
+
+
+def insert(tx: Transaction, run: RunRecord) -> bool:
+    """Store the run and give it its `id`. False if another has its idempotency key."""
+    parent = run.parent
+    row = tx.one(
+        _INSERT,
+        uuid=run.uuid,
+        app_id=run.app_id,
+        workflow=run.workflow,
+        key_digest=None if run.key is None else digest(run.key),
+        idempotency_digest=None if run.idempotency_key is None else digest(run.idempotency_key),
+        created_at=run.created_at,
+        root_id=parent and parent.root_id,
+        parent_uuid=parent and parent.run_uuid,
+        parent_step=parent and parent.step,
+        parent_item=parent and parent.item,
+        depth=parent and parent.depth,
+        ordinal=parent and parent.ordinal,
+        **_changing_columns(run),
+    )
+    if row is None:
+        return False
+    run.id = row[0]
+    tx.weigh(run.params)
+    tx.run(
+        _INSERT_PAYLOAD,
+        run_id=run.id,
+        key=escape(run.key),
+        idempotency_key=escape(run.idempotency_key),
+        params_length=run.params_bytes,
+        params=run.params,
+        state=run.state,
+    )
+    return True
+
+
+def update(tx: Transaction, run: RunRecord, *, status_changed: bool, state_changed: bool) -> None:
+    tx.run(
+        _UPDATE_STATUS if status_changed else _UPDATE_PROGRESS, id=run.id, **_changing_columns(run)
+    )
+    if state_changed:
+        tx.weigh(run.state)
+        tx.run(_UPDATE_STATE, id=run.id, state=run.state)
+
+
+def running_among(tx: Transaction, run_ids: list[int]) -> set[int]:
+    # Written out, because the query builder takes longer over each value than the database does.
+    listed = SQL(f"({', '.join(f'{run_id:d}' for run_id in run_ids)})")
+    query = Run.select(Run.id).where(Run.id.in_(listed), Run.status.concat("") == "running")
+    return {row[0] for row in tx.select(query.tuples())}

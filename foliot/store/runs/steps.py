@@ -1,0 +1,201 @@
+"""A run's steps, with their tasks and outputs."""
+
+from dataclasses import astuple
+
+from foliot.store.db.dialect import Row
+from foliot.store.db.text import escape, unescape
+from foliot.store.db.transaction import Statement, Transaction
+from foliot.store.flow.due_work import line_text, read_line
+from foliot.store.models.runs import Step
+from foliot.store.runs.records import WHOLE_STEP, Failure, Fan, RunRecord, StepRecord, TaskRecord
+
+_STEP_COLUMNS = """
+    s.name, s.item, s.status, s.open_dependencies, s.attempts, s.task_id, s.answer,
+    s.skip_cause, s.skip_reason, s.output_bytes, s.started_at, s.ended_at,
+    s.error_class, s.error_message, s.error_status, s.error_body, s.child, s.fan
+"""
+_TASK_COLUMNS = """
+    t.queue, t.due_at, t.paused, t.holder, t.token, t.deadline, t.signals, nullif(t.lane, t.app_id),
+    t.line, t.faults
+"""
+_NO_TASK = (None,) * 10
+_STEPS = f"""
+    SELECT {_STEP_COLUMNS}, {_TASK_COLUMNS}
+    FROM step s LEFT JOIN task t ON t.run_id = s.run_id AND t.item = s.item AND t.name = s.name
+    WHERE s.run_id = :run_id AND s.item = :item
+"""
+_ALL = Statement(_STEPS)
+_ONE = Statement(f"{_STEPS} AND s.name = :name")
+# Not joined: a plan that Postgres made on empty tables would compare every item with every task.
+_OF_STEP = "run_id = :run_id AND name = :name AND item >= :first"
+_ITEM_TASKS = Statement(f"SELECT t.item, {_TASK_COLUMNS} FROM task t WHERE {_OF_STEP}")
+_ITEMS = Statement(f"SELECT {_STEP_COLUMNS} FROM step s WHERE {_OF_STEP}")
+_OPEN_ITEMS = Statement(f"{_ITEMS.sql} AND status IN ('waiting', 'running') ORDER BY item")
+_ONE_ROW = "run_id = :run_id AND item = :item AND name = :name"
+
+
+def _upsert(table: str, fixed: str, changing: str) -> Statement:
+    columns = ["run_id", "item", "name", *fixed.split(), *changing.split()]
+    return Statement(f"""
+        INSERT INTO {table} ({", ".join(columns)})
+        VALUES ({", ".join(f":{column}" for column in columns)})
+        ON CONFLICT (run_id, item, name)
+        DO UPDATE SET {", ".join(f"{column} = excluded.{column}" for column in changing.split())}
+    """)
+
+
+_SAVE_STEP = _upsert(
+    "step",
+    "",
+    """status open_dependencies attempts task_id answer skip_cause skip_reason output_bytes
+       started_at ended_at error_class error_message error_status error_body child fan""",
+)
+_SAVE_TASK = _upsert(
+    "task",
+    "app_id workflow",
+    "task_id queue line lane due_at paused failures faults holder token deadline signals",
+)
+_SAVE_OUTPUT = _upsert("step_output", "", "output")
+_DELETE_STEP = Statement(f"DELETE FROM step WHERE {_ONE_ROW}")
+_DELETE_TASK = Statement(f"DELETE FROM task WHERE {_ONE_ROW}")
+_DELETE_OUTPUT = Statement(f"DELETE FROM step_output WHERE {_ONE_ROW}")
+_OUTPUT = Statement(f"SELECT output FROM step_output WHERE {_ONE_ROW}")
+
+
+def _record(row: Row) -> StepRecord:
+    step = StepRecord(*row[:12])
+    step.skip_reason = unescape(step.skip_reason)
+    if row[12] is not None:
+        step.failure = Failure(row[12], unescape(row[13]), row[14], unescape(row[15]))
+    step.child = row[16]
+    step.fan = Fan(*(int(number, 16) for number in row[17].split())) if row[17] else None
+    queue, due_at, paused, holder, token, deadline, signals, lane, line, faults = row[18:]
+    if queue is not None:
+        awaited = tuple(signals.split()) if signals else ()
+        step.task = TaskRecord(
+            queue,
+            due_at,
+            bool(paused),
+            holder,
+            token,
+            deadline,
+            awaited,
+            lane,
+            read_line(line).crowd,
+            faults,
+        )
+    return step
+
+
+def load_all(tx: Transaction, run_id: int) -> list[StepRecord]:
+    rows = tx.read_ahead.get(run_id, {}).pop(_ALL, None)
+    if rows is None:
+        rows = tx.run(_ALL, run_id=run_id, item=WHOLE_STEP)
+    return [_record(row) for row in rows]
+
+
+def load_ahead(tx: Transaction, run_ids: list[int]) -> None:
+    """For `load_all` to find, of runs that were locked ahead."""
+    found = tx.read_each(_ALL, [{"run_id": run_id, "item": WHOLE_STEP} for run_id in run_ids])
+    for run_id, rows in zip(run_ids, found, strict=True):
+        tx.read_ahead[run_id][_ALL] = rows
+
+
+def load(tx: Transaction, run_id: int, name: str, item: int) -> StepRecord | None:
+    row = tx.one(_ONE, run_id=run_id, name=name, item=item)
+    return _record(row) if row else None
+
+
+def load_items(tx: Transaction, run_id: int, name: str, *, only_open: bool) -> list[StepRecord]:
+    tasks = {row[0]: row[1:] for row in tx.run(_ITEM_TASKS, run_id=run_id, name=name, first=0)}
+    statement, first = (_OPEN_ITEMS, min(tasks, default=0)) if only_open else (_ITEMS, 0)
+    rows = tx.run(statement, run_id=run_id, name=name, first=first)
+    return [_record(row + tasks.get(row[1], _NO_TASK)) for row in rows]
+
+
+def with_task_id(tx: Transaction, run_id: int, task_id: str) -> tuple[str, int] | None:
+    """Reads through the run's steps, so it is for tasks that have left the hot table."""
+    query = Step.select(Step.name, Step.item).where(
+        Step.run == run_id, Step.task_id == escape(task_id)
+    )
+    found: tuple[str, int] | None = tx.first(query.tuples())
+    return found
+
+
+def load_output(tx: Transaction, run_id: int, step: StepRecord) -> str:
+    output: str = tx.run(_OUTPUT, run_id=run_id, item=step.item, name=step.name)[0][0]
+    return output
+
+
+def load_outputs(tx: Transaction, run_id: int, names: list[str]) -> dict[str, str]:
+    rows = tx.read_each(_OUTPUT, [{"run_id": run_id, "item": WHOLE_STEP, "name": n} for n in names])
+    return {name: output for name, [(output,)] in zip(names, rows, strict=True)}
+
+
+def save(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
+    failure = step.failure
+    tx.run(
+        _SAVE_STEP,
+        run_id=run.id,
+        item=step.item,
+        name=step.name,
+        status=step.status,
+        open_dependencies=step.open_dependencies,
+        attempts=step.attempts,
+        task_id=step.task_id,
+        answer=step.answer,
+        skip_cause=step.skip_cause,
+        skip_reason=escape(step.skip_reason),
+        output_bytes=step.output_bytes,
+        started_at=step.started_at,
+        ended_at=step.ended_at,
+        error_class=failure.error_class if failure else None,
+        error_message=escape(failure.message) if failure else None,
+        error_status=failure.status if failure else None,
+        error_body=escape(failure.body) if failure else None,
+        child=step.child,
+        fan=" ".join(f"{number:x}" for number in astuple(step.fan)) if step.fan else None,
+    )
+
+
+def save_task(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
+    task = step.task
+    if task is None:
+        tx.run(_DELETE_TASK, run_id=run.id, item=step.item, name=step.name)
+        return
+    pulled_step = step.name if task.queue == "pull" else ""
+    limited_by = task.lane if task.queue in ("push", "pull") else None
+    tx.run(
+        _SAVE_TASK,
+        run_id=run.id,
+        item=step.item,
+        name=step.name,
+        app_id=run.app_id,
+        workflow=run.workflow,
+        task_id=step.task_id,
+        queue=task.queue,
+        line=line_text(run.app_id, run.workflow, pulled_step, task.crowd, limited_by or ""),
+        lane=task.lane or run.app_id,
+        due_at=task.due_at,
+        paused=task.paused,
+        failures=step.setbacks,
+        faults=task.faults,
+        holder=task.holder,
+        token=task.token,
+        deadline=task.deadline,
+        # Spaces on both sides let a search match whole names.
+        signals=f" {' '.join(task.signals)} " if task.signals else None,
+    )
+
+
+def save_output(tx: Transaction, run_id: int, step: StepRecord, output: str | None) -> None:
+    if output is None:
+        tx.run(_DELETE_OUTPUT, run_id=run_id, item=step.item, name=step.name)
+    else:
+        tx.weigh(output)
+        tx.run(_SAVE_OUTPUT, run_id=run_id, item=step.item, name=step.name, output=output)
+
+
+def delete(tx: Transaction, run_id: int, step: StepRecord) -> None:
+    for statement in (_DELETE_STEP, _DELETE_TASK, _DELETE_OUTPUT):
+        tx.run(statement, run_id=run_id, item=step.item, name=step.name)

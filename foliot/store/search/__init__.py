@@ -1,0 +1,1 @@
+"""Finding and counting the runs of an app."""

@@ -1,0 +1,1 @@
+"""Queries about workspaces, their people, their apps and their workflows."""

@@ -1,0 +1,1 @@
+"""Queries about trigger addresses, their secrets and their deliveries."""

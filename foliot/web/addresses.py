@@ -1,0 +1,18 @@
+"""Which paths belong to the API and to apps, and so are not free for a workflow file."""
+
+HEALTH_PATH = "/health"
+HOOKS = "/hooks/"
+_API_TREES = ("/apps", "/runs", "/workspaces", "/me", "/console")
+_API_PATHS = ("/", HEALTH_PATH, "/metrics", "/openapi.json", "/webhooks/clerk")
+_API_PREFIXES = tuple(f"{tree}/" for tree in _API_TREES)
+
+
+def belongs_to_an_app(path: str) -> bool:
+    """`/hooks/github` is free, since an app's addresses have a path after its id."""
+    return path.startswith(HOOKS) and "/" in path.removeprefix(HOOKS)
+
+
+def belongs_to_api(path: str, *, listen_only: bool) -> bool:
+    if listen_only:
+        return path == HEALTH_PATH
+    return path in _API_PATHS or path in _API_TREES or path.startswith(_API_PREFIXES)

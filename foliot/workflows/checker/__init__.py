@@ -1,0 +1,1 @@
+"""The process in which slow checks of parameters are done."""

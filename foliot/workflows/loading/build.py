@@ -1,0 +1,159 @@
+"""From a valid document to a Workflow.
+
+Nothing is checked here and no plugin is asked, so that a stored version still opens after the
+rules have become stricter or a plugin has gone.
+"""
+
+from collections.abc import Mapping
+
+from foliot.common.jsontext import Json
+from foliot.workflows.model.conditions import OPERATORS, Condition
+from foliot.workflows.model.filters import FilterCondition, comparable_text
+from foliot.workflows.model.params import ParamsSchema
+from foliot.workflows.model.paths import Path
+from foliot.workflows.model.schedules import Schedule
+from foliot.workflows.model.workflow import (
+    KINDS_BESIDES_TASK,
+    Child,
+    Concurrency,
+    Dedup,
+    Limit,
+    Retry,
+    SendSignal,
+    Sleep,
+    Step,
+    StepKind,
+    Trigger,
+    Wait,
+    Workflow,
+)
+
+_PLAIN_STEP_KEYS = (
+    "description",
+    "trigger_rule",
+    "timeout_seconds",
+    "heartbeat_seconds",
+    "continue_on_error",
+    "max_parallel",
+)
+
+
+def build_workflow(document: Mapping[str, Json]) -> Workflow:
+    specs = {name: spec or {} for name, spec in document["steps"].items()}
+    dependents: dict[str, list[str]] = {name: [] for name in specs}
+    for name, spec in specs.items():
+        for dependency in as_list(spec.get("depends_on", [])):
+            dependents[dependency].append(name)
+    steps = {
+        name: _step(document["id"], name, spec, dependents[name]) for name, spec in specs.items()
+    }
+    return Workflow(
+        id=document["id"],
+        description=document.get("description"),
+        steps=steps,
+        first_steps=tuple(name for name, step in steps.items() if not step.depends_on),
+        has_push_steps=any(step.kind == "push" for step in steps.values()),
+        params_schema=(
+            ParamsSchema(document["params_schema"]) if "params_schema" in document else None
+        ),
+        key=_optional_path(document, "key"),
+        trigger=_trigger(document["trigger"], document["id"]) if "trigger" in document else None,
+        schedule=Schedule(**document["schedule"]) if "schedule" in document else None,
+        concurrency=_concurrency(document["concurrency"]) if "concurrency" in document else None,
+        document=document,
+    )
+
+
+def as_list(value: Json) -> list[Json]:
+    """Wherever the file takes a list, one item may stand alone."""
+    return value if isinstance(value, list) else [value]
+
+
+def _step(workflow_id: str, name: str, spec: Mapping[str, Json], dependents: list[str]) -> Step:
+    kind: StepKind = next(
+        (kind for kind in KINDS_BESIDES_TASK if kind in spec), spec.get("dispatch", "push")
+    )
+    return Step(
+        name=name,
+        kind=kind,
+        depends_on=tuple(as_list(spec.get("depends_on", []))),
+        dependents=tuple(dependents),
+        when=tuple(map(_condition, as_list(spec.get("when", [])))),
+        retry=_retry(spec.get("retry", {})),
+        sleep=_sleep(spec["sleep"]) if kind == "sleep" else None,
+        wait=_wait(spec["wait"]) if kind == "wait" else None,
+        signal=_send_signal(spec["signal"]) if kind == "signal" else None,
+        workflow=_child(spec["workflow"]) if kind == "workflow" else None,
+        for_each=_optional_path(spec, "for_each"),
+        limit=_limit(spec["limit"], f"{workflow_id}/{name}") if "limit" in spec else None,
+        **{key: spec[key] for key in _PLAIN_STEP_KEYS if key in spec},
+    )
+
+
+def _condition(spec: Mapping[str, Json]) -> Condition:
+    operator = next(name for name in OPERATORS if name in spec)
+    return Condition(Path.parse(spec["path"]), operator, spec[operator])
+
+
+def _retry(spec: Mapping[str, Json]) -> Retry:
+    # The default ceiling must not cut short a first delay that was asked for.
+    ceiling = max(Retry.max_delay_ms, spec.get("base_delay_ms", 0))
+    return Retry(**{"max_delay_ms": ceiling, **spec})
+
+
+def _sleep(spec: Mapping[str, Json]) -> Sleep:
+    return Sleep(until=Path.parse(spec["until"])) if "until" in spec else Sleep(spec["seconds"])
+
+
+def _wait(spec: Mapping[str, Json]) -> Wait:
+    fail_on = as_list(spec.get("fail_on", []))
+    return Wait(
+        signals=tuple(dict.fromkeys([*as_list(spec["signal"]), *fail_on])),
+        fail_on=tuple(fail_on),
+        timeout_seconds=spec.get("timeout_seconds"),
+        on_timeout=spec.get("on_timeout", Wait.on_timeout),
+    )
+
+
+def _send_signal(spec: Mapping[str, Json]) -> SendSignal:
+    return SendSignal(
+        spec["workflow"], Path.parse(spec["key"]), spec["name"], _optional_path(spec, "payload")
+    )
+
+
+def _child(spec: Mapping[str, Json]) -> Child:
+    return Child(spec["id"], _params_map(spec))
+
+
+def _limit(spec: Mapping[str, Json], default_name: str) -> Limit:
+    return Limit(**{"name": default_name, **spec})
+
+
+def _concurrency(spec: Mapping[str, Json]) -> Concurrency:
+    return Concurrency(**{**spec, "key": _optional_path(spec, "key")})
+
+
+def _optional_path(spec: Mapping[str, Json], key: str) -> Path | None:
+    return Path.parse(spec[key]) if key in spec else None
+
+
+def _params_map(spec: Mapping[str, Json]) -> dict[str, Path]:
+    return {name: Path.parse(text) for name, text in spec.get("params_map", {}).items()}
+
+
+def _trigger(spec: Mapping[str, Json], workflow_id: str) -> Trigger:
+    block = spec.get("filter", {"all": []})
+    dedup = spec.get("dedup")
+    return Trigger(
+        path=spec.get("path", f"/{workflow_id}"),
+        auth_mode=spec["auth"]["mode"],
+        auth_options={key: value for key, value in spec["auth"].items() if key != "mode"},
+        filter=tuple(map(_filter_condition, block.get("all", [block]))),
+        dedup=Dedup(**{**dedup, "id_from": Path.parse(dedup["id_from"])}) if dedup else None,
+        params_map=_params_map(spec),
+    )
+
+
+def _filter_condition(spec: Mapping[str, Json]) -> FilterCondition:
+    path = Path.header(spec["header"]) if "header" in spec else Path.parse(spec["path"])
+    return FilterCondition(path, tuple(map(comparable_text, as_list(spec["value"]))))

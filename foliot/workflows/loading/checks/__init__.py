@@ -1,0 +1,1 @@
+"""Rules that span several keys. Breaking one stops a file from loading."""

@@ -1,0 +1,1 @@
+"""What a valid file says but cannot mean. A doubt is only a warning."""

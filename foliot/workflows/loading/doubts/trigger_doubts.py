@@ -1,0 +1,66 @@
+"""Triggers that would ignore or refuse what they are meant to accept."""
+
+import re
+from collections.abc import Iterator
+
+from foliot.common.jsontext import Json
+from foliot.common.logs import quoted
+from foliot.workflows.loading.checks.trigger import filter_conditions
+from foliot.workflows.loading.doubts.path_doubts import expression_doubt
+from foliot.workflows.loading.doubts.shapes import Shapes
+from foliot.workflows.loading.faults import Fault, Location
+from foliot.workflows.model.display import one_line
+from foliot.workflows.model.paths import Path
+from foliot.workflows.model.workflow import Trigger
+
+_LIKE_A_PATTERN = re.compile(r"\*|^\^|^[\w./-]+( ?[,|] ?[\w./-]+)+$")
+_MAP = ("trigger", "params_map")
+
+
+def trigger_doubts(trigger: Trigger, spec: dict[str, Json], params: Shapes) -> Iterator[Fault]:
+    yield from _filter(trigger, spec)
+    id_from = trigger.dedup.id_from if trigger.dedup else None
+    if id_from and (doubt := expression_doubt(("trigger", "dedup", "id_from"), id_from)):
+        yield doubt
+    for name, path in trigger.params_map.items():
+        if doubt := expression_doubt((*_MAP, name), path) or _mapping(name, path, params):
+            yield doubt
+    for name in sorted(params.at(()).required - trigger.params_map.keys()):
+        problem = f"params_schema requires {quoted(name)}, so every delivery is refused"
+        yield Fault(_MAP, problem, "Map it, or stop requiring it.")
+
+
+def _filter(trigger: Trigger, spec: dict[str, Json]) -> Iterator[Fault]:
+    still_possible: dict[tuple[str, ...], set[str]] = {}
+    places = (place for place, _ in filter_conditions(spec))
+    for at, condition in zip(places, trigger.filter, strict=False):
+        path, values = condition.path, set(condition.values)
+        if doubt := expression_doubt((*at, "path"), path):
+            yield doubt
+        if doubt := _odd_value((*at, "value"), condition.values):
+            yield doubt
+        values = still_possible[path.segments] = values & still_possible.get(path.segments, values)
+        if not values:
+            problem = f"an earlier condition wants another {one_line(path.text)}"
+            advice = "To match any of several values, give one condition a list."
+            yield Fault(at, f"{problem}, so every delivery is ignored", advice)
+
+
+def _odd_value(at: Location, values: tuple[str, ...]) -> Fault | None:
+    for value in values:
+        problem = f"{quoted(value)} matches only that exact text"
+        if _LIKE_A_PATTERN.search(value):
+            return Fault(at, problem, "There are no patterns. List each value, like [a, b].")
+        if value != value.strip() or not value.isprintable():
+            return Fault(at, problem, "It has a space at one end, or an invisible character.")
+    return None
+
+
+def _mapping(name: str, path: Path, params: Shapes) -> Fault | None:
+    at, shape = (*_MAP, name), params.at((name,))
+    refused = "so a delivery that has it is refused"
+    if not shape.types:
+        return Fault(at, f"params_schema rules out {quoted(name)}, {refused}")
+    if path.segments[0] == "headers" and "string" not in shape.types:
+        return Fault(at, f"a header is text, and params_schema wants {shape}, {refused}")
+    return None

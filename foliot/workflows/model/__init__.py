@@ -1,0 +1,1 @@
+"""A workflow once it is loaded: immutable, and known to be valid. No I/O."""

@@ -1,0 +1,136 @@
+"""A workflow as the engine and the triggers see it. Immutable, and already known to be valid."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from foliot.common.jsontext import Json
+from foliot.workflows.model.conditions import Condition
+from foliot.workflows.model.filters import FilterCondition
+from foliot.workflows.model.params import ParamsSchema
+from foliot.workflows.model.paths import Path
+from foliot.workflows.model.schedules import Schedule
+
+StepKind = Literal["push", "pull", "sleep", "wait", "signal", "workflow"]
+KINDS_BESIDES_TASK: tuple[StepKind, ...] = ("sleep", "wait", "signal", "workflow")
+"""Each is also the key that makes a step of that kind."""
+TriggerRule = Literal["all_success", "none_failed", "one_failed", "all_done"]
+CREDENTIAL_HEADERS = frozenset({"authorization", "proxy-authorization", "cookie"})
+"""Dropped from every delivery once it is verified, so no trigger can read them."""
+
+
+@dataclass(frozen=True)
+class Retry:
+    max_attempts: int = 10
+    backoff: Literal["exponential", "fixed"] = "exponential"
+    base_delay_ms: int = 1000
+    max_delay_ms: int = 300_000
+
+
+@dataclass(frozen=True)
+class Sleep:
+    """Has exactly one of its fields."""
+
+    seconds: float | None = None
+    until: Path | None = None
+
+
+@dataclass(frozen=True)
+class Wait:
+    signals: tuple[str, ...]
+    """Every name that ends the wait, those of `fail_on` included."""
+    fail_on: tuple[str, ...] = ()
+    timeout_seconds: float | None = None
+    on_timeout: Literal["fail", "continue"] = "fail"
+
+
+@dataclass(frozen=True)
+class SendSignal:
+    workflow: str
+    key: Path
+    name: str
+    payload: Path | None = None
+
+
+@dataclass(frozen=True)
+class Child:
+    id: str
+    params_map: Mapping[str, Path]
+    """Its paths may start with `item` if the step has `for_each`."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Has at least one of its numbers."""
+
+    name: str
+    """`workflow/step` unless the file gives one, which cannot hold a slash."""
+    concurrency: int | None = None
+    per_second: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    name: str
+    kind: StepKind = "push"
+    description: str | None = None
+    depends_on: tuple[str, ...] = ()
+    dependents: tuple[str, ...] = ()
+    trigger_rule: TriggerRule = "all_success"
+    when: tuple[Condition, ...] = ()
+    timeout_seconds: float = 60
+    heartbeat_seconds: float | None = None
+    retry: Retry = Retry()
+    continue_on_error: bool = False
+    sleep: Sleep | None = None
+    wait: Wait | None = None
+    signal: SendSignal | None = None
+    workflow: Child | None = None
+    for_each: Path | None = None
+    max_parallel: int = 10
+    limit: Limit | None = None
+
+
+@dataclass(frozen=True)
+class Concurrency:
+    key: Path | None = None
+    limit: int = 1
+    queue: Literal["all", "latest"] = "all"
+
+
+@dataclass(frozen=True)
+class Dedup:
+    id_from: Path
+    ttl_minutes: int = 60
+    on_missing_id: Literal["skip", "reject"] = "skip"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trigger:
+    path: str
+    auth_mode: str
+    auth_options: Mapping[str, Json]
+    """The keys under `auth:` besides `mode`, as written."""
+    filter: tuple[FilterCondition, ...] = ()
+    dedup: Dedup | None = None
+    params_map: Mapping[str, Path]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Workflow:
+    id: str
+    description: str | None = None
+    steps: Mapping[str, Step]
+    """In the file's order."""
+    first_steps: tuple[str, ...]
+    """The steps that depend on nothing."""
+    has_push_steps: bool
+    params_schema: ParamsSchema | None = None
+    key: Path | None = None
+    trigger: Trigger | None = None
+    schedule: Schedule | None = None
+    concurrency: Concurrency | None = None
+    document: Mapping[str, Json]
+    """The file as plain JSON values, without its `x-` keys. This is what a version stores."""
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """What the file says but cannot mean. Only one that was just loaded has any."""

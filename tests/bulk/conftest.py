@@ -1,8 +1,0 @@
-import pytest
-
-from tests.bulk.jobs import Jobs
-
-
-@pytest.fixture
-def jobs(local, app):
-    return Jobs(local, app)

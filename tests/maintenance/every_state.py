@@ -1,0 +1,128 @@
+"""Writes this release's fixture, a database with runs in every state.
+
+    .venv/bin/python -m tests.maintenance.every_state
+
+Run it after a change of schema. The file of a version that was released is never written again.
+"""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from foliot import __version__
+from foliot.common.clock import parse_time
+from foliot.monitoring.alerts.finding import SETTLING, Lookout
+from foliot.store.flow import processes
+from foliot.store.models import all_tables
+from tests.access.clerk import Clerk, send_event
+from tests.access.teams import Team
+from tests.api.bulk.jobs import Jobs
+from tests.support.databases import new_database
+from tests.support.local import Local
+
+RELEASES = Path(__file__).with_name("releases")
+MADE_AT = parse_time("2026-12-01T12:00:00Z")
+AWKWARD = "tab\t line\r\n slash\\ \\N \\. quote'\" nul\0 é 🕰"
+HOOK_SECRET = "the fixture's trigger secret"
+TRIGGER = {
+    "type": "webhook",
+    "path": "/in",
+    "auth": {"mode": "shared_secret", "header": "X-Token", "secret_from": "HOOK"},
+    "dedup": {"id_from": "body.id"},
+}
+TWO_STEPS = {"first": None, "second": {"depends_on": ["first"]}}
+HOUR = 3600
+DELETED_ACCOUNT = "user_deleted"
+
+
+def fill(local):
+    """Each run's idempotency key names the state that it is left in."""
+    app = local.new_app()
+    app.patch("", {"description": AWKWARD}).expect(200)
+    app.post("/signing-secret/rotate", {"reason": AWKWARD}).expect(200)
+    app.put("/trigger-secrets/HOOK", {"value": HOOK_SECRET}).expect(204)
+
+    def start(state, steps=None, workflow=None, params=None, **keys):
+        workflow = workflow or state
+        if steps:
+            app.register(steps, workflow, **keys)
+        return app.start(params, workflow, idempotencyKey=state)
+
+    start("completed", TWO_STEPS, "pair", {"text": AWKWARD})
+    local.complete("first", "second", output=AWKWARD, state={"seen": 1.5})
+    failed = start("failed", workflow="pair")
+    local.complete("first")
+    local.fail("second", AWKWARD)
+    cancelled = start("cancelled", {"never": {"wait": {"signal": "go"}}})
+    app.post(f"/runs/{cancelled}/cancel", {"reason": AWKWARD}).expect(200)
+    Jobs(local, app).do("redrive", runIds=[failed], dryRun=True)
+
+    start("retrying", {"flaky": {"retry": {"base_delay_ms": 60_000}}})
+    local.fail("flaky", retryable=True)
+    start("deferred", {"later": {"timeout_seconds": HOUR}})
+    local.reply("later", 202)
+    start("claimed", {"taken": {"dispatch": "pull", "timeout_seconds": HOUR}})
+    app.claim()
+    start("worker", {"free": {"dispatch": "pull"}})
+    start(
+        "sleep",
+        {"nap": {"sleep": {"seconds": HOUR}}, "rare": {"when": {"path": "params.x", "eq": 1}}},
+    )
+    waits = {"one": {"wait": {"signal": "go"}}}
+    waiting = start("signal", waits | {"two": {"depends_on": "one", "wait": {"signal": "early"}}})
+    app.post(f"/runs/{waiting}/signals/early", {"payload": AWKWARD}).expect(202)
+    relay = {"workflow": "hooked", "key": "params.id", "name": "go"}
+    start("relay", {"tell": {"signal": relay}}, params={"id": "late"})
+
+    app.register({"held": None}, "paused")
+    app.post("/workflows/paused/steps/held/pause", {"reason": AWKWARD}).expect(200)
+    start("paused")
+    start("pushing", {"scarce": {"limit": {"concurrency": 1, "per_second": 0.3}}}, "limited")
+    start("limit", workflow="limited")
+    start("holding", waits, "serial", concurrency={"limit": 1})
+    start("concurrency", workflow="serial")
+    start(
+        "items", {"each": {"for_each": "params.all", "max_parallel": 1}}, params={"all": [1, 2, 3]}
+    )
+    local.complete("each", output="done")
+    start("child", {"sub": {"workflow": {"id": "pair"}}})
+
+    app.register(
+        waits, "hooked", trigger=TRIGGER | {"params_map": {"id": "body.id"}}, key="params.id"
+    )
+    local.deliver("/hooks/shop/in", {"id": "early"}, {"X-Token": HOOK_SECRET}).expect(202)
+    app.register({"tick": None}, "nightly", schedule={"cron": "@daily"})
+    local.advance()
+    local.store.write(lambda tx: processes.beat(tx, local.engine.outlet.holder))
+    local.store.write(lambda tx: processes.note_push(tx, "shop", None))
+
+    local.engine.outlet = None
+    start("queued", workflow="pair")
+    Jobs(local, app).make("edit_state", runIds=[waiting], args={"patch": {"edited": True}})
+
+
+def write_fixture():
+    with TemporaryDirectory() as folder, Clerk() as clerk, new_database(Path(folder)) as environ:
+        with closing(Local(environ | clerk.environ)) as local:
+            local.now = MADE_AT
+            lookout = Lookout(local.store)
+            lookout.tick()
+            fill(local)
+            Team(local, clerk).invite("invited@example.com")
+            send_event(local, "user.deleted", {"id": DELETED_ACCOUNT, "deleted": True})
+            local.now += 2 * SETTLING
+            lookout.tick()
+            empty = local.store.read(
+                lambda tx: [table.__name__ for table in all_tables() if not tx.get(table, True)]
+            )
+            assert not empty, f"Give these tables a row, for later migrations to meet: {empty}"
+        with closing(sqlite3.connect(Path(environ["FOLIOT_INSTANCE_DIR"], "foliot.db"))) as db:
+            dump = "\n".join(db.iterdump())
+    file = RELEASES / f"{__version__}.sql"
+    file.write_text(f"-- Written by tests/maintenance/every_state.py.\n{dump}\n", "utf-8")
+    print(f"Wrote {file}.")
+
+
+if __name__ == "__main__":
+    write_fixture()
