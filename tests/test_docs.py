@@ -19,7 +19,7 @@ from foliot.workflows.loading.json_schema import workflow_schema
 from tests.support.process import REPO
 
 README = (REPO / "README.md").read_text()
-PAGES = {page.name: page.read_text() for page in (REPO / "docs").glob("*.md")}
+PAGES = {page.name: page.read_text() for page in (REPO / "docs").rglob("*.md")}
 
 
 def undocumented(names, page="running.md"):
@@ -98,7 +98,7 @@ def test_every_member_of_the_plugin_interface(kind):
 
 
 def test_every_link_leads_somewhere():
-    pages = [REPO / "README.md", *REPO.glob("docs/*.md"), *REPO.glob("examples/*/README.md")]
+    pages = [REPO / "README.md", *REPO.glob("docs/**/*.md"), *REPO.glob("examples/*/README.md")]
     links = [
         (page, link)
         for page in pages
@@ -114,8 +114,9 @@ def test_every_link_leads_somewhere():
     assert broken == []
 
 
-def test_the_readme_lists_every_page():
-    assert [name for name in PAGES if f"(docs/{name})" not in README] == []
+def test_the_manuals_index_lists_every_page():
+    index = PAGES["README.md"]
+    assert [name for name in PAGES if not re.search(rf"[(/]{name}\)", index)] == ["README.md"]
 
 
 def test_the_readmes_workflow_is_valid(tmp_path):

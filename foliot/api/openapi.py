@@ -27,7 +27,7 @@ def all_routes(settings: Settings) -> tuple[Routes, ...]:
     modules = pkgutil.walk_packages([str(Path(__file__).parent)], "foliot.api.")
     found = (getattr(import_module(module.name), "routes", None) for module in modules)
     left_out = None if settings.clerk_webhook_secret else clerk_webhook.routes
-    return tuple(each for each in found if each and each is not left_out)
+    return tuple(each for each in found if isinstance(each, Routes) and each is not left_out)
 
 
 class _DescribedApi(Api):  # type: ignore[misc]

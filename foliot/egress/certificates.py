@@ -23,4 +23,6 @@ def explain(error: ssl.SSLCertVerificationError) -> str:
     else:
         remedy = "Give the handler one that is in date, with its URL's host in subjectAltName"
     reason = error.verify_message.rstrip(".")
-    return f"handler's certificate was refused: {reason}. {remedy} (see docs/private-cas.md)."
+    return (
+        f"handler's certificate was refused: {reason}. {remedy} (see docs/recipes/private-cas.md)."
+    )

@@ -1,13 +1,12 @@
 """The engine's shell: lock a run, let the rules change it, and save it with what follows."""
 
-import os
-import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
 from foliot.common import jsontext
+from foliot.common.ids import new_uuid
 from foliot.common.jsontext import Json
 from foliot.engine import concurrency
 from foliot.engine.catalog import Catalog, Version
@@ -24,6 +23,7 @@ from foliot.store.runs import runs, steps
 from foliot.store.runs.records import Parent, RunRecord, StepRecord
 from foliot.store.tenants import apps
 from foliot.store.tenants.owners import Owners
+from foliot.workflows.checker.checking import params_problem
 
 NO_HANDLER = "the workflow has push steps, and its app has no handlerBaseUrl"
 
@@ -49,7 +49,7 @@ def prepare_run(
 ) -> NewRun:
     """`params_text` spares writing them out again, if the caller has done that."""
     text, schema = params_text or jsontext.dump(params), version.workflow.params_schema
-    if schema and (problem := schema.problem_in(text)):
+    if schema and (problem := params_problem(schema, text)):
         raise invalid_params(version, problem)
     return NewRun(version, text, key_in(version, params), idempotency_key, actor)
 
@@ -68,12 +68,6 @@ def no_such_run() -> NotFound:
     return NotFound("This app has no run with that id.", code="run_not_found")
 
 
-def _time_ordered_uuid(now: int) -> str:
-    """Version 7, so that new rows land side by side in the index."""
-    random_bits = int.from_bytes(os.urandom(10)) & ~(0xF << 76 | 0x3 << 62)
-    return str(uuid.UUID(int=now << 80 | 0x7 << 76 | 0x2 << 62 | random_bits))
-
-
 class Engine:
     def __init__(self) -> None:
         self.catalog = Catalog()
@@ -87,7 +81,7 @@ class Engine:
         while True:
             mark = tx.mark()
             record = RunRecord(
-                uuid=_time_ordered_uuid(tx.now),
+                uuid=new_uuid(tx.now),
                 app_id=version.app_id,
                 workflow=workflow.id,
                 version_id=version.id,

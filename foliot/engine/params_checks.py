@@ -6,6 +6,7 @@ check done, and tries again.
 
 from foliot.engine.catalog import Version
 from foliot.store.db.text import digest
+from foliot.workflows.checker.checking import params_problem
 
 _MOST_KEPT = 1024
 
@@ -36,7 +37,7 @@ class Checks:
         """Outside any transaction. Raises `Unavailable` if there is no process to check in."""
         schema = check.version.workflow.params_schema
         assert schema is not None
-        problem = schema.problem_in(check.params)
+        problem = params_problem(schema, check.params)
         if len(self._problems) >= _MOST_KEPT:
             del self._problems[next(iter(self._problems))]
         self._problems[check.version.id, digest(check.params)] = problem

@@ -75,11 +75,7 @@ def _load(worker: Any) -> "Flask":
         worker.worker_connections = room
 
     from foliot.app import create_app, services_of
-    from foliot.workflows.checker.process import fault_elsewhere, problem_elsewhere
-    from foliot.workflows.model.params import ParamsSchema
 
-    ParamsSchema.check_elsewhere = problem_elsewhere
-    ParamsSchema.examine_elsewhere = fault_elsewhere
     app = create_app(settings, prepared)
     gevent.config.track_greenlet_tree = False  # Or each push would record where it was spawned.
     gc.freeze()  # What is loaded by now stays, so the collector need not keep visiting it.

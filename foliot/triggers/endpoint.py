@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Callable, Collection
 from datetime import UTC, datetime
-from typing import Generic, Protocol, TypeVar
 from urllib.parse import parse_qsl
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -13,6 +12,8 @@ from foliot.common.logs import quoted
 from foliot.errors import Unavailable
 from foliot.plugin import Delivery, Headers, Reply
 from foliot.settings import Settings
+from foliot.triggers.mounts import Mount
+from foliot.triggers.receiver import Receiver
 from foliot.triggers.slots import Slots
 from foliot.web import wire
 
@@ -22,36 +23,10 @@ _SCHEME_AND_HOST = re.compile(r"\A[^/]*://[^/?]*")
 log = logging.getLogger(__name__)
 
 
-class Mount(Protocol):
-    """A workflow at its address."""
-
-    @property
-    def methods(self) -> Collection[str]: ...
-
-    @property
-    def share(self) -> str | None:
-        """The workspace whose delivery slots it uses; None for a file's address."""
-
-
-MountT = TypeVar("MountT", bound=Mount)
-
-
-class Receiver(Protocol[MountT]):
-    """Knows the mounts, and does every check after the body. May raise `Unavailable`."""
-
-    def find(self, path: str, /) -> MountT | None:
-        """`path` is percent-decoded, and is printable ASCII."""
-
-    def receive(self, mount: MountT, delivery: Delivery, /) -> Reply: ...
-
-    def note_refusal(self, mount: MountT, reason: str, /) -> None:
-        """Record a delivery that never reached `receive`."""
-
-
-class TriggerEndpoint(Generic[MountT]):
+class TriggerEndpoint:
     def __init__(
         self,
-        receiver: Receiver[MountT],
+        receiver: Receiver,
         settings: Settings,
         on_failure: Callable[[WSGIEnvironment, Exception], None] | None = None,
     ) -> None:
@@ -96,7 +71,7 @@ class TriggerEndpoint(Generic[MountT]):
         body = wire.send_reply(start_response, reply, headers)
         return [] if method == "HEAD" else body
 
-    def _deliver(self, mount: MountT, environ: WSGIEnvironment) -> Reply:
+    def _deliver(self, mount: Mount, environ: WSGIEnvironment) -> Reply:
         settings, share = self._settings, mount.share
         if not self._slots.take(share):
             reason = "Too many deliveries are being handled at once (--max-concurrent)."

@@ -7,6 +7,7 @@ import gevent
 from gevent.lock import Semaphore
 
 from foliot.common.clock import system_clock
+from foliot.common.ids import new_uuid
 from foliot.engine.catalog import Version
 from foliot.errors import Unavailable
 from foliot.store.db.database import Store
@@ -37,7 +38,7 @@ class UnverifiedLog:
             entries.popleft()
         else:
             self._count += 1
-        entries.append(Unverified(deliveries.new_id(at), at, outcome, reason[:_MAX_REASON]))
+        entries.append(Unverified(new_uuid(at), at, outcome, reason[:_MAX_REASON]))
         if self._flusher is None:
             self._flusher = gevent.spawn(self._flush_soon)
 

@@ -97,7 +97,7 @@ def test_the_command_prints_the_same_and_makes_no_database(described, clerk, tmp
 
 
 def test_the_manual_lists_every_route_with_who_may_call_it(operations):
-    page = (REPO / "docs" / "api.md").read_text()
+    page = (REPO / "docs/reference/api.md").read_text()
     listed = dict(re.findall(r"^\| `([A-Z]+ /.*?)` \| (.*?) \|", page, re.MULTILINE))
     assert {route: f"Who may call: {who}." for route, who in listed.items()} == {
         route: operation["description"] for route, operation in operations.items()

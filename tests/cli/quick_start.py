@@ -1,4 +1,4 @@
-"""Doing what docs/quick-start.md says, with a Foliot that is already installed."""
+"""Doing what docs/start/quick-start.md says, with a Foliot that is already installed."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _VARYING = r"\d\d:\d\d:\d\d|\b[0-9a-f]{8}\b|…"
 
 
 def blocks():
-    page = (REPO / "docs" / "quick-start.md").read_text()
+    page = (REPO / "docs/start/quick-start.md").read_text()
     return re.findall(r"^```(sh|text)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
 
 

@@ -36,7 +36,7 @@ def published():
         for file in (REPO / folder).rglob("*.yaml"):
             if "node_modules" not in file.parts:
                 yield file.read_text()
-    for page in [REPO / "README.md", *(REPO / "docs").glob("*.md")]:
+    for page in [REPO / "README.md", *(REPO / "docs").rglob("*.md")]:
         for block in re.findall(r"^```yaml\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
             block = re.sub(r"(?m)^\w+: …\n", "", block)
             keys = set(re.findall(r"^([\w-]+):", block, re.MULTILINE))

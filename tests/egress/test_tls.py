@@ -63,7 +63,7 @@ def private_ca(tmp_path, monkeypatch):
         context.load_cert_chain(tmp_path / "handler.pem", tmp_path / "handler.key")
         return serving(context)
 
-    page = (REPO / "docs/private-cas.md").read_text()
+    page = (REPO / "docs/recipes/private-cas.md").read_text()
     monkeypatch.setattr(ssl, "create_default_context", strict_context)
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     return serve

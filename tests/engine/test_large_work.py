@@ -8,7 +8,7 @@ from foliot.engine import views
 from foliot.engine.repairs import descendants
 from foliot.engine.run import flow, payloads
 from foliot.store.flow import pauses
-from foliot.workflows.model.params import ParamsSchema
+from foliot.workflows.checker import process
 from tests.api.bulk.jobs import Jobs
 
 EMOJI = "\U0001f600"
@@ -163,7 +163,7 @@ def slow_checks(local, monkeypatch):
         done.append(len(ids))
         return None if len(set(ids)) == len(ids) else "/ids must NOT have duplicate items"
 
-    monkeypatch.setattr(ParamsSchema, "check_elsewhere", check)
+    monkeypatch.setattr(process, "problem_elsewhere", check)
     return done
 
 

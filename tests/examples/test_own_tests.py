@@ -29,7 +29,7 @@ def test_they_pass_and_leave_nothing_behind(name, tmp_path):
 
 def test_the_tests_in_the_docs_pass(foliot, monkeypatch):
     orders = REPO / "examples" / "orders"
-    page = (REPO / "docs" / "testing.md").read_text()
+    page = (REPO / "docs/start/testing.md").read_text()
     names = {"steps": runpy.run_path(orders / "handler.py")["steps"]}
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     exec(code.replace("from handler import steps", ""), names)

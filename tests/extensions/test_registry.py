@@ -10,7 +10,7 @@ from foliot.errors import StartupError
 from foliot.extensions.registry import HOOKS, load_plugins
 from tests.extensions.sources import SOUND
 
-DOCS = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text()
+DOCS = (Path(__file__).parents[2] / "docs/reference/plugins.md").read_text()
 
 
 def test_the_command_lists_what_is_loaded_and_from_where(install):

@@ -9,7 +9,12 @@ DROP = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datna
 
 def test_with_the_documented_hooks_a_dropped_connection_costs_no_attempt(client, cluster, tmp_path):
     cluster.execute("CREATE DATABASE django")
-    command = [sys.executable, "-P", REPO / "tests/sdk/django_app.py", REPO / "docs/sdk.md"]
+    command = [
+        sys.executable,
+        "-P",
+        REPO / "tests/sdk/django_app.py",
+        REPO / "docs/reference/sdk.md",
+    ]
     env = {
         "DATABASE_PORT": str(cluster.port),
         "FOLIOT_URL": client.url,

@@ -66,7 +66,7 @@ def test_every_route_has_a_method(operations):
 
 
 def test_every_method_is_in_the_docs():
-    page = (REPO / "docs" / "sdk.md").read_text()
+    page = (REPO / "docs/reference/sdk.md").read_text()
     assert [name for name in METHODS if not re.search(rf"`{name}\b", page)] == []
 
 

@@ -49,7 +49,9 @@ class Printing(sentry_sdk.Transport):
 
 sentry_sdk.init("http://key@127.0.0.1/1", transport=Printing,
 """
-RECIPE = re.search(r"(?s)# watched\.py.*?(?=```)", (REPO / "docs/deployment.md").read_text())[0]
+RECIPE = re.search(
+    r"(?s)# watched\.py.*?(?=```)", (REPO / "docs/operations/deployment.md").read_text()
+)[0]
 BREAK_RUNS = "CREATE TRIGGER broken BEFORE INSERT ON run BEGIN SELECT RAISE(ABORT, 'broken'); END"
 
 

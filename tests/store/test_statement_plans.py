@@ -23,9 +23,9 @@ SORTS = {
     "bulk_jobs._HEADS": "the jobs that are running",
     "run_counts._OF_EVERY_APP.not_completed": "MOST_COUNTED",
     "run_counts._OF_ONE_APP.not_completed": "MOST_COUNTED",
-    "troubles._FAILED_RUNS": "the time since the last look",
-    "troubles._REFUSED_DELIVERIES": "the time since the last look",
-    "troubles._STUCK_RUNS": "the tasks that are stuck",
+    "alert_groups._FAILED_RUNS": "the time since the last look",
+    "alert_groups._REFUSED_DELIVERIES": "the time since the last look",
+    "alert_groups._STUCK_RUNS": "the tasks that are stuck",
     "workload._HELD": "the push slots",
     "workload._PAUSED": "the tasks that are paused",
 }

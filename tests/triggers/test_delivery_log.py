@@ -110,7 +110,7 @@ def test_no_proof_credential_or_query_is_stored_or_logged(local, app, caplog):
 def test_a_run_and_its_entry_are_stored_together_or_not_at_all(app, monkeypatch):
     send = mount(app, dedup={"id_from": "body.id"})
     with monkeypatch.context() as patch:
-        patch.setattr(deliveries, "new_id", lambda at: None)
+        patch.setattr(deliveries, "new_uuid", lambda at: None)
         send({"id": 1}).expect(500)
     assert app.items("/runs") == app.items("/deliveries") == []
     send({"id": 1}).expect(202)

@@ -1,4 +1,4 @@
-"""The workflows in docs/senders.md and docs/triggers.md, sent what their senders would send."""
+"""The workflows in the manual, sent what their senders would send."""
 
 import base64
 import hmac
@@ -92,7 +92,7 @@ SENDERS = {
 
 
 def register_recipe(app, heading):
-    names = ("docs/senders.md", "docs/triggers.md", "README.md")
+    names = ("docs/recipes/senders.md", "docs/reference/triggers.md", "README.md")
     pages = "".join((REPO / name).read_text() for name in names)
     source = re.search(rf"^## {heading}\n.*?```yaml\n(.*?)```", pages, re.DOTALL | re.MULTILINE)[1]
     set_secret(app, SECRET, re.search(r"secret_from: (\w+)", source)[1])

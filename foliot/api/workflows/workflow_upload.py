@@ -13,6 +13,7 @@ from foliot.fairness.budget import Budget
 from foliot.fairness.owners import current_owner
 from foliot.plugin import AuthMode
 from foliot.web.wire import BodyRefused
+from foliot.workflows.checker.checking import WITHOUT_BLOCKING
 from foliot.workflows.loading.faults import InvalidWorkflow
 from foliot.workflows.loading.loader import load_workflow
 from foliot.workflows.loading.reading import source_text
@@ -74,6 +75,6 @@ def _thread() -> ThreadPool:
 def _load(source: bytes, modes: Mapping[str, AuthMode]) -> Workflow | InvalidWorkflow:
     # gevent prints whatever a thread raises, so a refusal travels back as a value.
     try:
-        return load_workflow(source, modes)
+        return load_workflow(source, modes, WITHOUT_BLOCKING)
     except InvalidWorkflow as error:
         return error

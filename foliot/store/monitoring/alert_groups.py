@@ -6,13 +6,13 @@ A group's example is fetched by subqueries: for a join, Postgres may read throug
 from typing import NamedTuple
 
 from foliot.common.clock import MINUTE
+from foliot.common.ids import lowest_uuid
 from foliot.store.db.dialect import Row
 from foliot.store.db.text import unescape
 from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.models.runs import IS_CHECK, IS_PULL, IS_PUSH, IS_TIMER
 from foliot.store.runs.records import STUCK_AFTER_FAILURES
 from foliot.store.search.run_search import STUCK_AFTER_MINUTES
-from foliot.store.triggers import deliveries
 
 _FAILED = """
     SELECT id, app_id, workflow, error_step, error_class FROM run
@@ -82,7 +82,7 @@ def failed_runs(tx: Transaction, since: int, until: int) -> list[Trouble]:
 
 
 def refused_deliveries(tx: Transaction, since: int, until: int) -> list[Trouble]:
-    first, last = deliveries.lowest_id(since), deliveries.lowest_id(until)
+    first, last = lowest_uuid(since), lowest_uuid(until)
     return _troubles("refused_deliveries", tx.run(_REFUSED_DELIVERIES, first=first, last=last))
 
 

@@ -1,10 +1,9 @@
 """The delivery log."""
 
-import secrets
-import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from foliot.common.ids import lowest_uuid, new_uuid
 from foliot.store.db.text import escape
 from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.models.triggers import DeliveryEntry
@@ -58,25 +57,10 @@ class Unverified(NamedTuple):
     reason: str
 
 
-def new_id(at: int) -> str:
-    """A version 7 UUID. The clock's microseconds keep those of one millisecond in order."""
-    tail = f"{time.time_ns() // 1000 % 16**10:010x}{secrets.token_hex(4)}"
-    return f"{_id_prefix(at)}-7{tail[:3]}-8{tail[3:6]}-{tail[6:]}"
-
-
-def _id_prefix(at: int) -> str:
-    return f"{at >> 16:08x}-{at & 0xFFFF:04x}"
-
-
-def lowest_id(at: int) -> str:
-    """Sorts before the id of every entry from that time on."""
-    return f"{_id_prefix(max(at, 0))}-0000-0000-000000000000"
-
-
 def add(
     tx: Transaction, delivery: Verified, outcome: str, reason: str | None, run_uuid: str | None
 ) -> str:
-    entry_id = new_id(tx.now)
+    entry_id = new_uuid(tx.now)
     tx.weigh(delivery.body)
     tx.append(
         _ADD,
@@ -116,6 +100,6 @@ def erase(tx: Transaction, app_id: str, entry_id: str) -> bool:
 
 def delete_older_than(tx: Transaction, cutoff_ms: int, limit: int) -> int:
     """Oldest first. Ids sort by time, so this reads no more of the index than it deletes."""
-    old = DeliveryEntry.id < lowest_id(cutoff_ms)
+    old = DeliveryEntry.id < lowest_uuid(cutoff_ms)
     oldest = DeliveryEntry.select(DeliveryEntry.id).where(old).order_by(DeliveryEntry.id)
     return tx.change(DeliveryEntry.delete().where(DeliveryEntry.id.in_(oldest.limit(limit))))

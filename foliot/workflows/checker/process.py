@@ -77,7 +77,7 @@ class _Checker:
 
 
 class _Process:
-    """Runs `params_checker`, which ends when its socket closes."""
+    """Runs `program`, which ends when its socket closes."""
 
     def __init__(self) -> None:
         self._socket, theirs = socket.socketpair()

@@ -1,4 +1,4 @@
-"""The program that `params_process` starts.
+"""The program that `process` starts.
 
 A question is three lines: the seconds allowed, a schema, and parameters. Without parameters, it is
 about the schema itself. The answer is two lines: that the work has begun, and what is wrong.

@@ -6,7 +6,7 @@ from dataclasses import replace
 from foliot.plugin import AuthMode
 from foliot.workflows.loading.build import build_workflow
 from foliot.workflows.loading.checks.graph import graph_faults
-from foliot.workflows.loading.checks.params_schema import params_schema_fault
+from foliot.workflows.loading.checks.params_schema import IN_PLACE, Checker
 from foliot.workflows.loading.checks.schedule import schedule_faults, schedule_params_faults
 from foliot.workflows.loading.checks.trigger import trigger_faults
 from foliot.workflows.loading.doubts.finding import doubts
@@ -19,14 +19,16 @@ from foliot.workflows.loading.written import as_map
 from foliot.workflows.model.workflow import Workflow
 
 
-def load_workflow(source: bytes, auth_modes: Mapping[str, AuthMode]) -> Workflow:
-    """Whatever the bytes are, raises only `InvalidWorkflow`, or `Unavailable` in a server."""
+def load_workflow(
+    source: bytes, auth_modes: Mapping[str, AuthMode], checker: Checker = IN_PLACE
+) -> Workflow:
+    """Whatever the bytes are, raises only `InvalidWorkflow`, or what `checker` raises."""
     root, faults = read_tree(source)
     if not isinstance(root.value, dict):
         problem = "the file is empty" if root.value is None else "the file must hold a map"
         raise unreadable(problem, root.line, "A workflow needs the keys 'id' and 'steps'.")
     root.value = {key: value for key, value in root.value.items() if not key.startswith("x-")}
-    faults += (_placed(fault, root) for fault in _faults(root, auth_modes))
+    faults += (_placed(fault, root) for fault in _faults(root, auth_modes, checker))
     if faults:
         raise InvalidWorkflow(faults)
     workflow = build_workflow(root.value)
@@ -35,7 +37,7 @@ def load_workflow(source: bytes, auth_modes: Mapping[str, AuthMode]) -> Workflow
     return replace(workflow, warnings=(*(doubt.sentence for doubt in shown), *more))
 
 
-def _faults(root: Node, auth_modes: Mapping[str, AuthMode]) -> Iterator[Fault]:
+def _faults(root: Node, auth_modes: Mapping[str, AuthMode], checker: Checker) -> Iterator[Fault]:
     document = root.value
     steps = as_map(document.get("steps"))
     if len(steps) > MAX_STEPS:
@@ -43,8 +45,8 @@ def _faults(root: Node, auth_modes: Mapping[str, AuthMode]) -> Iterator[Fault]:
         return
     rules = WorkflowRules()
     yield from schema_faults(rules, document, rules.validate(document), ())
-    unusable_schema = params_schema_fault(document.get("params_schema"))
-    yield from [unusable_schema] if unusable_schema else schedule_params_faults(document)
+    unusable_schema = checker.schema_fault(document.get("params_schema"))
+    yield from [unusable_schema] if unusable_schema else schedule_params_faults(document, checker)
     yield from schedule_faults(as_map(document.get("schedule")))
     yield from trigger_faults(root, auth_modes)
     yield from graph_faults(steps)

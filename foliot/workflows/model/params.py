@@ -1,9 +1,7 @@
 """A workflow's `params_schema`, and what it has to say about a run's parameters."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import ClassVar
 
 import jsonschema_rs
 
@@ -15,7 +13,6 @@ from foliot.workflows.loading.checks.schema_size import (
     UnusableSchema,
     measure,
 )
-from foliot.workflows.loading.faults import Fault
 from foliot.workflows.model.display import one_line
 
 # To report a failed `anyOf`, the validator lists every fault under every alternative, which takes
@@ -68,31 +65,11 @@ _WORDING = {
 
 
 class ParamsSchema:
-    check_elsewhere: ClassVar[Callable[[str, str], str | None] | None] = None
-    """Set by a server, which a slow check would freeze. Takes a schema and parameters as JSON."""
-    examine_elsewhere: ClassVar[Callable[[str], Fault | None] | None] = None
-    """Likewise, for finding whether a schema can be used at all."""
-
     def __init__(self, schema: Json) -> None:
         self.schema = schema
 
     def problem(self, params: Json) -> str | None:
         """The first thing wrong, as in `/ticket_id must be number`. It never quotes a value."""
-        return self.problem_in(jsontext.dump(params))
-
-    def problem_in(self, text: str) -> str | None:
-        """As `problem`, for parameters that are JSON text."""
-        elsewhere = ParamsSchema.check_elsewhere
-        if elsewhere and not self.is_quick_for(text):
-            return elsewhere(self._text, text)
-        return self._problem_here(jsontext.load(text))
-
-    def is_quick_for(self, text: str) -> bool:
-        """Whether reading and checking these parameters is sure to take a few ms at most."""
-        is_small = len(text) <= _MAX_CHARACTERS_HERE and not self.is_heavy
-        return is_small and self._most_work(len(text)) <= _MAX_WORK_HERE
-
-    def _problem_here(self, params: Json) -> str | None:
         if self._validator.is_valid(params):
             return None
         if self._most_faults(params) <= _MAX_EXPLAINED:
@@ -101,6 +78,15 @@ class ParamsSchema:
             except jsonschema_rs.ValidationError as error:
                 return f"{_pointer(error.instance_path)} {requirement(error)}".lstrip()
         return "must match params_schema"
+
+    def problem_in(self, text: str) -> str | None:
+        """As `problem`, for JSON text. It may be slow, so a server goes through `checker`."""
+        return self.problem(jsontext.load(text))
+
+    def is_quick_for(self, text: str) -> bool:
+        """Whether reading and checking these parameters is sure to take a few ms at most."""
+        is_small = len(text) <= _MAX_CHARACTERS_HERE and not self.is_heavy
+        return is_small and self._most_work(len(text)) <= _MAX_WORK_HERE
 
     @property
     def is_heavy(self) -> bool:
@@ -127,7 +113,7 @@ class ParamsSchema:
 
     @cached_property
     def _weight(self) -> int:
-        if len(self._text) > _MAX_CHARACTERS_HERE:
+        if len(self.text) > _MAX_CHARACTERS_HERE:
             return _MAX_WORK_HERE
         try:
             size = measure(self.schema, _MAX_SUBSCHEMAS_HERE)
@@ -135,7 +121,7 @@ class ParamsSchema:
             return _MAX_WORK_HERE
         if size.recursive or sum(map(len, size.patterns)) > _MAX_PATTERN_CHARACTERS_HERE:
             return _MAX_WORK_HERE
-        weight = len(self._text) + size.referenced_characters
+        weight = len(self.text) + size.referenced_characters
         weight += size.keywords["multipleOf"] * _MULTIPLE_OF_WEIGHT
         for pattern, uses in size.patterns.items():
             if weight <= _MAX_WEIGHT_HERE:
@@ -143,7 +129,7 @@ class ParamsSchema:
         return weight
 
     @cached_property
-    def _text(self) -> str:
+    def text(self) -> str:
         return jsontext.dump(self.schema)
 
     @cached_property

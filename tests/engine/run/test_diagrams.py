@@ -8,7 +8,7 @@ import pytest
 from foliot.engine.run import transitions
 from tests.support.process import REPO
 
-PAGE = REPO / "docs" / "runs.md"
+PAGE = REPO / "docs/reference/runs.md"
 
 
 def diagram(table, first):

@@ -184,7 +184,12 @@ def test_only_the_first_warnings_are_kept():
 
 
 def test_the_projects_own_workflows_draw_none():
-    pages = ["README.md", "docs/workflows.md", "docs/triggers.md", "docs/senders.md"]
+    pages = [
+        "README.md",
+        "docs/reference/workflows.md",
+        "docs/reference/triggers.md",
+        "docs/recipes/senders.md",
+    ]
     files = [*REPO.glob("examples/*/*.yaml"), REPO / "foliot/cli/starter/workflow.yaml"]
     sources = [ORDERS, NIGHTLY, *(file.read_text() for file in files)]
     for page in pages:

@@ -1,10 +1,11 @@
 """Whether a `params_schema` is a JSON Schema that is safe to run on every delivery."""
 
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 import jsonschema_rs
 
-from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.workflows.loading.checks.schema_size import UnusableSchema, measure
 from foliot.workflows.loading.faults import Fault
@@ -24,8 +25,6 @@ _LOOK_AROUND = re.compile(r"(?<![\\[])\(\?<?[=!]")
 def params_schema_fault(schema: Json) -> Fault | None:
     if not isinstance(schema, dict):
         return None
-    if ParamsSchema.examine_elsewhere and ParamsSchema(schema).is_heavy:
-        return ParamsSchema.examine_elsewhere(jsontext.dump(schema))
     try:
         patterns = measure(schema).patterns
         parts = sum(1 + len(_LOOK_AROUND.findall(pattern)) for pattern in patterns) or 1
@@ -50,3 +49,13 @@ def _fault(error: jsonschema_rs.ValidationError) -> Fault:
         case jsonschema_rs.ValidationErrorKind.AnyOf() if at[-1] == "type":
             return not_one_of(at, error.instance, _TYPES)
     return Fault(at, requirement(error), predicate=True)
+
+
+class Checker(NamedTuple):
+    """The two checks of a file that a schema can make slow. By default they are done in place."""
+
+    schema_fault: Callable[[Json], Fault | None] = params_schema_fault
+    params_problem: Callable[[ParamsSchema, str], str | None] = ParamsSchema.problem_in
+
+
+IN_PLACE = Checker()

@@ -7,8 +7,10 @@ from importlib import resources
 
 from cronsim import CronSim, CronSimError
 
+from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
+from foliot.workflows.loading.checks.params_schema import Checker
 from foliot.workflows.loading.faults import Fault
 from foliot.workflows.loading.written import as_map
 from foliot.workflows.model.params import ParamsSchema
@@ -35,13 +37,15 @@ def schedule_faults(schedule: Mapping[str, Json]) -> Iterator[Fault]:
         yield _no_such_zone(timezone)
 
 
-def schedule_params_faults(document: Mapping[str, Json]) -> Iterator[Fault]:
+def schedule_params_faults(document: Mapping[str, Json], checker: Checker) -> Iterator[Fault]:
     """Only for a document whose `params_schema` is known to be safe to run."""
     schedule, schema = document.get("schedule"), document.get("params_schema")
     params = as_map(schedule).get("params", {})
     if not (isinstance(schedule, dict) and isinstance(params, dict)):
         return
-    if isinstance(schema, dict | bool) and (problem := ParamsSchema(schema).problem(params)):
+    if not isinstance(schema, dict | bool):
+        return
+    if problem := checker.params_problem(ParamsSchema(schema), jsontext.dump(params)):
         advice = "Every scheduled run starts with 'schedule.params'."
         yield Fault(("schedule", "params"), f"do not fit params_schema: {problem}", advice, True)
 

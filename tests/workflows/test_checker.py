@@ -8,21 +8,33 @@ from gevent.threadpool import ThreadPool
 
 from foliot.errors import Unavailable
 from foliot.workflows.checker import process
+from foliot.workflows.checker.checking import WITHOUT_BLOCKING, params_problem
+from foliot.workflows.loading.faults import InvalidWorkflow
+from foliot.workflows.loading.loader import load_workflow
 from foliot.workflows.model.params import ParamsSchema
 from tests.support.databases import new_database
 from tests.support.server import Server
 from tests.triggers.sending import mount
-from tests.workflows.samples import load, only_fault
+from tests.workflows.samples import MODES
 
 UNIQUE = ParamsSchema({"uniqueItems": True})
 MANY = list(range(5000))
 CLOSE_TOGETHER = [2**70 + n for n in range(40_000)]
 
 
-@pytest.fixture(autouse=True)
-def as_in_a_server(monkeypatch):
-    monkeypatch.setattr(ParamsSchema, "check_elsewhere", process.problem_elsewhere)
-    monkeypatch.setattr(ParamsSchema, "examine_elsewhere", process.fault_elsewhere)
+def problem(schema, value):
+    return params_problem(schema, json.dumps(value))
+
+
+def load(source):
+    return load_workflow(source.encode(), MODES, WITHOUT_BLOCKING)
+
+
+def only_fault(source):
+    with pytest.raises(InvalidWorkflow) as caught:
+        load(source)
+    [fault] = caught.value.faults
+    return fault.sentence
 
 
 @pytest.mark.parametrize(
@@ -41,14 +53,14 @@ def as_in_a_server(monkeypatch):
     ids=["uniqueItems", "pattern", "allOf", "enum", "multipleOf", "tree", "ahead", "back", "long"],
 )
 def test_a_check_that_could_be_slow_is_made_elsewhere(monkeypatch, schema, value):
-    monkeypatch.setattr(ParamsSchema, "check_elsewhere", lambda *_: "asked")
-    assert ParamsSchema(schema).problem(value) == "asked"
+    monkeypatch.setattr(process, "problem_elsewhere", lambda *_: "asked")
+    assert problem(ParamsSchema(schema), value) == "asked"
 
 
 def test_an_ordinary_check_is_made_here(monkeypatch):
-    monkeypatch.setattr(ParamsSchema, "check_elsewhere", lambda *_: "asked")
+    monkeypatch.setattr(process, "problem_elsewhere", lambda *_: "asked")
     schema = {"properties": {"id": {"pattern": "^cs_[a-z0-9]+$"}, "tags": {"uniqueItems": True}}}
-    assert ParamsSchema(schema).problem({"id": "cs_1", "tags": [], "note": "x" * 500}) is None
+    assert problem(ParamsSchema(schema), {"id": "cs_1", "tags": [], "note": "x" * 500}) is None
 
 
 def test_a_slow_check_is_ended_and_other_schemas_take_their_turn(monkeypatch):
@@ -57,7 +69,7 @@ def test_a_slow_check_is_ended_and_other_schemas_take_their_turn(monkeypatch):
     checks = [(UNIQUE, CLOSE_TOGETHER), (UNIQUE, MANY), (other, [*MANY, "é\n\0"])]
     answers = []
     gevent.joinall(
-        [gevent.spawn(lambda s, v: answers.append(s.problem(v)), *check) for check in checks],
+        [gevent.spawn(lambda s, v: answers.append(problem(s, v)), *check) for check in checks],
         raise_error=True,
     )
     too_slow = "must take at most 0.1 s to check against params_schema"
@@ -65,16 +77,25 @@ def test_a_slow_check_is_ended_and_other_schemas_take_their_turn(monkeypatch):
 
 
 def test_a_helper_that_was_killed_is_no_fault_of_the_parameters():
-    assert UNIQUE.problem(MANY) is None
+    assert problem(UNIQUE, MANY) is None
     os.kill(process._this_thread.checker._process._pid, signal.SIGKILL)
     with pytest.raises(Unavailable):
-        UNIQUE.problem(MANY)
-    assert UNIQUE.problem(MANY) is None
+        problem(UNIQUE, MANY)
+    assert problem(UNIQUE, MANY) is None
 
 
 def test_a_check_from_another_thread():
     threads = ThreadPool(1)
-    assert threads.apply(UNIQUE.problem, ([*MANY, 1],)) == "must NOT have duplicate items"
+    assert (
+        threads.apply(
+            problem,
+            (
+                UNIQUE,
+                [*MANY, 1],
+            ),
+        )
+        == "must NOT have duplicate items"
+    )
     threads.kill()
 
 
@@ -85,7 +106,7 @@ def with_schema(schema):
 def test_a_heavy_schema_is_examined_elsewhere_and_its_fault_is_placed(monkeypatch):
     monkeypatch.delattr("foliot.workflows.loading.checks.params_schema.compile_schema")
     tree = {"items": {"$ref": "#"}, "type": "array"}
-    assert load(with_schema(tree)).params_schema.problem([[[1]]]) == "/0/0/0 must be array"
+    assert problem(load(with_schema(tree)).params_schema, [[[1]]]) == "/0/0/0 must be array"
     assert only_fault(with_schema(tree | {"type": "aray"})) == (
         "params_schema/type must be equal to one of the allowed values (line 10). "
         "Did you mean 'array'?"

@@ -1,0 +1,19 @@
+"""Ids that sort by the time at which they were made, so new rows land side by side in an index."""
+
+import secrets
+import time
+
+
+def new_uuid(at: int) -> str:
+    """A version 7 UUID. The clock's microseconds keep those of one millisecond in order."""
+    tail = f"{time.time_ns() // 1000 % 16**10:010x}{secrets.token_hex(4)}"
+    return f"{_time_part(at)}-7{tail[:3]}-8{tail[3:6]}-{tail[6:]}"
+
+
+def lowest_uuid(at: int) -> str:
+    """Sorts before every id that is made from that time on."""
+    return f"{_time_part(max(at, 0))}-0000-0000-000000000000"
+
+
+def _time_part(at: int) -> str:
+    return f"{at >> 16:08x}-{at & 0xFFFF:04x}"
