@@ -23,6 +23,7 @@ pytestmark = pytest.mark.timeout(420)
 INSTALLED_AS = {
     "foliot": "foliot",
     "plugins": "foliot_plugins",
+    "sdk/python/foliot_sdk": "foliot_sdk",
     "migrations": "foliot_migrations",
     "wsgi.py": "wsgi.py",
 }

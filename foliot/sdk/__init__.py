@@ -1,46 +1,5 @@
-"""Write a workflow's steps as Python functions, and call Foliot's API."""
+"""`foliot_sdk` under the name that it has inside the server. The objects are the same."""
 
-from foliot.sdk.client import Client
-from foliot.sdk.errors import (
-    ApiError,
-    Conflict,
-    FoliotError,
-    Forbidden,
-    Invalid,
-    MethodNotAllowed,
-    NotFound,
-    RequestTimeout,
-    ServerError,
-    TooLarge,
-    TooManyRequests,
-    Unauthenticated,
-    Unavailable,
-    Unreachable,
-)
-from foliot.sdk.steps import Steps
-from foliot.sdk.task import Defer, Fail, Retry, Task
-from foliot.sdk.worker import Worker
-
-__all__ = [
-    "ApiError",
-    "Client",
-    "Conflict",
-    "Defer",
-    "Fail",
-    "FoliotError",
-    "Forbidden",
-    "Invalid",
-    "MethodNotAllowed",
-    "NotFound",
-    "RequestTimeout",
-    "Retry",
-    "ServerError",
-    "Steps",
-    "Task",
-    "TooLarge",
-    "TooManyRequests",
-    "Unauthenticated",
-    "Unavailable",
-    "Unreachable",
-    "Worker",
-]
+from foliot.sdk import replies as replies
+from foliot_sdk import *  # noqa: F403
+from foliot_sdk import __all__ as __all__

@@ -8,13 +8,13 @@ from typing import Any
 from foliot.dispatch.pushing.answers import MAX_ANSWER_BYTES, read_answer
 from foliot.egress.client import Answer
 from foliot.engine.run.task_body import Push
-from foliot.sdk import Client, Conflict, Defer, Steps, Task
-from foliot.sdk.calls import Call
-from foliot.sdk.outcomes import Outcome, StepFunction
-from foliot.sdk.pushes import reply_to
-from foliot.sdk.transport import Response
-from foliot.sdk.worker import send_outcome
 from foliot.testing.server import APP, ORIGIN, TOKEN, Server
+from foliot_sdk import Client, Conflict, Defer, Steps, Task
+from foliot_sdk.client.transport import Response
+from foliot_sdk.running.attempt import Attempt
+from foliot_sdk.running.outcomes import Outcome, StepFunction
+from foliot_sdk.serving.pushes import reply_to
+from foliot_sdk.serving.worker import send_outcome
 
 
 def by_hand(task: Task) -> None:
@@ -74,9 +74,9 @@ class App:
         self.tasks.append(task)
         steps = self.steps.get(task.workflow)
         usual = steps.function_for(task) if steps else by_hand
-        call = Call(self._replacement(task.workflow, task.step) or usual, task, math.inf)
+        attempt = Attempt(self._replacement(task.workflow, task.step) or usual, task, math.inf)
         # Ctrl-C and `pytest.fail` are meant for the test.
-        return call.run(catching=(Exception, SystemExit, asyncio.CancelledError))
+        return attempt.run(catching=(Exception, SystemExit, asyncio.CancelledError))
 
     def _answer(self, push: Push) -> None:
         task = self._server.task_of(push.task)

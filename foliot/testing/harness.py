@@ -11,15 +11,15 @@ from typing import Any, Unpack
 from foliot.common.clock import format_time, milliseconds, parse_time
 from foliot.errors import StartupError
 from foliot.extensions.trigger_auth import secret_names
-from foliot.sdk import Steps
-from foliot.sdk.outcomes import StepFunction
-from foliot.sdk.run_calls import RunFilter
 from foliot.testing.app import App, by_hand
 from foliot.testing.deliveries import Delivered, signed
 from foliot.testing.runs import Run
 from foliot.testing.server import Server
 from foliot.workflows.files import read_workflow_files
 from foliot.workflows.model.workflow import Workflow
+from foliot_sdk import Steps
+from foliot_sdk.client.runs import RunFilter
+from foliot_sdk.running.outcomes import StepFunction
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 

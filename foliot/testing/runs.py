@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from foliot.sdk import Client, Task, replies
+from foliot_sdk import Client, Task, replies
 
 
 class Run:

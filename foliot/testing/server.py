@@ -25,7 +25,6 @@ from foliot.engine.run.attempts import Result
 from foliot.engine.run.task_body import Push, Started
 from foliot.engine.tasks.claims import Wanted
 from foliot.extensions.registry import load_plugins
-from foliot.sdk.transport import Response
 from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import FILE_ACTOR
@@ -38,6 +37,7 @@ from foliot.triggers.mounts import Mount, check_addresses, file_verifier
 from foliot.web.addresses import belongs_to_api
 from foliot.workflows.files import WorkflowFile
 from foliot.workflows.loading.reading import source_text
+from foliot_sdk.client.transport import Response
 
 T = TypeVar("T")
 

@@ -12,7 +12,7 @@ import uvicorn
 from django.conf import settings
 from django.core.management import call_command
 
-from foliot.sdk import Steps
+from foliot_sdk import Steps
 
 DATABASE = {
     "ENGINE": "django.db.backends.postgresql",

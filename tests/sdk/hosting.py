@@ -9,14 +9,14 @@ from datetime import UTC, datetime
 
 from werkzeug.serving import make_server
 
-from foliot.sdk import Client, Task
-from foliot.sdk.calls import Call
-from foliot.sdk.threads import Threads
+from foliot_sdk import Client, Task
+from foliot_sdk.running.attempt import Attempt
+from foliot_sdk.running.threads import Threads
 from tests.support.databases import OPERATOR_TOKEN, new_database
 from tests.support.server import Server
 
 WAYS_TO_RUN = {
-    "this thread": Call.run_here,
+    "this thread": Attempt.run_here,
     "another thread": lambda call: call.run_on(Threads(1)),
     "a server's loop": lambda call: asyncio.run(call.run_async(Threads(1))),
 }

@@ -6,7 +6,7 @@ import pytest
 from werkzeug import Request, Response
 
 from foliot import sdk
-from foliot.sdk import Client
+from foliot_sdk import Client
 from tests.sdk.hosting import serving_wsgi, start
 
 WAIT = {"hold": {"wait": {"signal": "go"}}}

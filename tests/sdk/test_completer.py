@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from foliot.sdk import Conflict, Steps, Unreachable, completer
-from foliot.sdk.outcomes import Completed
+from foliot_sdk import Conflict, Steps, Unreachable
+from foliot_sdk.running.outcomes import Completed
+from foliot_sdk.serving import completer
 from tests.sdk.hosting import ended, start, working
 
 EACH = {"each": {"dispatch": "pull", "for_each": "params.n", "max_parallel": 20}}

@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from foliot.sdk import Steps
+from foliot_sdk import Steps
 from tests.sdk.hosting import ended, push_to, serving_asgi, serving_wsgi, start, working
 
 # Python warns of a fork beside threads, which is the case under test.

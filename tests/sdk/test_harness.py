@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from gevent import monkey
 
-from foliot.sdk import Conflict, Defer, Retry, Steps
+from foliot_sdk import Conflict, Defer, Retry, Steps
 
 MODES = {
     "github": {},

@@ -6,9 +6,9 @@ from contextvars import ContextVar
 
 import pytest
 
-from foliot.sdk import Defer, Fail, Steps
-from foliot.sdk.calls import Call
-from foliot.sdk.outcomes import Deferred, Failed
+from foliot_sdk import Defer, Fail, Steps
+from foliot_sdk.running.attempt import Attempt
+from foliot_sdk.running.outcomes import Deferred, Failed
 from tests.sdk.hosting import WAYS_TO_RUN, new_task
 
 
@@ -22,7 +22,7 @@ def outcome_of(request, steps):
     def outcome_of(function):
         task = new_task(str(id(function)))
         steps.step(task.step)(function)
-        return WAYS_TO_RUN[request.param](Call(steps.function_for(task), task, 20))
+        return WAYS_TO_RUN[request.param](Attempt(steps.function_for(task), task, 20))
 
     return outcome_of
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from foliot.engine import views
-from foliot.sdk import Steps, Unavailable, Unreachable
+from foliot_sdk import Steps, Unavailable, Unreachable
 
 LARGE = {"text": "x" * 200}
 GRAPH = {"small": {}, "large": {}, "nothing": {}, "hold": {"wait": {"signal": "go"}}}

@@ -6,16 +6,16 @@ import sys
 
 import pytest
 
-from foliot.sdk import Fail
-from foliot.sdk.calls import Call
-from foliot.sdk.outcomes import Completed, Failed
-from foliot.sdk.threads import Threads
+from foliot_sdk import Fail
+from foliot_sdk.running.attempt import Attempt
+from foliot_sdk.running.outcomes import Completed, Failed
+from foliot_sdk.running.threads import Threads
 from tests.sdk.hosting import WAYS_TO_RUN, new_task
 
 
 @pytest.fixture(params=WAYS_TO_RUN)
 def outcome_of(request):
-    return lambda function: WAYS_TO_RUN[request.param](Call(function, new_task(), 20))
+    return lambda function: WAYS_TO_RUN[request.param](Attempt(function, new_task(), 20))
 
 
 async def await_what_was_cancelled(task):
@@ -48,7 +48,7 @@ def test_a_cancellation_of_the_request_is_passed_on_and_reaches_the_step():
                 ended.set()
 
         with pytest.raises(asyncio.CancelledError):
-            await Call(step, new_task(), 20).run_async(Threads(1))
+            await Attempt(step, new_task(), 20).run_async(Threads(1))
         await asyncio.wait_for(ended.wait(), 20)
 
     asyncio.run(serve())
@@ -86,8 +86,8 @@ def test_a_step_cannot_stop_the_shared_loop():
         asyncio.get_running_loop().stop()
         await asyncio.sleep(0)
 
-    assert Call(exits, new_task(), 20).run().message.startswith("SystemExit: 3")
-    assert Call(stops, new_task(), 20).run() == Completed(b'{"output":null}')
+    assert Attempt(exits, new_task(), 20).run().message.startswith("SystemExit: 3")
+    assert Attempt(stops, new_task(), 20).run() == Completed(b'{"output":null}')
 
 
 def test_a_task_group_hides_nothing(outcome_of):

@@ -14,7 +14,7 @@ from standardwebhooks import Webhook
 
 from foliot.engine import views
 from foliot.engine.run import payloads
-from foliot.sdk import Defer, Fail, Retry, Steps
+from foliot_sdk import Defer, Fail, Retry, Steps
 from tests.sdk.hosting import ended, new_app, push_to, serving_asgi, serving_wsgi, start, until
 
 ONCE = {"retry": {"max_attempts": 1}}

@@ -8,8 +8,8 @@ from typing import get_args, get_origin, get_type_hints, is_typeddict
 
 import pytest
 
-from foliot.sdk import Client
-from foliot.sdk.transport import Transport
+from foliot_sdk import Client
+from foliot_sdk.client.transport import Transport
 from tests.sdk.hosting import new_app
 from tests.support.process import REPO
 

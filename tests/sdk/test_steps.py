@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foliot.sdk import Steps, Task
+from foliot_sdk import Steps, Task
 from tests.support.merge_patch import merge_patch
 
 KEYS = st.sampled_from("ab")

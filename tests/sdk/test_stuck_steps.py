@@ -11,9 +11,11 @@ import pytest
 from flask import Flask
 from werkzeug.serving import make_server
 
-from foliot.sdk import Steps, Unreachable, calls, worker
-from foliot.sdk.calls import Call
-from foliot.sdk.threads import Threads
+from foliot_sdk import Steps, Unreachable
+from foliot_sdk.running import attempt
+from foliot_sdk.running.attempt import Attempt
+from foliot_sdk.running.threads import Threads
+from foliot_sdk.serving import worker
 from tests.sdk.hosting import ended, new_task, push_to, serving_asgi, start, working
 from tests.support.databases import OPERATOR_TOKEN
 from tests.support.process import Process
@@ -25,7 +27,7 @@ BRIEF = {"timeout_seconds": 1}
 
 @pytest.fixture(autouse=True)
 def short_clean_up(monkeypatch):
-    for module in (calls, worker):
+    for module in (attempt, worker):
         monkeypatch.setattr(module, "CLEAN_UP_SECONDS", 0.05)
 
 
@@ -141,10 +143,10 @@ def test_a_blocked_loop_is_passed_over_until_it_turns(released):
         loops.put(asyncio.get_running_loop())
 
     def loop_of_next_step():
-        Call(healthy, new_task(), 1).run()
+        Attempt(healthy, new_task(), 1).run()
         return loops.get_nowait()
 
-    Threads(1).submit(Call(blocks, new_task(), 20).run)
+    Threads(1).submit(Attempt(blocks, new_task(), 20).run)
     first = loops.get(timeout=20)
     assert first is not loop_of_next_step() is loop_of_next_step()
     released.set()
@@ -163,7 +165,8 @@ def test_threads_are_limited_and_reused(released):
 
 STUCK_WORKER = """
 import asyncio, threading
-from foliot.sdk import Steps, worker
+from foliot_sdk import Steps
+from foliot_sdk.serving import worker
 
 worker.CLEAN_UP_SECONDS = 0.05
 steps = Steps()

@@ -3,7 +3,7 @@
 import pytest
 
 from foliot.common import environment
-from foliot.sdk import Client, FoliotError, Unauthenticated, variables
+from foliot_sdk import Client, FoliotError, Unauthenticated, variables
 
 MANGLINGS = ["{}\r", " \ufeff{} \r\n", '"{}"', "\ufeff' {} '\r"]
 DAMAGE = ["{} # a note", "{}\nNEXT=1", '""{}""', "\u201c{}\u201d", "${{{}}}", r"{}\r", "\"{}'", ""]

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from foliot.sdk import Client, Fail, NotFound, Retry, Steps, Unauthenticated, Unreachable
+from foliot_sdk import Client, Fail, NotFound, Retry, Steps, Unauthenticated, Unreachable
 from tests.sdk.hosting import ended, start, working
 
 PULL = {"dispatch": "pull", "retry": {"max_attempts": 1}}

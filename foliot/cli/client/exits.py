@@ -5,8 +5,8 @@ from enum import IntEnum
 import click
 
 from foliot.cli.terminal import escaped_lines
-from foliot.sdk import ApiError, FoliotError
-from foliot.sdk.errors import is_passing
+from foliot_sdk import ApiError, FoliotError
+from foliot_sdk.errors import is_passing
 
 
 class Exit(IntEnum):

@@ -12,9 +12,10 @@ from urllib.parse import quote, urlencode
 import urllib3
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, NewConnectionError, ReadTimeoutError
 
-from foliot.sdk.errors import UNEXPECTED_REPLY, ApiError, FoliotError, Unreachable, error_class
-from foliot.sdk.forks import PerProcess
-from foliot.sdk.variables import damage, setting, with_cause
+from foliot_sdk.client.routes import listing, route
+from foliot_sdk.errors import UNEXPECTED_REPLY, ApiError, FoliotError, Unreachable, error_class
+from foliot_sdk.forks import PerProcess
+from foliot_sdk.variables import damage, setting, with_cause
 
 _DEFAULT_URL = "http://127.0.0.1:8080"
 _URL = re.compile(r"https?://[^/?#@\s]+(/[^?#\s]*)?", re.IGNORECASE)
@@ -63,9 +64,11 @@ class Transport:
     def __repr__(self) -> str:
         return f"{type(self).__name__}(url={self.url!r}, app={self.app!r})"
 
+    @route
     def close(self) -> None:
         self._pool.get().clear()
 
+    @route
     def request(
         self,
         method: str,
@@ -112,6 +115,7 @@ class Transport:
             time.sleep(min(pause, _LONGEST_PAUSE_SECONDS))
             tries += 1
 
+    @listing
     def pages(self, path: str, query: Mapping[str, Any] | None = None) -> Iterator[Any]:
         """Every item of a list. Each page is fetched when it is reached."""
         query = dict(query or {})

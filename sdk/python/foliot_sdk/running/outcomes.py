@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from foliot.sdk.task import Defer, Fail, Retry, Task
+from foliot_sdk.task import Defer, Fail, Retry, Task
 
 StepFunction = Callable[[Task], Any]
 
@@ -17,7 +17,7 @@ _MAX_MESSAGE = 1500  # The run keeps 2 KiB, and where it was raised comes last.
 _LONGEST_DELAY_SECONDS = 10**9
 _LIBRARIES = (
     *(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")),
-    os.path.dirname(__file__) + os.sep,
+    os.path.dirname(os.path.dirname(__file__)) + os.sep,
     "<",
 )
 

@@ -8,10 +8,10 @@ import threading
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
-from foliot.sdk import loops
-from foliot.sdk.outcomes import Failed, Outcome, StepFunction, log, raised, returned
-from foliot.sdk.task import Task
-from foliot.sdk.threads import Threads
+from foliot_sdk.running import loops
+from foliot_sdk.running.outcomes import Failed, Outcome, StepFunction, log, raised, returned
+from foliot_sdk.running.threads import Threads
+from foliot_sdk.task import Task
 
 CLEAN_UP_SECONDS = 2.0
 """How long a step is waited for, once it has been told that its attempt is over."""
@@ -20,8 +20,8 @@ _LONGEST_WAIT_FOR_LOOP_SECONDS = 10.0
 _GIVEN_UP = Failed("the step was still running when its attempt ended")
 
 
-class Call:
-    """One call, for an attempt that has about `seconds` left."""
+class Attempt:
+    """The function at work on a task, with about `seconds` left."""
 
     def __init__(self, function: StepFunction, task: Task, seconds: float) -> None:
         self.task = task

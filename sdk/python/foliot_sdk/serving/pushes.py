@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from foliot.sdk.calls import Call
-from foliot.sdk.outcomes import Completed, Failed, Outcome, StepFunction, log
-from foliot.sdk.task import Task
-from foliot.sdk.variables import setting, with_cause
+from foliot_sdk.running.attempt import Attempt
+from foliot_sdk.running.outcomes import Completed, Failed, Outcome, StepFunction, log
+from foliot_sdk.task import Task
+from foliot_sdk.variables import setting, with_cause
 
 _LONGEST_PUSH_SECONDS = 300
 _SIGNED_HEADERS = ("webhook-id", "webhook-timestamp", "webhook-signature")
@@ -54,14 +54,14 @@ class Pushes:
         method: str,
         header: Callable[[str], str | None],
         read: Callable[[], bytes],
-        run: Callable[[Call], Outcome],
+        run: Callable[[Attempt], Outcome],
     ) -> Reply:
         try:
             proof = self.screen(method, header)
-            call = self.accept(proof, read())
+            attempt = self.accept(proof, read())
         except Refusal as refusal:
             return refusal.reply
-        return reply_to(run(call))
+        return reply_to(run(attempt))
 
     def screen(self, method: str, header: Callable[[str], str | None]) -> dict[str, str]:
         """Refuse what can be refused with the body unread. Returns the signature's headers."""
@@ -81,11 +81,11 @@ class Pushes:
             limit = self.max_body_bytes
             raise Refusal(413, f"the task is over the handler's max_body_bytes ({limit})")
 
-    def accept(self, proof: dict[str, str], body: bytes) -> Call:
+    def accept(self, proof: dict[str, str], body: bytes) -> Attempt:
         task = self._verify(proof, body)
         # Both times are Foliot's, so a clock that is wrong here cuts no step short.
         seconds = task.deadline.timestamp() - float(proof["webhook-timestamp"])
-        return Call(self._function_for(task), task, min(seconds, _LONGEST_PUSH_SECONDS + 1))
+        return Attempt(self._function_for(task), task, min(seconds, _LONGEST_PUSH_SECONDS + 1))
 
     def _verify(self, proof: dict[str, str], body: bytes) -> Task:
         self.check_size(len(body))

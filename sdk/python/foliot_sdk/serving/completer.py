@@ -5,11 +5,11 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass
 
-from foliot.sdk.client import Client
-from foliot.sdk.errors import FoliotError
-from foliot.sdk.outcomes import Completed
-from foliot.sdk.task import Task
-from foliot.sdk.workflow_calls import Completion
+from foliot_sdk.client.clients import Client
+from foliot_sdk.client.tasks import Completion
+from foliot_sdk.errors import FoliotError
+from foliot_sdk.running.outcomes import Completed
+from foliot_sdk.task import Task
 
 MAX_BATCH = 100
 # A full batch of these fits in a request's body, and a large upload holds up no other result.

@@ -11,13 +11,13 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import count, cycle
 
-from foliot.sdk.calls import CLEAN_UP_SECONDS, Call
-from foliot.sdk.client import Client
-from foliot.sdk.completer import MAX_BATCH, Completer
-from foliot.sdk.errors import Conflict, FoliotError, Invalid, NotFound, TooLarge, is_passing
-from foliot.sdk.forks import PerProcess
-from foliot.sdk.outcomes import Completed, Failed, Outcome, StepFunction, log
-from foliot.sdk.task import Task
+from foliot_sdk.client.clients import Client
+from foliot_sdk.errors import Conflict, FoliotError, Invalid, NotFound, TooLarge, is_passing
+from foliot_sdk.forks import PerProcess
+from foliot_sdk.running.attempt import CLEAN_UP_SECONDS, Attempt
+from foliot_sdk.running.outcomes import Completed, Failed, Outcome, StepFunction, log
+from foliot_sdk.serving.completer import MAX_BATCH, Completer
+from foliot_sdk.task import Task
 
 # A stop waits for the claim under way: a task given to an abandoned one would sit out its timeout.
 _POLL_SECONDS = 1.0
@@ -165,22 +165,22 @@ class _Shift:
     def _do(self, task: Task) -> None:
         answered = threading.Event()
         try:
-            call = Call(self._function_for(task), task, _seconds_left(task))
-            threading.Thread(target=self._watch, args=[call, answered], daemon=True).start()
-            self._deliver(task, call.run())
+            attempt = Attempt(self._function_for(task), task, _seconds_left(task))
+            threading.Thread(target=self._watch, args=[attempt, answered], daemon=True).start()
+            self._deliver(task, attempt.run())
         finally:
             answered.set()
             self._let_go(task)
 
-    def _watch(self, call: Call, answered: threading.Event) -> None:
+    def _watch(self, attempt: Attempt, answered: threading.Event) -> None:
         """Takes back the place of a step that outlives its attempt."""
-        task = call.task
+        task = attempt.task
         while not answered.wait(_until_next_beat(task)):
             if not self._beat(task):
-                call.abandon()
+                attempt.abandon()
                 patience = min(_seconds_left(task), _LONGEST_CLEAN_UP_SECONDS)
                 if not answered.wait(max(patience, CLEAN_UP_SECONDS)):
-                    call.leave_behind()
+                    attempt.leave_behind()
                     self._let_go(task)
                 return
 

@@ -12,8 +12,8 @@ from contextlib import (
 )
 from typing import Any
 
-from foliot.sdk.outcomes import StepFunction
-from foliot.sdk.task import Task
+from foliot_sdk.running.outcomes import StepFunction
+from foliot_sdk.task import Task
 
 Hook = Callable[[Task], Iterator[None] | AsyncIterator[None]]
 Context = Callable[[Task], AbstractContextManager[None] | AbstractAsyncContextManager[None]]

@@ -8,9 +8,9 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from foliot.sdk.forks import PerProcess
-from foliot.sdk.outcomes import log
-from foliot.sdk.threads import Threads
+from foliot_sdk.forks import PerProcess
+from foliot_sdk.running.outcomes import log
+from foliot_sdk.running.threads import Threads
 
 _HELPER_THREADS = 32
 

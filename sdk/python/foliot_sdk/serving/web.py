@@ -6,11 +6,11 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from foliot.sdk.calls import Call
-from foliot.sdk.forks import PerProcess
-from foliot.sdk.outcomes import Outcome
-from foliot.sdk.pushes import Pushes, Refusal, Reply, reply_to
-from foliot.sdk.threads import Threads
+from foliot_sdk.forks import PerProcess
+from foliot_sdk.running.attempt import Attempt
+from foliot_sdk.running.outcomes import Outcome
+from foliot_sdk.running.threads import Threads
+from foliot_sdk.serving.pushes import Pushes, Refusal, Reply, reply_to
 
 if TYPE_CHECKING:
     from flask import Blueprint
@@ -37,10 +37,12 @@ def wsgi_app(pushes: Pushes) -> WSGIApplication:
                 body += piece
             return bytes(body)
 
-        def run(call: Call) -> Outcome:
+        def run(attempt: Attempt) -> Outcome:
             # Under a server with one thread, steps may use objects that are tied to it.
             return (
-                call.run_on(threads.get()) if environ.get("wsgi.multithread") else call.run_here()
+                attempt.run_on(threads.get())
+                if environ.get("wsgi.multithread")
+                else attempt.run_here()
             )
 
         reply = pushes.answer(environ["REQUEST_METHOD"], header, read, run)
@@ -60,7 +62,9 @@ def flask_blueprint(pushes: Pushes, name: str) -> "Blueprint":
     def take_push() -> Response:
         request.max_content_length = pushes.max_body_bytes + 1
         # On this thread, for which the app's request hooks open and close their connections.
-        reply = pushes.answer(request.method, request.headers.get, request.get_data, Call.run_here)
+        reply = pushes.answer(
+            request.method, request.headers.get, request.get_data, Attempt.run_here
+        )
         return Response(reply.body, reply.status, reply.headers)
 
     return blueprint
@@ -93,10 +97,10 @@ class AsgiApp:
         headers = {k.decode("latin-1").lower(): v.decode("latin-1") for k, v in scope["headers"]}
         try:
             proof = pushes.screen(scope["method"], headers.get)
-            call = pushes.accept(proof, await self._read(receive))
+            attempt = pushes.accept(proof, await self._read(receive))
         except Refusal as refusal:
             return refusal.reply
-        return reply_to(await call.run_async(self._threads.get()))
+        return reply_to(await attempt.run_async(self._threads.get()))
 
     async def _read(self, receive: Receive) -> bytes:
         body = bytearray()

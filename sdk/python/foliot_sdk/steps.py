@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar, overload
 from wsgiref.types import WSGIApplication
 
-from foliot.sdk.client import Client
-from foliot.sdk.hooks import Context, Hook, as_context, within
-from foliot.sdk.outcomes import StepFunction
-from foliot.sdk.pushes import Pushes
-from foliot.sdk.serving import AsgiApp, flask_blueprint, wsgi_app
-from foliot.sdk.task import Retry, Task
-from foliot.sdk.worker import Worker
+from foliot_sdk.client.clients import Client
+from foliot_sdk.running.hooks import Context, Hook, as_context, within
+from foliot_sdk.running.outcomes import StepFunction
+from foliot_sdk.serving.pushes import Pushes
+from foliot_sdk.serving.web import AsgiApp, flask_blueprint, wsgi_app
+from foliot_sdk.serving.worker import Worker
+from foliot_sdk.task import Retry, Task
 
 if TYPE_CHECKING:
     from flask import Blueprint

@@ -1,0 +1,1 @@
+"""Calls: the pieces of a step's work whose results Foliot records."""

@@ -1,0 +1,54 @@
+"""Deliveries, and the secrets that prove them."""
+
+from collections.abc import Iterator
+from typing import cast
+
+from foliot_sdk.client.routes import listing, route
+from foliot_sdk.client.transport import Transport, members
+from foliot_sdk.replies import (
+    Delivery,
+    DeliverySummary,
+    TriggerSecret,
+)
+
+
+class TriggerRoutes(Transport):
+    @route
+    def set_trigger_secret(
+        self,
+        name: str,
+        value: str,
+        *,
+        rollover_seconds: int | None = None,
+        reason: str | None = None,
+    ) -> None:
+        body = members(value=value, rollover_seconds=rollover_seconds, reason=reason)
+        self.request("PUT", self._in_app("trigger-secrets", name), json=body)
+
+    @listing
+    def list_trigger_secrets(self) -> Iterator[TriggerSecret]:
+        return self.pages(self._in_app("trigger-secrets"))
+
+    @route
+    def delete_trigger_secret(self, name: str, *, reason: str | None = None) -> None:
+        self.request("DELETE", self._in_app("trigger-secrets", name), json=members(reason=reason))
+
+    @listing
+    def list_deliveries(
+        self, *, workflow: str | None = None, outcome: str | None = None, run_id: str | None = None
+    ) -> Iterator[DeliverySummary]:
+        query = members(workflow=workflow, outcome=outcome, run_id=run_id)
+        return self.pages(self._in_app("deliveries"), query)
+
+    @route
+    def get_delivery(self, delivery_id: str) -> Delivery:
+        return cast(Delivery, self.request("GET", self._in_app("deliveries", delivery_id)))
+
+    @route
+    def replay_delivery(self, delivery_id: str) -> DeliverySummary:
+        path = self._in_app("deliveries", delivery_id, "replay")
+        return cast(DeliverySummary, self.request("POST", path))
+
+    @route
+    def delete_delivery(self, delivery_id: str) -> None:
+        self.request("DELETE", self._in_app("deliveries", delivery_id))

@@ -1,0 +1,48 @@
+"""Repairs, one at a time or in bulk."""
+
+from typing import Any, TypedDict
+
+from foliot_sdk.replies.runs import Run
+
+
+class Repaired(TypedDict):
+    run: Run
+    willRun: list[str]
+
+
+class PauseState(TypedDict):
+    workflow: str
+    step: str
+    paused: bool
+
+
+class BulkJobSummary(TypedDict):
+    id: str
+    appId: str
+    action: str
+    status: str
+    total: int
+    done: int
+    succeeded: int
+    failed: int
+    reason: str | None
+    actor: str
+    dryRun: bool
+    perSecond: float | None
+    cancelled: dict[str, Any] | None
+    createdAt: str
+    endedAt: str | None
+
+
+class BulkJob(BulkJobSummary):
+    args: dict[str, Any]
+    filter: dict[str, Any] | None
+
+
+class BulkResult(TypedDict):
+    runId: str
+    status: str
+    willRun: list[str]
+    error: str | None
+    message: str | None
+    at: str

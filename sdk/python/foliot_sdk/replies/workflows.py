@@ -1,0 +1,27 @@
+"""Workflows and their versions."""
+
+from typing import Any, TypedDict
+
+
+class _WorkflowVersion(TypedDict):
+    id: str
+    version: int
+    triggerPath: str | None
+
+
+class Registration(_WorkflowVersion):
+    warnings: list[str]
+
+
+class WorkflowSummary(_WorkflowVersion):
+    description: str | None
+    pausedSteps: list[str]
+    nextRunAt: str | None
+
+
+class Workflow(WorkflowSummary):
+    latestVersion: int
+    createdAt: str
+    createdBy: str
+    definition: dict[str, Any]
+    source: str
