@@ -11,7 +11,7 @@ from foliot.common.logs import quoted
 from foliot.errors import StartupError
 from foliot.extensions.plugin_calls import report_failure, run_check
 from foliot.plugin import AuthMode, Delivery, Refused, Reply
-from foliot.workflows.model.workflow import CREDENTIAL_HEADERS
+from foliot.workflows.model.trigger import CREDENTIAL_HEADERS
 
 # A shorter secret turns up inside ordinary words, so it only counts where it stands alone.
 _DISTINCTIVE_LENGTH = 8

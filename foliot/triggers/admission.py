@@ -17,7 +17,7 @@ from foliot.store.triggers import dedup
 from foliot.web.wire import MAX_HEADER_BYTES
 from foliot.workflows.model.display import one_line
 from foliot.workflows.model.paths import MISSING
-from foliot.workflows.model.workflow import Dedup, Trigger
+from foliot.workflows.model.trigger import Dedup, Trigger
 
 TRIGGER_ACTOR = "trigger:webhook"
 

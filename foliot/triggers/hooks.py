@@ -13,7 +13,8 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.triggers import hooks, trigger_secrets
 from foliot.triggers.mounts import Mount, hook_address
 from foliot.triggers.secrets import open_secret
-from foliot.workflows.model.workflow import Trigger, Workflow
+from foliot.workflows.model.trigger import Trigger
+from foliot.workflows.model.workflow import Workflow
 
 _MAX_CACHED = 1024
 

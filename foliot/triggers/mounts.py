@@ -8,7 +8,8 @@ from foliot.errors import StartupError
 from foliot.extensions.trigger_auth import Verifier, secrets_from_environ
 from foliot.plugin import AuthMode
 from foliot.web.addresses import HOOKS, belongs_to_an_app, belongs_to_api
-from foliot.workflows.model.workflow import Trigger, Workflow
+from foliot.workflows.model.trigger import Trigger
+from foliot.workflows.model.workflow import Workflow
 
 if TYPE_CHECKING:  # `foliot validate` checks addresses, and starts faster without the store.
     from foliot.engine.catalog import Version

@@ -19,7 +19,7 @@ from foliot.workflows.model.display import one_line
 
 if TYPE_CHECKING:
     from foliot.plugin import AuthMode, Delivery
-    from foliot.workflows.model.workflow import Trigger
+    from foliot.workflows.model.trigger import Trigger
 
 _TIMEOUT_SECONDS = 30
 _MAX_REPLY_BYTES = 64 * 1024

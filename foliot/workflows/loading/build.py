@@ -7,8 +7,9 @@ rules have become stricter or a plugin has gone.
 from collections.abc import Mapping
 
 from foliot.common.jsontext import Json
+from foliot.workflows.loading.build_trigger import build_trigger
+from foliot.workflows.loading.written import as_list
 from foliot.workflows.model.conditions import OPERATORS, Condition
-from foliot.workflows.model.filters import FilterCondition, comparable_text
 from foliot.workflows.model.params import ParamsSchema
 from foliot.workflows.model.paths import Path
 from foliot.workflows.model.schedules import Schedule
@@ -16,14 +17,12 @@ from foliot.workflows.model.workflow import (
     KINDS_BESIDES_TASK,
     Child,
     Concurrency,
-    Dedup,
     Limit,
     Retry,
     SendSignal,
     Sleep,
     Step,
     StepKind,
-    Trigger,
     Wait,
     Workflow,
 )
@@ -57,16 +56,14 @@ def build_workflow(document: Mapping[str, Json]) -> Workflow:
             ParamsSchema(document["params_schema"]) if "params_schema" in document else None
         ),
         key=_optional_path(document, "key"),
-        trigger=_trigger(document["trigger"], document["id"]) if "trigger" in document else None,
+        labels={name: Path.parse(text) for name, text in document.get("labels", {}).items()},
+        trigger=build_trigger(document["trigger"], document["id"])
+        if "trigger" in document
+        else None,
         schedule=Schedule(**document["schedule"]) if "schedule" in document else None,
         concurrency=_concurrency(document["concurrency"]) if "concurrency" in document else None,
         document=document,
     )
-
-
-def as_list(value: Json) -> list[Json]:
-    """Wherever the file takes a list, one item may stand alone."""
-    return value if isinstance(value, list) else [value]
 
 
 def _step(workflow_id: str, name: str, spec: Mapping[str, Json], dependents: list[str]) -> Step:
@@ -139,21 +136,3 @@ def _optional_path(spec: Mapping[str, Json], key: str) -> Path | None:
 
 def _params_map(spec: Mapping[str, Json]) -> dict[str, Path]:
     return {name: Path.parse(text) for name, text in spec.get("params_map", {}).items()}
-
-
-def _trigger(spec: Mapping[str, Json], workflow_id: str) -> Trigger:
-    block = spec.get("filter", {"all": []})
-    dedup = spec.get("dedup")
-    return Trigger(
-        path=spec.get("path", f"/{workflow_id}"),
-        auth_mode=spec["auth"]["mode"],
-        auth_options={key: value for key, value in spec["auth"].items() if key != "mode"},
-        filter=tuple(map(_filter_condition, block.get("all", [block]))),
-        dedup=Dedup(**{**dedup, "id_from": Path.parse(dedup["id_from"])}) if dedup else None,
-        params_map=_params_map(spec),
-    )
-
-
-def _filter_condition(spec: Mapping[str, Json]) -> FilterCondition:
-    path = Path.header(spec["header"]) if "header" in spec else Path.parse(spec["path"])
-    return FilterCondition(path, tuple(map(comparable_text, as_list(spec["value"]))))

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from marshmallow import ValidationError, fields, validate
+from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
 from foliot.common.jsontext import Json
 from foliot.workflows.model.paths import InvalidPath, Path
 
 TEN_YEARS = 3653 * 24 * 3600
+MAX_LABELS = 8
 ADVICE = "advice"
 """In a field's metadata: what to say of a value that is of the wrong type."""
 
@@ -19,6 +20,24 @@ _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 def refuse(problem: str, advice: str = "") -> NoReturn:
     """A message's first line is shown before the line number, and the rest after it."""
     raise ValidationError(f"{problem}\n{advice}")
+
+
+class Block(Schema):
+    """A map with fixed keys."""
+
+    exactly_one_of: tuple[str, ...] = ()
+
+    def check(self, block: dict[str, Json]) -> None:
+        """Rules that span several keys. The block is as written, and may have other faults."""
+
+    @validates_schema(pass_original=True, skip_on_field_errors=False)
+    def _check_together(self, _: Json, block: Json, **__: Any) -> None:
+        if not isinstance(block, dict):
+            return
+        if self.exactly_one_of and len(block.keys() & self.exactly_one_of) != 1:
+            *others, last = map(repr, self.exactly_one_of)
+            refuse(f"must have exactly one of {', '.join(others)} or {last}")
+        self.check(block)
 
 
 class Typed(fields.Field[Json]):
@@ -72,6 +91,11 @@ def one_or_many(item: fields.Field[Any], *, required: bool = False) -> Either:
 def name(**kwargs: Any) -> fields.String:
     rule = "must be 1 to 64 of A-Z, a-z, 0-9, '_' and '-'"
     return fields.String(validate=validate.Regexp(r"[A-Za-z0-9_-]{1,64}\Z", error=rule), **kwargs)
+
+
+def labels(path: fields.String, **kwargs: Any) -> fields.Dict:
+    """A path for each label."""
+    return fields.Dict(name(), path, validate=validate.Length(1, MAX_LABELS), **kwargs)
 
 
 def choice(*choices: str) -> fields.String:

@@ -1,29 +1,29 @@
 """The keys of a workflow file and what each may hold."""
 
-from typing import Any, get_args
+from typing import get_args
 
-from marshmallow import INCLUDE, Schema, ValidationError, fields, validate, validates_schema
+from marshmallow import ValidationError, fields, validate
 
 from foliot.common.jsontext import Json
 from foliot.workflows.loading.checks.schedule import MAX_CRON_LENGTH
 from foliot.workflows.loading.fields import (
     ADVICE,
     TEN_YEARS,
-    Either,
+    Block,
     Typed,
-    check_header_name,
     child_path,
     choice,
+    labels,
     list_path,
     name,
     one_or_many,
     params_path,
     refuse,
-    request_path,
     seconds,
     step_path,
     whole_number,
 )
+from foliot.workflows.loading.trigger_rules import TriggerRules
 from foliot.workflows.model.conditions import OPERATORS
 from foliot.workflows.model.workflow import KINDS_BESIDES_TASK, TriggerRule
 
@@ -46,23 +46,7 @@ def _takers(other_kind: str | None) -> str:
     return f"tasks and {other_kind} steps" if other_kind else "tasks"
 
 
-class _Block(Schema):
-    exactly_one_of: tuple[str, ...] = ()
-
-    def check(self, block: dict[str, Json]) -> None:
-        """Rules that span several keys. The block is as written, and may have other faults."""
-
-    @validates_schema(pass_original=True, skip_on_field_errors=False)
-    def _check_together(self, _: Json, block: Json, **__: Any) -> None:
-        if not isinstance(block, dict):
-            return
-        if self.exactly_one_of and len(block.keys() & self.exactly_one_of) != 1:
-            *others, last = map(repr, self.exactly_one_of)
-            refuse(f"must have exactly one of {', '.join(others)} or {last}")
-        self.check(block)
-
-
-class ConditionRules(_Block):
+class ConditionRules(Block):
     exactly_one_of = OPERATORS
 
     class Meta:
@@ -78,21 +62,21 @@ class ConditionRules(_Block):
     exists = Typed("boolean")
 
 
-class RetryRules(_Block):
+class RetryRules(Block):
     max_attempts = whole_number(1, 1_000_000)
     backoff = choice("exponential", "fixed")
     base_delay_ms = whole_number(0, TEN_YEARS * 1000)
     max_delay_ms = whole_number(0, TEN_YEARS * 1000)
 
 
-class SleepRules(_Block):
+class SleepRules(Block):
     exactly_one_of = ("seconds", "until")
 
     seconds = seconds(zero=True)
     until = step_path()
 
 
-class WaitRules(_Block):
+class WaitRules(Block):
     signal = one_or_many(name(), required=True)
     fail_on = one_or_many(name())
     timeout_seconds = seconds()
@@ -103,19 +87,19 @@ class WaitRules(_Block):
             refuse("must have 'timeout_seconds' for 'on_timeout' to apply")
 
 
-class SignalRules(_Block):
+class SignalRules(Block):
     workflow = name(required=True)
     key = step_path(required=True)
     payload = step_path()
     name = name(required=True)
 
 
-class ChildRules(_Block):
+class ChildRules(Block):
     id = name(required=True)
     params_map = fields.Dict(values=child_path())
 
 
-class LimitRules(_Block):
+class LimitRules(Block):
     name = name()
     concurrency = whole_number(1, _MAX_AT_ONCE)
     per_second = Typed(
@@ -130,7 +114,7 @@ class LimitRules(_Block):
             refuse("must have 'concurrency', 'per_second' or both")
 
 
-class StepRules(_Block):
+class StepRules(Block):
     description = fields.String(allow_none=True)
     depends_on = one_or_many(fields.String())
     trigger_rule = choice(*get_args(TriggerRule))
@@ -169,61 +153,7 @@ class StepRules(_Block):
             raise ValidationError(problems)
 
 
-class AuthRules(_Block):
-    """The other keys are the mode's to judge."""
-
-    class Meta:
-        unknown = INCLUDE
-
-    mode = fields.Raw(required=True, allow_none=True)
-
-
-class FilterConditionRules(_Block):
-    exactly_one_of = ("header", "path")
-
-    header = fields.String(validate=check_header_name)
-    path = request_path()
-    value = one_or_many(Typed("string", "number", "boolean"), required=True)
-
-
-class FilterRules(_Block):
-    all = fields.List(
-        fields.Nested(FilterConditionRules), required=True, validate=validate.Length(1, 8)
-    )
-
-
-class DedupRules(_Block):
-    id_from = request_path(required=True)
-    ttl_minutes = whole_number(1, 10080)
-    on_missing_id = choice("skip", "reject")
-
-
-def is_single_condition(block: Json) -> bool:
-    keys = block.keys() if isinstance(block, dict) else set()
-    return "all" not in keys and bool(keys & {"header", "path", "value"})
-
-
-class TriggerRules(_Block):
-    type = fields.Raw(required=True, validate=validate.Equal("webhook"))
-    path = fields.String(
-        validate=[
-            validate.Length(max=256),
-            validate.Regexp(
-                r"(/(?!\.\.?(/|\Z))[A-Za-z0-9._~-]+)+\Z",
-                error="must be an address such as /orders/paid\nEach part follows a '/', is made "
-                "of A-Z, a-z, 0-9, '.', '_', '~' and '-', and is not '.' or '..'.",
-            ),
-        ]
-    )
-    auth = fields.Nested(AuthRules, required=True)
-    filter = Either(
-        is_single_condition, fields.Nested(FilterConditionRules), fields.Nested(FilterRules)
-    )
-    dedup = Either(lambda value: value is False, Typed("boolean"), fields.Nested(DedupRules))
-    params_map = fields.Dict(values=request_path())
-
-
-class ScheduleRules(_Block):
+class ScheduleRules(Block):
     cron = fields.String(
         required=True,
         validate=validate.Length(max=MAX_CRON_LENGTH),
@@ -234,17 +164,18 @@ class ScheduleRules(_Block):
     overlap = choice("skip", "allow")
 
 
-class ConcurrencyRules(_Block):
+class ConcurrencyRules(Block):
     key = params_path()
     limit = whole_number(1, _MAX_AT_ONCE)
     queue = choice("all", "latest")
 
 
-class WorkflowRules(_Block):
+class WorkflowRules(Block):
     id = name(required=True)
     description = fields.String(allow_none=True)
     params_schema = Typed("object", "boolean")
     key = params_path()
+    labels = labels(params_path())
     trigger = fields.Nested(TriggerRules)
     schedule = fields.Nested(ScheduleRules)
     concurrency = fields.Nested(ConcurrencyRules)

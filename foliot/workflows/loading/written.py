@@ -11,6 +11,11 @@ def as_map(value: Json) -> dict[str, Json]:
     return value if isinstance(value, dict) else {}
 
 
+def as_list(value: Json) -> list[Json]:
+    """Wherever the file takes a list, one item may stand alone."""
+    return value if isinstance(value, list) else [value]
+
+
 def items_at(value: Json, at: Location) -> Iterator[tuple[Location, Json]]:
     """Each item of a list, or the one that stands alone, with its location."""
     if isinstance(value, list):

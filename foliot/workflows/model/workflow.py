@@ -6,17 +6,15 @@ from typing import Literal
 
 from foliot.common.jsontext import Json
 from foliot.workflows.model.conditions import Condition
-from foliot.workflows.model.filters import FilterCondition
 from foliot.workflows.model.params import ParamsSchema
 from foliot.workflows.model.paths import Path
 from foliot.workflows.model.schedules import Schedule
+from foliot.workflows.model.trigger import Trigger
 
 StepKind = Literal["push", "pull", "sleep", "wait", "signal", "workflow"]
 KINDS_BESIDES_TASK: tuple[StepKind, ...] = ("sleep", "wait", "signal", "workflow")
 """Each is also the key that makes a step of that kind."""
 TriggerRule = Literal["all_success", "none_failed", "one_failed", "all_done"]
-CREDENTIAL_HEADERS = frozenset({"authorization", "proxy-authorization", "cookie"})
-"""Dropped from every delivery once it is verified, so no trigger can read them."""
 
 
 @dataclass(frozen=True)
@@ -98,24 +96,6 @@ class Concurrency:
     queue: Literal["all", "latest"] = "all"
 
 
-@dataclass(frozen=True)
-class Dedup:
-    id_from: Path
-    ttl_minutes: int = 60
-    on_missing_id: Literal["skip", "reject"] = "skip"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Trigger:
-    path: str
-    auth_mode: str
-    auth_options: Mapping[str, Json]
-    """The keys under `auth:` besides `mode`, as written."""
-    filter: tuple[FilterCondition, ...] = ()
-    dedup: Dedup | None = None
-    params_map: Mapping[str, Path]
-
-
 @dataclass(frozen=True, kw_only=True)
 class Workflow:
     id: str
@@ -127,6 +107,7 @@ class Workflow:
     has_push_steps: bool
     params_schema: ParamsSchema | None = None
     key: Path | None = None
+    labels: Mapping[str, Path] = field(default_factory=dict)
     trigger: Trigger | None = None
     schedule: Schedule | None = None
     concurrency: Concurrency | None = None

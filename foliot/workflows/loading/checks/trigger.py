@@ -16,7 +16,7 @@ from foliot.workflows.loading.tree import Node
 from foliot.workflows.loading.wording import as_written, not_one_of, schema_faults
 from foliot.workflows.loading.written import as_map, items_at, segments_of
 from foliot.workflows.model.display import one_line
-from foliot.workflows.model.workflow import CREDENTIAL_HEADERS
+from foliot.workflows.model.trigger import CREDENTIAL_HEADERS
 
 _AUTH = ("trigger", "auth")
 SECRET_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")

@@ -6,15 +6,17 @@ from foliot.workflows.loading.doubts.path_doubts import Paths
 from foliot.workflows.loading.doubts.schema_doubts import schema_doubts
 from foliot.workflows.loading.doubts.step_doubts import step_doubts
 from foliot.workflows.loading.doubts.trigger_doubts import trigger_doubts
-from foliot.workflows.loading.faults import Fault
+from foliot.workflows.loading.faults import Fault, Location
+from foliot.workflows.model.paths import Path
 from foliot.workflows.model.workflow import Workflow
 
 
 def doubts(workflow: Workflow) -> Iterator[Fault]:
     document, paths = workflow.document, Paths(workflow)
-    keys = {
+    keys: dict[Location, Path | None] = {
         ("key",): workflow.key,
         ("concurrency", "key"): workflow.concurrency.key if workflow.concurrency else None,
+        **{("labels", name): path for name, path in workflow.labels.items()},
     }
     for at, path in keys.items():
         if path and (doubt := paths.doubt(at, path)):

@@ -7,8 +7,7 @@ from functools import reduce
 from urllib.parse import unquote
 
 from foliot.common.jsontext import MAX_DEPTH, Json
-from foliot.workflows.loading.build import as_list
-from foliot.workflows.loading.written import as_map
+from foliot.workflows.loading.written import as_list, as_map
 from foliot.workflows.model.paths import Path
 
 _TYPE_NAMES = {

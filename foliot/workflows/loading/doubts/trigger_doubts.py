@@ -11,7 +11,7 @@ from foliot.workflows.loading.doubts.shapes import Shapes
 from foliot.workflows.loading.faults import Fault, Location
 from foliot.workflows.model.display import one_line
 from foliot.workflows.model.paths import Path
-from foliot.workflows.model.workflow import Trigger
+from foliot.workflows.model.trigger import Trigger
 
 _LIKE_A_PATTERN = re.compile(r"\*|^\^|^[\w./-]+( ?[,|] ?[\w./-]+)+$")
 _MAP = ("trigger", "params_map")
