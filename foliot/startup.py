@@ -11,6 +11,7 @@ from foliot.access.callers import Callers
 from foliot.access.secrets import instance
 from foliot.access.secrets.app_credentials import create_app
 from foliot.access.secrets.vault import Vault
+from foliot.access.sign_in import ways
 from foliot.common import environment, logs
 from foliot.egress.guard import Guard, build_guard
 from foliot.engine.catalog import Catalog
@@ -60,7 +61,7 @@ def check(settings: Settings, bind_hosts: Sequence[str]) -> Checked:
     )
     check_handler_url(settings, guard)
     files = read_files(settings, plugins)
-    for warning in secret_warnings(files):
+    for warning in (*secret_warnings(files), *ways.check(settings)):
         log.warning("%s", warning)
     instance.require_key_source(settings, single_machine=dialect.single_machine)
     return Checked(dialect, guard, files)
@@ -78,8 +79,6 @@ def prepare(settings: Settings, *, bind_hosts: Sequence[str]) -> Prepared:
             kept_in = settings.instance_dir / instance.OPERATOR_TOKEN_FILE
             print(f"Operator token (shown once, and kept in {kept_in}): {token}", flush=True)
         Callers(store, settings)
-        for warning in clerk_warnings(settings):
-            log.warning("%s", warning)
     return {"file_versions": versions}
 
 
@@ -101,10 +100,7 @@ def production_signs(settings: Settings, dialect: Dialect, bind_hosts: Sequence[
         signs.append(f"FOLIOT_ENV is {settings.env}")
     if dialect.is_remote:
         signs.append("its database is on another host")
-    clerk_keys = (settings.clerk_secret_key, settings.clerk_publishable_key)
-    if any(key and key.startswith(("sk_live_", "pk_live_")) for key in clerk_keys):
-        signs.append("it has a live Clerk key")
-    return signs
+    return signs + ways.production_signs(settings)
 
 
 def variable_warnings() -> Iterator[str]:
@@ -129,20 +125,6 @@ def secret_warnings(files: list[WorkflowFile]) -> Iterator[str]:
     triggers = filter(None, (file.workflow.trigger for file in files))
     names = {name for trigger in triggers for name in secret_names(trigger.auth_options).values()}
     return environment.damage_warnings({name: os.environ[name] for name in sorted(names)})
-
-
-def clerk_warnings(settings: Settings) -> Iterator[str]:
-    if settings.clerk_issuer is None:
-        if settings.clerk_secret_key or settings.clerk_publishable_key:
-            yield "FOLIOT_CLERK_ISSUER is not set, so no person can sign in."
-        return
-    if settings.clerk_secret_key is None:
-        yield "FOLIOT_CLERK_SECRET_KEY is not set, so no invitation can be accepted."
-    if not settings.clerk_authorized_parties:
-        yield (
-            "FOLIOT_CLERK_AUTHORIZED_PARTIES is not set, so a session token is accepted "
-            "whichever page of this Clerk instance it was made for."
-        )
 
 
 def check_handler_url(settings: Settings, guard: Guard) -> None:

@@ -1,32 +1,35 @@
 """Actors: who did something, as history records it. An operator token's name has no colon."""
 
 from collections.abc import Collection
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from foliot.store.db.transaction import Transaction
 from foliot.store.tenants import people
+from foliot.store.tenants.people import Identity
 
 ActorKind = Literal["user", "app", "operator"]
+
+IMPLIED_ISSUER = "clerk"
+"""An actor that names no issuer is of this one, whose subjects never hold a `#`."""
 
 _PERSON = "user:"
 _APP = "app:"
 
 
-class Session(NamedTuple):
-    clerk_id: str
-    id: str
-
-
-def of_person(clerk_id: str) -> str:
-    return _PERSON + clerk_id
+def of_person(who: Identity) -> str:
+    """An issuer is an address with no fragment, so the first `#` ends it."""
+    if who.issuer == IMPLIED_ISSUER:
+        return _PERSON + who.subject
+    return f"{_PERSON}{who.issuer}#{who.subject}"
 
 
 def of_app(app_id: str) -> str:
     return _APP + app_id
 
 
-def clerk_id_of(actor: str) -> str:
-    return actor.removeprefix(_PERSON)
+def identity_of(actor: str) -> Identity:
+    first, mark, rest = actor.removeprefix(_PERSON).partition("#")
+    return Identity(first, rest) if mark else Identity(IMPLIED_ISSUER, first)
 
 
 def kind(actor: str) -> ActorKind:
@@ -35,6 +38,9 @@ def kind(actor: str) -> ActorKind:
 
 def labels(tx: Transaction, actors: Collection[str]) -> dict[str, str]:
     """What to show for each: a person's name as it is now, or else the actor itself."""
-    names = people.names(tx, {clerk_id_of(actor) for actor in actors if kind(actor) == "user"})
-    named = {of_person(clerk_id): name for clerk_id, name in names.items()}
-    return {actor: named.get(actor) or actor for actor in actors}
+
+    def label(actor: str) -> str:
+        person = people.find(tx, identity_of(actor)) if kind(actor) == "user" else None
+        return (person.name if person else None) or actor
+
+    return {actor: label(actor) for actor in actors}

@@ -3,17 +3,15 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from foliot.access import actors
 from foliot.access.secrets import instance
+from foliot.access.sign_in import ways
 from foliot.errors import StartupError, Unauthenticated
 from foliot.settings import Settings
 from foliot.store.db.database import Store
 from foliot.store.tenants import apps
-
-if TYPE_CHECKING:
-    from foliot.access.sign_in.sessions import SignIn
 
 API_KEY_PREFIX = "fol_"
 
@@ -43,17 +41,11 @@ def hash_credential(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def _sign_in(store: Store, settings: Settings) -> "SignIn":
-    # A server without Clerk is spared the memory and start-up time of its libraries.
-    from foliot.access.sign_in.sessions import SignIn
-
-    return SignIn(store, settings)
-
-
 class Callers:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
-        self.sign_in = _sign_in(store, settings) if settings.clerk_issuer else None
+        turned_on = (way(store, settings) for way in ways.switched_on(settings))
+        self.ways = {way.issuer: way for way in turned_on}
         self.tokens: dict[str, Caller] = {}
         """By hash."""
         kinds: dict[CallerKind, Mapping[str, str]] = {
@@ -79,13 +71,13 @@ class Callers:
             app_id := self._store.read(lambda tx: apps.with_key_hash(tx, hashed))
         ):
             return Caller("app_key", actors.of_app(app_id), hashed, app_id)
-        if self.sign_in and (session := self.sign_in.tokens.verify(token)):
-            person_id = self.sign_in.person_id(session)
-            actor = actors.of_person(session.clerk_id)
-            return Caller("person", actor, session.id, person_id=person_id)
+        for way in self.ways.values():
+            if found := way.recognize(token):
+                session, person_id = found
+                actor = actors.of_person(session.who)
+                return Caller("person", actor, session.id, person_id=person_id)
         raise invalid_token()
 
     def look_for_invitations(self, person: Caller) -> None:
-        assert self.sign_in is not None, "nothing else makes a person"
-        session = actors.Session(actors.clerk_id_of(person.actor), person.credential)
-        self.sign_in.look_for_invitations(session)
+        who = actors.identity_of(person.actor)
+        self.ways[who.issuer].look_for_invitations(ways.Session(who, person.credential))

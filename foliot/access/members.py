@@ -70,4 +70,4 @@ def _end_ownership(tx: Transaction, workspace_id: str, member: Person) -> None:
             "This is the workspace's only owner. Make someone else an owner first.",
             code="last_owner",
         )
-    invitations.remove_from(tx, workspace_id, actors.of_person(member.clerk_id))
+    invitations.remove_from(tx, workspace_id, actors.of_person(people.identity_of(member)))

@@ -9,6 +9,7 @@ from peewee import Database
 from foliot import startup
 from foliot.access.secrets import instance
 from foliot.access.secrets.master_key import find_key
+from foliot.access.sign_in import ways
 from foliot.common import jsontext
 from foliot.common.environment import variable
 from foliot.common.findings import Finding
@@ -92,7 +93,7 @@ class _Doctor:
             startup.check_handler_url(settings, self._guard)
         given = [name for name in startup.VARIABLES if variable(name)]
         yield Finding("ok", ", ".join(given) or "all are at their defaults")
-        yield from _warnings(startup.clerk_warnings(settings))
+        yield from _warnings(ways.check(settings))
         if settings.no_dispatch:
             yield Finding("warning", "FOLIOT_NO_DISPATCH is set, so this server sends no tasks")
         if prefix := read_prefix():

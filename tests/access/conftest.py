@@ -10,7 +10,7 @@ from tests.support.local import Local
 
 def with_clerk(database, clerk):
     local = Local(database | clerk.environ)
-    local.services.callers.sign_in.api.clock = lambda: local.now / 1000
+    local.services.callers.ways["clerk"].provider.clock = lambda: local.now / 1000
     return closing(local)
 
 

@@ -4,7 +4,6 @@ import time
 import jwt
 import pytest
 
-from foliot.access.sign_in import clerk_api
 from tests.access.clerk import ABSENT, KEYS_PATH, SECRET_KEY
 from tests.access.teams import Person, Team
 
@@ -126,9 +125,9 @@ def test_an_outage_locks_no_member_out_and_only_delays_invitations(fresh, clerk,
     assert newcomer.get(f"{team.path}/members").status == 403
 
 
-def test_a_clerk_that_hangs_is_given_up_on(fresh, clerk, monkeypatch):
+def test_a_clerk_that_hangs_is_given_up_on(fresh, clerk):
     team, released = Team(fresh, clerk), threading.Event()
-    monkeypatch.setattr(clerk_api, "PATIENCE_SECONDS", 0.05)
+    fresh.services.callers.ways["clerk"].provider.patience_seconds = 0.05
     clerk.trouble = lambda request: (released.wait(30), (500, b"", {}))[1]
     assert team.owner.sign_in_again().roles() == {team.id: "owner"}
     released.set()

@@ -43,5 +43,5 @@ def test_a_publishable_key_with_no_host_leaves_clerk_out(caplog):
         "FOLIOT_CLERK_PUBLISHABLE_KEY": "pk_test_cut",
     }
     page = ConsolePage(Settings.from_environ(environ))
-    assert 'data-clerk-origin=""' in page.html("") and "unsafe" not in page.policy
+    assert "data-clerk" not in page.html("") and "unsafe" not in page.policy
     assert "FOLIOT_CLERK_PUBLISHABLE_KEY" in caplog.text

@@ -7,7 +7,7 @@ import pytest
 from foliot.engine.tasks import work
 from foliot.store.monitoring import alerts
 from foliot.store.runs import tasks
-from foliot.store.tenants import people
+from tests.access.clerk import Clerk, send_event
 from tests.api.bulk.jobs import Jobs
 from tests.maintenance.commands import connect, run, sqlite_file, write_fixture
 from tests.maintenance.every_state import (
@@ -92,7 +92,6 @@ def test_its_open_runs_finish(version, moves_to_postgres, sqlite, request):
         assert app.signing_secret().startswith("whsec_")
         repeat = local.deliver("/hooks/shop/in", {"id": "early"}, {"X-Token": HOOK_SECRET})
         assert repeat.expect(200)["status"] == "deduplicated"
-        assert local.store.read(lambda tx: people.is_deleted(tx, DELETED_ACCOUNT))
         [(untold, _)] = local.store.read(lambda tx: alerts.due(tx, 10)).troubles
         assert (untold.example_id, untold.example_message) == (named["failed"]["id"], AWKWARD)
 
@@ -111,6 +110,22 @@ def test_its_open_runs_finish(version, moves_to_postgres, sqlite, request):
 
         local.advance(24 * HOUR)
         assert local.pushed("tick")["workflow"] == "nightly"
+
+
+def test_its_people_are_who_they_were(version, sqlite):
+    write_fixture(sqlite_file(sqlite), version)
+    with Clerk() as clerk, closing(Local(sqlite | clerk.environ)) as local:
+        local.now = MADE_AT
+        deleted = clerk.sign_up(clerk_id=DELETED_ACCOUNT)
+        assert local.using(clerk.token(deleted)).get("/me").status == 401
+        [team] = [f"/workspaces/{w['id']}" for w in local.items("/workspaces") if w["memberCount"]]
+        [member], [invitation] = local.items(f"{team}/members"), local.items(f"{team}/invitations")
+        owner = clerk.sign_up(clerk_id=invitation["invitedBy"].removeprefix("user:"))
+        me = local.using(clerk.token(owner)).get("/me").expect(200)
+        assert (me["id"], me["workspaces"][0]["role"]) == (member["userId"], "owner")
+        # The invitation goes with its sender only if its recorded actor still names them.
+        send_event(local, "user.deleted", {"id": owner["id"]}).expect(204)
+        assert local.items(f"{team}/invitations") == []
 
 
 def test_migrating_it_gives_the_schema_of_a_new_database(version, sqlite, tmp_path):

@@ -1,1 +1,1 @@
-"""Signing people in."""
+"""Signing people in. Each way is one file, listed in `ways.py`; the other files serve them all."""

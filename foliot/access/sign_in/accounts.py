@@ -1,29 +1,44 @@
-"""Keeping the people here in step with their Clerk accounts."""
+"""Keeping the people here in step with their accounts at a provider."""
+
+from dataclasses import dataclass
 
 from foliot.access import actors
-from foliot.access.sign_in.clerk_api import Account
 from foliot.errors import Unauthenticated
 from foliot.store.db.transaction import Transaction
 from foliot.store.models.people import Person
 from foliot.store.tenants import invitations, memberships, people
+from foliot.store.tenants.people import Identity
+
+
+@dataclass(frozen=True)
+class Account:
+    """What a provider says of a person."""
+
+    who: Identity
+    name: str | None
+    verified_addresses: tuple[str, ...]
+    """The primary one first."""
+    updated_at: int
+    lists_addresses: bool = True
+    """False if the provider left the addresses out, which is not to say that there are none."""
 
 
 def account_deleted() -> Unauthenticated:
     return Unauthenticated("The account that this session belongs to was deleted.")
 
 
-def admit(tx: Transaction, clerk_id: str) -> str:
+def admit(tx: Transaction, who: Identity) -> str:
     """The person's id. A newcomer belongs to no workspace."""
     people.lock(tx)
-    if people.is_deleted(tx, clerk_id):
+    if people.is_deleted(tx, who):
         raise account_deleted()
-    return people.id_of(tx, clerk_id) or people.add(tx, clerk_id)
+    return people.id_of(tx, who) or people.add(tx, who)
 
 
 def refresh(tx: Transaction, account: Account) -> Person | None:
     """Take the name and email of someone who is already here, unless newer ones are known."""
     people.lock(tx)
-    person = people.with_clerk_id(tx, account.clerk_id)
+    person = people.find(tx, account.who)
     if person is not None and account.updated_at >= person.profile_at:
         email = next(iter(account.verified_addresses), None)
         people.update(
@@ -37,7 +52,7 @@ def refresh(tx: Transaction, account: Account) -> Person | None:
 
 
 def accept_invitations(tx: Transaction, account: Account) -> None:
-    """`account` is what Clerk's Backend API has just reported: never a webhook's copy."""
+    """`account` is what the provider has just answered, never a webhook's copy."""
     person = refresh(tx, account)
     if person is None:
         raise account_deleted()
@@ -49,17 +64,17 @@ def accept_invitations(tx: Transaction, account: Account) -> None:
             memberships.add(tx, invitation.workspace_id, person.id, invitation.role)
 
 
-def seems_invited(tx: Transaction, clerk_id: str) -> bool:
-    """By the addresses that were verified when Clerk was last asked."""
-    person = people.with_clerk_id(tx, clerk_id)
+def seems_invited(tx: Transaction, who: Identity) -> bool:
+    """By the addresses that were verified when the provider was last asked."""
+    person = people.find(tx, who)
     return bool(person and invitations.to_addresses(tx, person.address_digests.split()))
 
 
-def delete(tx: Transaction, clerk_id: str) -> None:
+def delete(tx: Transaction, who: Identity) -> None:
     """Even a workspace's only owner: the account is gone either way."""
     people.lock(tx)
-    people.mark_deleted(tx, clerk_id)
-    if person_id := people.id_of(tx, clerk_id):
+    people.mark_deleted(tx, who)
+    if person_id := people.id_of(tx, who):
         for workspace in memberships.workspaces_of(tx, person_id):
-            invitations.remove_from(tx, workspace.id, actors.of_person(clerk_id))
+            invitations.remove_from(tx, workspace.id, actors.of_person(who))
         people.remove(tx, person_id)

@@ -53,7 +53,7 @@ def change_role(workspace_id: str, user_id: str, body: dict[str, Any]) -> Respon
 
 @routes.declare("DELETE", MEMBER, GOVERN, {204: None}, errors=(409,))
 def remove_member(workspace_id: str, user_id: str) -> Response:
-    """Remove a member. Their Clerk account is left alone."""
+    """Remove a member. Their account at the provider is left alone."""
     by = caller()
     services().store.write(lambda tx: members.remove(tx, by, workspace_id, user_id))
     return no_content()

@@ -1,4 +1,4 @@
-"""People who sign in through Clerk, and how they come to belong to workspaces."""
+"""People who sign in, and how they come to belong to workspaces."""
 
 from peewee import BigIntegerField, CompositeKey, ForeignKeyField, TextField
 
@@ -11,17 +11,25 @@ ROLES = ("viewer", "operator", "owner")
 
 class Person(Table):
     id = TextField(primary_key=True)
-    clerk_id = TextField(unique=True)
+    issuer = TextField()
+    subject = TextField()
     name = EscapedTextField(null=True)
     email = EscapedTextField(null=True)
-    profile_at = BigIntegerField()  # Clerk's time of the name and email.
+    profile_at = BigIntegerField()  # When the name and email were true, by the provider's clock.
     address_digests = TextField()  # Space-separated; those last reported as verified.
+
+
+add_index(Person, "person_identity", "issuer subject", unique=True)
 
 
 class DeletedAccount(Table):
     """Keeps a session token that outlives its account from bringing the person back."""
 
-    clerk_id = TextField(primary_key=True)
+    issuer = TextField()
+    subject = TextField()
+
+    class Meta:
+        primary_key = CompositeKey("issuer", "subject")
 
 
 class Membership(Table):

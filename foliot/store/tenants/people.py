@@ -1,14 +1,22 @@
 """People, and the accounts that are gone."""
 
-from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 from foliot.store.db.text import escape
 from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.models.people import DeletedAccount, Membership, Person
 from foliot.store.tenants.listing import new_id
 
-_BY_CLERK_ID = Statement("SELECT id FROM person WHERE clerk_id = :clerk_id")
+_BY_IDENTITY = Statement("SELECT id FROM person WHERE issuer = :issuer AND subject = :subject")
+
+
+class Identity(NamedTuple):
+    """Who a person is. An address never is: it can change hands, or be at two providers."""
+
+    issuer: str
+    """The provider that vouches for them."""
+    subject: str
+    """That provider's id for them, which means nothing at any other."""
 
 
 def lock(tx: Transaction) -> None:
@@ -19,8 +27,8 @@ def lock(tx: Transaction) -> None:
     tx.lock("people")
 
 
-def id_of(tx: Transaction, clerk_id: str) -> str | None:
-    row = tx.one(_BY_CLERK_ID, clerk_id=clerk_id)
+def id_of(tx: Transaction, who: Identity) -> str | None:
+    row = tx.one(_BY_IDENTITY, **who._asdict())
     return row[0] if row else None
 
 
@@ -28,18 +36,17 @@ def get(tx: Transaction, person_id: str | None) -> Person | None:
     return tx.get(Person, Person.id == escape(person_id))
 
 
-def with_clerk_id(tx: Transaction, clerk_id: str) -> Person | None:
-    return tx.get(Person, Person.clerk_id == clerk_id)
+def find(tx: Transaction, who: Identity) -> Person | None:
+    return tx.get(Person, Person.issuer == who.issuer, Person.subject == who.subject)
 
 
-def names(tx: Transaction, clerk_ids: Collection[str]) -> dict[str, str | None]:
-    query = Person.select(Person.clerk_id, Person.name).where(Person.clerk_id.in_(list(clerk_ids)))
-    return dict(tx.select(query.tuples()))
+def identity_of(person: Person) -> Identity:
+    return Identity(person.issuer, person.subject)
 
 
-def add(tx: Transaction, clerk_id: str) -> str:
+def add(tx: Transaction, who: Identity) -> str:
     return tx.create(
-        Person, id=new_id("person"), clerk_id=clerk_id, profile_at=0, address_digests=""
+        Person, id=new_id("person"), **who._asdict(), profile_at=0, address_digests=""
     ).id
 
 
@@ -52,9 +59,10 @@ def remove(tx: Transaction, person_id: str) -> None:
     tx.change(Person.delete().where(Person.id == person_id))
 
 
-def is_deleted(tx: Transaction, clerk_id: str) -> bool:
-    return tx.get(DeletedAccount, DeletedAccount.clerk_id == clerk_id) is not None
+def is_deleted(tx: Transaction, who: Identity) -> bool:
+    same = (DeletedAccount.issuer == who.issuer, DeletedAccount.subject == who.subject)
+    return tx.get(DeletedAccount, *same) is not None
 
 
-def mark_deleted(tx: Transaction, clerk_id: str) -> None:
-    tx.change(DeletedAccount.insert(clerk_id=clerk_id).on_conflict_ignore())
+def mark_deleted(tx: Transaction, who: Identity) -> None:
+    tx.change(DeletedAccount.insert(**who._asdict()).on_conflict_ignore())
