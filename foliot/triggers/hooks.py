@@ -1,6 +1,6 @@
 """Workflows registered through the API, which answer under /hooks with their app's secrets."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 
 from foliot.access.secrets.vault import CannotOpen, Vault
@@ -11,8 +11,10 @@ from foliot.plugin import AuthMode
 from foliot.store.db.database import Store
 from foliot.store.db.transaction import Transaction
 from foliot.store.triggers import hooks, trigger_secrets
+from foliot.triggers.collisions import collisions
 from foliot.triggers.mounts import Mount, hook_address
 from foliot.triggers.secrets import open_secret
+from foliot.web.addresses import HOOKS
 from foliot.workflows.model.trigger import Trigger
 from foliot.workflows.model.workflow import Workflow
 
@@ -114,23 +116,36 @@ class Hooks:
         return self._store.read(read)
 
 
-def require_free_address(tx: Transaction, app_id: str, workflow: Workflow) -> None:
-    if workflow.trigger is None:
-        return
-    address = hook_address(app_id, workflow.trigger)
-    owner = hooks.owner(tx, address)
-    if owner not in (None, workflow.id):
-        raise Conflict(
-            f"path collision on '{address}' — workflow '{workflow.id}' conflicts with '{owner}'. "
-            "Give one of them another trigger path.",
-            code="path_collision",
-        )
+def require_free_addresses(
+    tx: Transaction,
+    catalog: Catalog,
+    app_id: str,
+    workflows: Sequence[Workflow],
+    deleted: Collection[str] = (),
+) -> None:
+    """Judge the app's addresses as they will be with these workflows mounted, and those deleted.
+
+    The caller holds the lock on the app's workflows.
+    """
+    leaving = {*deleted, *(workflow.id for workflow in workflows)}
+    addresses = {hook_address(app_id, each.trigger) for each in workflows if each.trigger}
+    staying = [
+        catalog.version(tx, hook.version_id).workflow
+        for address in sorted(addresses)
+        for hook in hooks.at(tx, address)
+        if hook.workflow not in leaving
+    ]
+    advice = ". Give one of them another trigger path, or let both say 'shared: true'."
+    for problem in collisions([*staying, *workflows], HOOKS + app_id, advice):
+        raise Conflict(problem, code="path_collision")
 
 
-def remount(tx: Transaction, version: Version) -> None:
-    """Put this version in the place of whichever of its workflow answered before."""
-    app_id, workflow = version.app_id, version.workflow
-    hooks.remove(tx, app_id, workflow.id)
-    if trigger := workflow.trigger:
-        names = secret_names(trigger.auth_options).values()
-        hooks.add(tx, app_id, workflow.id, version.id, hook_address(app_id, trigger), names)
+def remount(tx: Transaction, *versions: Version) -> None:
+    """Put each version in the place of whichever of its workflow answered before."""
+    for version in versions:
+        hooks.remove(tx, version.app_id, version.workflow.id)
+    for version in versions:
+        app_id, workflow = version.app_id, version.workflow
+        if trigger := workflow.trigger:
+            names = secret_names(trigger.auth_options).values()
+            hooks.add(tx, app_id, workflow.id, version.id, hook_address(app_id, trigger), names)

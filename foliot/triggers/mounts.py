@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from foliot.errors import StartupError
 from foliot.extensions.trigger_auth import Verifier, secrets_from_environ
 from foliot.plugin import AuthMode
+from foliot.triggers.collisions import collisions
 from foliot.web.addresses import HOOKS, belongs_to_an_app, belongs_to_api
 from foliot.workflows.model.trigger import Trigger
 from foliot.workflows.model.workflow import Workflow
@@ -39,12 +40,13 @@ def hook_address(app_id: str, trigger: Trigger) -> str:
 
 
 def check_addresses(workflows: Iterable[Workflow], *, listen_only: bool) -> None:
-    if problems := list(_address_problems(workflows, listen_only)):
+    """For workflow files."""
+    workflows = list(workflows)
+    if problems := [*_address_problems(workflows, listen_only), *collisions(workflows)]:
         raise StartupError("\n".join(problems))
 
 
 def _address_problems(workflows: Iterable[Workflow], listen_only: bool) -> Iterator[str]:
-    owners: dict[str, str] = {}
     for workflow in workflows:
         if workflow.trigger is None:
             continue
@@ -59,11 +61,6 @@ def _address_problems(workflows: Iterable[Workflow], listen_only: bool) -> Itera
                 f"workflow '{workflow.id}' cannot answer at '{path}': addresses of the form "
                 "/hooks/APP/PATH belong to workflows registered through the API. "
                 "Give its trigger another path."
-            )
-        elif owners.setdefault(path, workflow.id) != workflow.id:
-            yield (
-                f"path collision on '{path}' — workflow '{workflow.id}' "
-                f"conflicts with '{owners[path]}'"
             )
 
 

@@ -26,7 +26,7 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.flow import pauses, schedules
 from foliot.store.tenants import workflows
 from foliot.store.triggers import hooks
-from foliot.triggers.hooks import remount, require_free_address
+from foliot.triggers.hooks import remount, require_free_addresses
 from foliot.triggers.mounts import hook_address
 
 routes = Routes("workflows", __name__)
@@ -80,7 +80,7 @@ def register_workflow(app_id: str, workflow_id: str) -> Response:
         if not repeats_a_file:
             if secrets_fault:
                 raise secrets_fault
-            require_free_address(tx, app_id, workflow)
+            require_free_addresses(tx, shared.engine.catalog, app_id, [workflow])
         version, is_new = shared.engine.catalog.register(tx, app_id, workflow, source, actor)
         if not repeats_a_file:
             remount(tx, version)

@@ -39,9 +39,10 @@ def find(tx: Transaction, address: str) -> Found | None:
     return Found(rows[0][0], rows[0][1], secrets)
 
 
-def owner(tx: Transaction, address: str) -> str | None:
-    hook = tx.get(Hook, Hook.address_digest == digest(address))
-    return hook.workflow if hook else None
+def at(tx: Transaction, address: str) -> list[Hook]:
+    return tx.select(
+        Hook.select().where(Hook.address_digest == digest(address)).order_by(Hook.workflow)
+    )
 
 
 def version_id(tx: Transaction, app_id: str, workflow: str) -> int | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from foliot.common.jsontext import Json
+from foliot.plugin import Reply
 from foliot.workflows.model.filters import FilterCondition
 from foliot.workflows.model.paths import Path
 
@@ -20,11 +21,38 @@ class Dedup:
 
 
 @dataclass(frozen=True, kw_only=True)
+class FollowUp:
+    """A later event about runs that exist, which signals or cancels them."""
+
+    filter: tuple[FilterCondition, ...]
+    match: Mapping[str, Path]
+    """Where the delivery has the value of each label."""
+    signal: str | None
+    """None for a cancel."""
+    payload: Path | None = None
+    keep_minutes: int = 0
+
+
+@dataclass(frozen=True)
+class Manners:
+    """How the sender insists on being treated. What is None is left to the auth mode."""
+
+    reply: Reply | None = None
+    refusal_status: int | None = None
+    media_types: frozenset[str] = frozenset()
+    """Read as JSON, besides those of the mode."""
+    url_check: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Trigger:
     path: str
+    shared: bool = False
     auth_mode: str
     auth_options: Mapping[str, Json]
     """The keys under `auth:` besides `mode`, as written."""
+    manners: Manners = Manners()
     filter: tuple[FilterCondition, ...] = ()
     dedup: Dedup | None = None
     params_map: Mapping[str, Path]
+    follow_ups: tuple[FollowUp, ...] = ()
