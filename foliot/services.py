@@ -21,13 +21,14 @@ from foliot.egress.client import HandlerClient
 from foliot.egress.guard import build_guard
 from foliot.engine import topics
 from foliot.engine.core import Engine
+from foliot.engine.kinds.table import KINDS
 from foliot.engine.tasks.claims import Claims
 from foliot.extensions.registry import Plugins, load_plugins
 from foliot.fairness.budget import Budget, WaitingBudget
 from foliot.fairness.owners import Owner
 from foliot.fairness.parsing import Parsing
 from foliot.monitoring.alerts import posting
-from foliot.monitoring.alerts.finding import Lookout
+from foliot.monitoring.alerts.finding import FindAlerts
 from foliot.monitoring.metrics import Metrics
 from foliot.settings import Settings
 from foliot.startup import Prepared
@@ -61,7 +62,7 @@ class Services:
         self.store = store = Store(dialect or dialect_for(settings), clock)
         self.vault = instance.open_vault(settings, store)
         self.callers = Callers(store, settings)
-        self.engine = engine = Engine()
+        self.engine = engine = Engine(KINDS, settings.max_pushes)
         self.parsing = Parsing()
         file_mounts = store.read(partial(self._file_mounts, prepared))
         self.receiver = Receiver(
@@ -89,10 +90,9 @@ class Services:
             self._watchers.spawn(watcher.run_for_ever)
         if self.settings.no_dispatch:
             return
-        slots = self.settings.max_pushes
-        client = HandlerClient(self.guard, slots)
+        client = HandlerClient(self.guard, self.settings.max_pushes)
         open_secret = partial(open_signing_secret, self.vault)
-        sender = Sender(self.store, self.engine, client, open_secret, slots, self.parsing)
+        sender = Sender(self.store, self.engine, client, open_secret, self.parsing)
         self._dispatcher = Dispatcher(self.store, self.engine, sender, *self._housekeeping())
         self._dispatcher.start()
 
@@ -130,7 +130,7 @@ class Services:
         ]
         if url := self.settings.alert_url:
             client = HandlerClient(posting.GUARD, 1)
-            duties += [Lookout(self.store), posting.Alerts(self.store, url, client)]
+            duties += [FindAlerts(self.store), posting.Alerts(self.store, url, client)]
         return duties
 
     def _file_mounts(self, prepared: Prepared, tx: Transaction) -> dict[str, Mount]:

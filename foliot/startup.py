@@ -15,6 +15,7 @@ from foliot.access.sign_in import ways
 from foliot.common import environment, logs
 from foliot.egress.guard import Guard, build_guard
 from foliot.engine.catalog import Catalog
+from foliot.engine.kinds.table import KINDS
 from foliot.errors import Conflict, StartupError
 from foliot.extensions.registry import Plugins, load_plugins
 from foliot.extensions.trigger_auth import secret_names
@@ -169,7 +170,7 @@ def _register(
             raise StartupError(f"--app (FOLIOT_APP): {taken} Choose another name.") from None
     if settings.handler_url:
         apps.update(tx, settings.app, handler_url=settings.handler_url)
-    catalog = Catalog()
+    catalog = Catalog(KINDS)
     return [
         catalog.register(tx, settings.app, file.workflow, source_text(file.source), FILE_ACTOR)[
             0

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from foliot.common.clock import MINUTE
-from foliot.engine.tasks.work import TaskFault
+from foliot.engine.tasks.visits import TaskFault
 from foliot.errors import Unavailable
 from foliot.store.db.database import Store
 from foliot.store.db.transaction import Transaction

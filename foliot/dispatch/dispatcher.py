@@ -6,7 +6,7 @@ import gevent
 from gevent.pool import Group
 
 from foliot.dispatch.duties.child_params import ParamsChecks
-from foliot.dispatch.duties.concurrency import Queues
+from foliot.dispatch.duties.concurrency import ConcurrencyQueues
 from foliot.dispatch.duties.pauses import Pauses
 from foliot.dispatch.duties.schedules import Schedules
 from foliot.dispatch.duties.timers import Timers
@@ -14,7 +14,6 @@ from foliot.dispatch.duty import Duty
 from foliot.dispatch.pushing.due_pushes import Pushes
 from foliot.dispatch.pushing.rescue import Rescue
 from foliot.dispatch.pushing.sender import Sender
-from foliot.dispatch.pushing.slots import Outlet
 from foliot.engine import topics
 from foliot.engine.core import Engine
 from foliot.errors import Unavailable
@@ -22,10 +21,10 @@ from foliot.store.db.database import Store
 from foliot.store.db.wakeups import POLL_SECONDS
 
 
-def duties_of_runs(store: Store, engine: Engine, outlet: Outlet) -> list[Duty]:
-    """All that move runs on by themselves."""
-    others = (Timers, Queues, Schedules, ParamsChecks, Pauses)
-    return [*(kind(store, engine) for kind in others), Pushes(store, engine, outlet)]
+def duties_of_runs(store: Store, engine: Engine) -> list[Duty]:
+    """The duties that move runs on. A server loops over each; the fixture ticks them in turn."""
+    duties = (Timers, ConcurrencyQueues, Schedules, ParamsChecks, Pauses, Pushes)
+    return [duty(store, engine) for duty in duties]
 
 
 class Dispatcher:
@@ -33,8 +32,8 @@ class Dispatcher:
         self._store = store
         self._engine = engine
         self._sender = sender
-        self._rescue = Rescue(store, engine, sender)
-        self._duties = [*duties_of_runs(store, engine, sender), *more_duties]
+        self._rescue = Rescue(store, engine)
+        self._duties = [*duties_of_runs(store, engine), *more_duties]
         self._working = Group()
         self._heartbeat = Group()
 
@@ -46,13 +45,13 @@ class Dispatcher:
 
     def begin_stop(self) -> None:
         """Take on nothing new. The heartbeat goes on while pushes are in flight."""
-        self._engine.outlet = None
+        self._engine.outlet.close()
         self._working.kill(block=False)
 
     def stop(self, grace_seconds: float) -> None:
         self.begin_stop()
         self._working.join()
-        self._engine.outlet = None
+        self._engine.outlet.close()
         with suppress(Unavailable):
             # A commit that was under way may yet have leased something.
             self._store.write(lambda tx: None)
@@ -63,12 +62,12 @@ class Dispatcher:
             self._store.write(self._rescue.resign)
 
     def _open_outlet(self) -> None:
-        """A push held by a process that has no heartbeat would be rescued at once."""
+        """The first heartbeat comes first, or other processes would take this one's pushes back."""
         while True:
             try:
                 self._store.write(self._rescue.beat)
                 break
             except Unavailable:
                 gevent.sleep(POLL_SECONDS)
-        self._engine.outlet = self._sender
+        self._engine.outlet.open(self._sender.send)
         self._store.wakeups.wake(topics.PUSHES)

@@ -11,14 +11,14 @@ from foliot.common.clock import SECOND
 from foliot.dispatch.bad_rows import MOST_CONTAINED, report_and_postpone, write_tracing_faults
 from foliot.engine.core import Engine
 from foliot.engine.tasks.turns import Turns
-from foliot.engine.tasks.work import TaskFault
+from foliot.engine.tasks.visits import TaskFault
 from foliot.errors import Unavailable
 from foliot.fairness.owners import current_owner, outside_any_app
 from foliot.store.db.database import Store
 from foliot.store.db.dialect import Row
 from foliot.store.db.transaction import Transaction
 from foliot.store.db.wakeups import POLL_SECONDS
-from foliot.store.flow.due_work import Queue
+from foliot.store.flow.due_work import DueWork
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class Duty(ABC):
 
 
 class EngineDuty(Duty):
-    """A duty whose tick is one write that waits for no lock."""
+    """A duty whose tick is one write, which skips rows that another process has locked."""
 
     def __init__(self, store: Store, engine: Engine) -> None:
         super().__init__(store)
@@ -77,21 +77,21 @@ class EngineDuty(Duty):
         return write_tracing_faults(self.store, self.work)
 
 
-class QueueDuty(EngineDuty):
-    """Works through what is due in one queue, in turns."""
+class TurnsDuty(EngineDuty):
+    """Works through one kind of due work, with apps and workflows taking turns."""
 
-    queue: ClassVar[Queue]
+    due: ClassVar[DueWork]
 
     def __init__(self, store: Store, engine: Engine) -> None:
         super().__init__(store, engine)
-        self._turns = Turns(self.queue, engine.owners)
+        self._turns = Turns(self.due, engine.owners)
 
     @abstractmethod
     def serve(self, tx: Transaction, row: Row) -> bool:
         """False if it could do nothing, because another process is at it."""
 
     def work(self, tx: Transaction) -> float:
-        heads, has_moved = self.queue.earliest_heads(tx), False
+        heads, has_moved = self.due.earliest_heads(tx), False
         most = self.store.batch_size(MOST_CONTAINED)
         for turn in islice(self._turns.order(tx, heads, most), most):
             has_moved |= self.serve(tx, turn.row)

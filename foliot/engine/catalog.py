@@ -7,11 +7,11 @@ from itertools import chain
 from foliot.common import jsontext
 from foliot.common.logs import quoted
 from foliot.engine import topics
+from foliot.engine.run.kind import Kinds
 from foliot.errors import NotFound
 from foliot.store.db.text import digest
 from foliot.store.db.transaction import Transaction
-from foliot.store.flow import concurrency, schedules
-from foliot.store.flow import limits as gates
+from foliot.store.flow import concurrency, limits, schedules
 from foliot.store.runs.records import RunRecord
 from foliot.store.tenants import workflows as rows
 from foliot.workflows.loading.build import build_workflow
@@ -33,7 +33,8 @@ def no_such_workflow(name: str) -> NotFound:
 
 
 class Catalog:
-    def __init__(self) -> None:
+    def __init__(self, kinds: Kinds) -> None:
+        self.kinds = kinds
         self._versions: dict[int, Version] = {}
 
     def version(self, tx: Transaction, version_id: int) -> Version:
@@ -72,7 +73,7 @@ class Catalog:
         return own
 
     def concurrency_in_force(self, tx: Transaction, run: RunRecord) -> int:
-        """How many runs of this run's queue may be under way. As for a limit."""
+        """How many runs of this run's queue may be under way. The latest version decides."""
         own = self.version(tx, run.version_id).workflow.concurrency
         latest = self._latest_of(tx, run).concurrency
         rule = latest if latest and (own is None or own.key == latest.key) else own
@@ -132,11 +133,11 @@ class Catalog:
 
 def _apply_numbers(tx: Transaction, app_id: str, workflow: Workflow) -> None:
     """Whatever waits under an earlier version's limits or concurrency is judged again at once."""
-    limits = {spec.limit.name: spec.limit for spec in workflow.steps.values() if spec.limit}
-    for name, limit in sorted(limits.items()):
-        gates.change_numbers(tx, gates.lane_of(app_id, name), limit.concurrency, limit.per_second)
+    by_name = {spec.limit.name: spec.limit for spec in workflow.steps.values() if spec.limit}
+    for name, limit in sorted(by_name.items()):
+        limits.change_numbers(tx, limits.id_of(app_id, name), limit.concurrency, limit.per_second)
         tx.announce(topics.PUSHES)
         tx.announce(topics.PULLS)
     if workflow.concurrency:
         concurrency.hasten_workflow(tx, app_id, workflow.id)
-        tx.announce(topics.QUEUES)
+        tx.announce(topics.CONCURRENCY)

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from foliot.common.clock import SECOND
 from foliot.engine.catalog import Catalog
 from foliot.engine.repairs import actions, replan
-from foliot.engine.run.rows import place_lane
+from foliot.engine.run.rows import limit_of_place
 from foliot.engine.run.run import Run
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import concurrency, limits
@@ -58,7 +58,7 @@ def settle(tx: Transaction, catalog: Catalog, queue: str, edit: Edit) -> bool:
 
 def _is_vacated(tx: Transaction, place: Place) -> bool:
     """A cancelled run keeps its place while an attempt of its is still out."""
-    busy_until = limits.busy_until(tx, place_lane(place.id))
+    busy_until = limits.busy_until(tx, limit_of_place(place.id))
     if busy_until is not None:
         concurrency.update(tx, place.id, due_at=min(busy_until, tx.now + SECOND))
     return busy_until is None

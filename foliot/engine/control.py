@@ -10,7 +10,6 @@ from foliot.common.logs import quoted
 from foliot.engine import topics
 from foliot.engine.catalog import no_such_workflow
 from foliot.engine.core import NO_HANDLER, Engine
-from foliot.engine.kinds import wait
 from foliot.engine.repairs import actions
 from foliot.engine.repairs.actions import Intervention
 from foliot.engine.run import transitions
@@ -19,7 +18,7 @@ from foliot.errors import Conflict, Invalid, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import pauses
 from foliot.store.runs import family, purging, signals
-from foliot.store.runs.records import RunRecord
+from foliot.store.runs.records import RunRecord, StepRecord
 from foliot.store.tenants import workflows
 from foliot.store.triggers import erasures
 
@@ -87,7 +86,7 @@ class Control:
     ) -> None:
         """Whatever it refuses, it refuses before it changes anything."""
         tx, record = self.tx, run.record
-        awaited = wait.awaited_names(run)
+        awaited = {name for spec in run.workflow.steps.values() for name in spec.signals}
         if name not in awaited:
             known = f"they wait for: {', '.join(sorted(awaited))}" if awaited else "none waits"
             problem = f"no step of this run waits for {quoted(name)}; {known}"
@@ -96,7 +95,7 @@ class Control:
         if idempotency_key and signals.was_sent(tx, record.id, name, idempotency_key):
             return
         run.act("signal")
-        taker = wait.first_waiting_for(run, name)
+        taker = _first_waiting_for(run, name)
         if taker is None and signals.count_stored(tx, record.id) >= MAX_STORED_SIGNALS:
             raise Conflict(
                 f"The run holds {MAX_STORED_SIGNALS} signals that no step has taken, "
@@ -106,7 +105,7 @@ class Control:
         self.by.note(run, "signal_received", signal=name)
         signals.add(tx, record.id, record.last_event, name, payload, idempotency_key)
         if taker is not None:
-            wait.take_signal(run, taker)
+            run.kind(taker).take_signal(run, taker)
 
     def purge(self, record: RunRecord, deliveries: bool = False) -> list[str]:
         transitions.after_run_action(record.status, "purge")
@@ -129,7 +128,7 @@ class Control:
         # Nothing is leased here, so that a dry run and the real one leave the same run.
         with self.engine.editing(self.tx, record, push=False) as run:
             will_run = repair(run)
-            needs_handler = any(run.workflow.steps[name].kind == "push" for name in will_run)
+            needs_handler = any(run.workflow.steps[name].dispatch == "push" for name in will_run)
             if needs_handler and self.engine.lacks_handler(self.tx, run):
                 raise Conflict(
                     f"The run could not go on: {NO_HANDLER}. Set one first.", code="no_handler"
@@ -156,8 +155,16 @@ class Control:
         for version_id in version_ids:
             if spec := self.engine.catalog.version(self.tx, version_id).workflow.steps.get(step):
                 kind = spec.kind
-                if kind in ("push", "pull"):
+                if spec.dispatch:
                     return
         if kind is None:
             raise NotFound(f"The workflow has no step {quoted(step)}.", code="step_not_found")
         raise Invalid.field("step", f"'{step}' is a {kind} step, and only tasks can be paused")
+
+
+def _first_waiting_for(run: Run, signal: str) -> StepRecord | None:
+    """The step or item that has waited longest for a signal of this name."""
+    specs = (spec for spec in run.workflow.steps.values() if signal in spec.signals)
+    found = (run.kinds[spec.kind].waiting_for(run, spec.name, signal) for spec in specs)
+    waiting = [each for each in found if each]
+    return min(waiting, key=lambda each: each[0])[1] if waiting else None

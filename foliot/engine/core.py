@@ -10,13 +10,14 @@ from foliot.common.ids import new_uuid
 from foliot.common.jsontext import Json
 from foliot.engine import concurrency
 from foliot.engine.catalog import Catalog, Version
+from foliot.engine.outlet import Outlet, Push
 from foliot.engine.params_checks import Checks
 from foliot.engine.repairs import descendants
 from foliot.engine.run import attempts, flow, scope, sizes
-from foliot.engine.run import task_body as tasks
+from foliot.engine.run.kind import Kinds
 from foliot.engine.run.run import SMALL_WORKFLOW, Run
 from foliot.engine.run.saving import MAX_PUSH_SECONDS, StoredRun
-from foliot.engine.run.task_body import Outlet, Push, Started
+from foliot.engine.run.task_body import Started, started, task_body
 from foliot.errors import Invalid, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs import runs, steps
@@ -69,11 +70,11 @@ def no_such_run() -> NotFound:
 
 
 class Engine:
-    def __init__(self) -> None:
-        self.catalog = Catalog()
+    def __init__(self, kinds: Kinds, push_slots: int) -> None:
+        self.catalog = Catalog(kinds)
         self.checks = Checks()
         self.owners = Owners()
-        self.outlet: Outlet | None = None
+        self.outlet = Outlet(push_slots)
 
     def start(self, tx: Transaction, new: NewRun) -> tuple[RunRecord, bool]:
         """Returns the run, and whether it is new rather than the holder of the idempotency key."""
@@ -123,7 +124,7 @@ class Engine:
     def reading_ahead(
         self, tx: Transaction, run_ids: Sequence[int], *, wait: bool = True
     ) -> Iterator[None]:
-        """Lock and read runs that the block will edit, with two waits and not two for each."""
+        """Lock and read together the runs that the block will edit, to save round trips."""
         if len(run_ids) > 1 and not tx.is_tracing_fault:
             versions = runs.lock_ahead(tx, dict.fromkeys(run_ids), wait=wait)
             small = [
@@ -145,7 +146,7 @@ class Engine:
         self._save(tx, stored, push=push)
 
     def started(self, tx: Transaction, run: Run, step: StepRecord) -> Started:
-        return tasks.started(run, step, self.catalog.version(tx, run.record.version_id).number)
+        return started(run, step, self.catalog.version(tx, run.record.version_id).number)
 
     def task_body(self, tx: Transaction, task: Started) -> bytes | None:
         """None if a repair has ended the attempt since it started."""
@@ -156,13 +157,13 @@ class Engine:
         step = run.step(task.ref.name, task.ref.item)
         if step.task is None or step.task.token != task.token:
             return None
-        return tasks.task_body(run, step, self.catalog.version(tx, run.record.version_id).number)
+        return task_body(run, step, self.catalog.version(tx, run.record.version_id).number)
 
     def settle(self, tx: Transaction, queue: str, *, push: bool = True) -> bool:
         return concurrency.settle(tx, self.catalog, queue, partial(self.editing, tx, push=push))
 
     def settled(self, tx: Transaction, run: Run, *, push: bool) -> RunRecord:
-        """A saved run, after a try at the queue that it has joined, so that a reply can tell."""
+        """Let a saved run through its concurrency queue if there is room, so the reply is true."""
         # A child's parent is still being edited, and might be in that queue. A duty will do it.
         if run.queue_joined is None or run.record.parent is not None:
             return run.record
@@ -172,7 +173,7 @@ class Engine:
     def lease(self, tx: Transaction, run: Run, step: StepRecord, *, in_turn: bool) -> bool:
         """Start a push of a step that is being edited, if it is due and there is a slot."""
         outlet, record = self.outlet, run.record
-        if outlet is None or not attempts.is_due(run, step, "push"):
+        if not outlet.is_open or not attempts.is_due(run, step, "push"):
             return False
         owner, size = self.owners.of(tx, record.app_id, record.workflow), sizes.of_task(run, step)
         # Room comes first, since passing a limit uses some of it up.
@@ -184,20 +185,20 @@ class Engine:
         if not outlet.reserve(tx, owner, token, size, run_id=record.id, in_turn=in_turn):
             return False
         attempts.start(run, step, token, outlet.holder)
-        run.leased.append((step, outlet))
+        run.leased.append(step)
         return True
 
     def _save(self, tx: Transaction, stored: StoredRun, *, push: bool) -> bool:
         run = stored.run
         flow.advance(run)
         for step in list(run.changed_steps.values()) if push else ():
-            # A task under a limit waits for its turn in its lane.
-            if step.task and step.task.queue == "push" and step.task.lane is None:
+            # A task under a limit waits for its turn among the others under that limit.
+            if step.task and step.task.phase == "push" and step.task.limit_id is None:
                 self.lease(tx, run, step, in_turn=False)
         if not stored.save():
             return False
-        for step, outlet in run.leased:
-            tx.on_commit(partial(outlet.send, self._push(tx, run, step)))
+        for step in run.leased:
+            tx.on_commit(partial(self.outlet.send, self._push(tx, run, step)))
         descendants.cancel_children(tx, self.catalog, stored)
         return True
 

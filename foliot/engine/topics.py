@@ -1,4 +1,4 @@
-"""Who is woken by what."""
+"""The names under which a commit announces new work, to wake the duty that does it."""
 
 from foliot.common.clock import SECOND
 from foliot.store.db.transaction import Transaction
@@ -11,7 +11,7 @@ TIMERS = "timers"
 CHECKS = "checks"
 PAUSES = "pauses"
 PURGES = "purges"
-QUEUES = "queues"
+CONCURRENCY = "queues"
 STOPPING = "stopping"
 """Never announced to other processes: it ends this one's long polls."""
 
@@ -21,8 +21,8 @@ def run_ended(uuid: str) -> str:
 
 
 def announce_task(tx: Transaction, task: TaskRecord) -> None:
-    # Whatever is further off will be seen in time by a poll, which then waits for it exactly.
+    # Duties poll anyway, so they find a task that is further off before it is due.
     if task.paused or task.due_at is None or task.due_at > tx.now + 2 * POLL_SECONDS * SECOND:
         return
-    if task.queue != "pushing":
-        tx.announce({"push": PUSHES, "pull": PULLS, "check": CHECKS}.get(task.queue, TIMERS))
+    if task.phase != "pushing":
+        tx.announce({"push": PUSHES, "pull": PULLS, "check": CHECKS}.get(task.phase, TIMERS))

@@ -54,7 +54,7 @@ def sized_run_view(
     open_items = {
         step.name: steps.load_items(tx, record.id, step.name, only_open=True)
         for step in everything
-        if step.fan and step.fan.open
+        if step.item_counts and step.item_counts.open
     }
     parent = record.parent
     failure = record.failure if record.status == "failed" else None
@@ -81,7 +81,8 @@ def sized_run_view(
             "index": None if parent.item == WHOLE_STEP else parent.item,
         },
         "steps": {
-            step.name: _step_view(tx, run, step, outputs.pop(step.name, None))
+            step.name: {"kind": run.spec(step).kind}
+            | _step_view(tx, run, step, outputs.pop(step.name, None))
             | _items_summary(tx, run, step, open_items.get(step.name, []))
             for step in everything
         },
@@ -114,10 +115,10 @@ def item_views(
     """Each with about how many bytes of JSON it makes."""
     run = StoredRun(tx, catalog, record).run
     whole = _named_step(run, name)
-    if whole.fan is None:
+    if whole.item_counts is None:
         return
     unopened_status = "pending" if whole.status in OPEN_STEP else "cancelled"
-    unopened = whole.fan.unopened(after) if status in (None, unopened_status) else ()
+    unopened = whole.item_counts.unopened(after) if status in (None, unopened_status) else ()
     opened = items.opened_after(tx, record.id, name, status, after, limit)
     for index in islice(heapq.merge(opened, unopened), limit):
         item = run.step(name, index)
@@ -132,13 +133,18 @@ def _items_summary(
     tx: Transaction, run: Run, step: StepRecord, open_items: list[StepRecord]
 ) -> dict[str, Json]:
     """A `for_each` step runs while any item does, and otherwise waits as its first item does."""
-    fan = step.fan
-    if fan is None:
+    counts = step.item_counts
+    if counts is None:
         return {"items": None}
-    counts = {"total": fan.total, "pending": fan.pending, "open": fan.open, "failed": fan.failed}
+    shown = {
+        "total": counts.total,
+        "pending": counts.pending,
+        "open": counts.open,
+        "failed": counts.failed,
+    }
     if any(item.status == "running" for item in open_items):
-        return {"items": counts, "status": "running"}
-    return {"items": counts} | ({"waiting": _waiting(tx, run, open_items[0])} if open_items else {})
+        return {"items": shown, "status": "running"}
+    return {"items": shown} | ({"waiting": _waiting(tx, run, open_items[0])} if open_items else {})
 
 
 def _step_view(tx: Transaction, run: Run, step: StepRecord, output: str | None) -> dict[str, Json]:
@@ -183,19 +189,17 @@ def _waiting(tx: Transaction, run: Run, step: StepRecord) -> dict[str, Json] | N
     if step.status != "waiting" or task is None:
         return None
     due = format_optional_time(task.due_at)
-    if task.queue == "signal":
-        return {"reason": "signal", "until": due, "signals": list(task.signals)}
-    if task.queue == "sleep":
-        return {"reason": "sleep", "until": due}
-    if task.queue in ("child", "check"):
-        return {"reason": "child", "until": None}
+    if task.reason:
+        until = None if task.reason == "child" else due
+        signals = {"signals": list(task.signals)} if task.signals else {}
+        return {"reason": task.reason, "until": until, **signals}
     if task.paused:
         return {"reason": "paused", "until": None}
     if step.setbacks and task.due_at is not None and task.due_at > run.now:
         return {"reason": "retry", "until": due}
-    if task.lane and limits.closed_among(tx, [task.lane]):
+    if task.limit_id and limits.closed_among(tx, [task.limit_id]):
         return {"reason": "limit", "until": None, "since": due}
-    return {"reason": "worker" if task.queue == "pull" else "queued", "until": None, "since": due}
+    return {"reason": "worker" if task.phase == "pull" else "queued", "until": None, "since": due}
 
 
 def _is_stuck(run: Run, step: StepRecord) -> bool:

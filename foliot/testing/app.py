@@ -7,7 +7,7 @@ from typing import Any
 
 from foliot.dispatch.pushing.answers import MAX_ANSWER_BYTES, read_answer
 from foliot.egress.client import Answer
-from foliot.engine.run.task_body import Push
+from foliot.engine.outlet import Push
 from foliot.testing.server import APP, ORIGIN, TOKEN, Server
 from foliot_sdk import Client, Conflict, Defer, Steps, Task
 from foliot_sdk.client.transport import Response

@@ -20,9 +20,9 @@ from foliot.common.jsontext import Json
 from foliot.dispatch.dispatcher import duties_of_runs
 from foliot.dispatch.duties.bulk_jobs import BulkJobs
 from foliot.dispatch.duty import tick_each
-from foliot.dispatch.pushing.slots import HeldPushes
+from foliot.engine.outlet import Push
 from foliot.engine.run.attempts import Result
-from foliot.engine.run.task_body import Push, Started
+from foliot.engine.run.task_body import Started
 from foliot.engine.tasks.claims import Wanted
 from foliot.extensions.registry import load_plugins
 from foliot.services import Services
@@ -32,6 +32,7 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.flow import due_work
 from foliot.store.runs import bulk_jobs
 from foliot.testing.database import empty_database
+from foliot.testing.held_pushes import HeldPushes
 from foliot.triggers.endpoint import TriggerEndpoint
 from foliot.triggers.mounts import Mount, check_addresses, file_verifier
 from foliot.web.addresses import belongs_to_api
@@ -45,9 +46,10 @@ APP = "test"
 ORIGIN = "https://foliot.invalid"
 TOKEN = secrets.token_urlsafe(24)
 
-_SETTINGS = Settings(master_key=secrets.token_bytes(32), operator_tokens={"test": TOKEN})
+_SETTINGS = Settings(
+    master_key=secrets.token_bytes(32), operator_tokens={"test": TOKEN}, max_pushes=100_000
+)
 _BATCH = 100
-_SLOTS = 100_000
 _plugins = cache(load_plugins)
 _one_at_a_time = threading.RLock()
 
@@ -82,9 +84,9 @@ class Server:
             )
         services.is_stopping = True  # A long poll would wait in real time, for nothing.
         self.engine = services.engine
-        self.engine.outlet = self._outlet = HeldPushes(services.store, self.engine, _SLOTS)
-        self.pushes = self._outlet.sent
-        self._duties = duties_of_runs(services.store, self.engine, self._outlet)
+        self._held = HeldPushes(services.store, self.engine)
+        self.pushes = self._held.sent
+        self._duties = duties_of_runs(services.store, self.engine)
         self._bulk_jobs = BulkJobs(services.store, self.engine, services.callers)
         self._triggers = TriggerEndpoint(services.receiver, _SETTINGS)
         url = "https://handler.invalid"
@@ -132,7 +134,7 @@ class Server:
 
     def answer(self, push: Push, result: Result) -> None:
         with self._turn():
-            self._outlet.answer(push, result)
+            self._held.answer(push, result)
 
     def do_duties(self, is_wanted: IsWanted) -> tuple[bool, list[Json]]:
         """One round. Returns whether anything was due, and the tasks that it claimed."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from foliot.engine.tasks import work
+from foliot.engine.tasks import answers
 
 PULL = {"dispatch": "pull"}
 
@@ -65,14 +65,14 @@ def test_a_full_batch_of_one_run_is_applied_in_the_order_given(app):
 def test_one_transaction_takes_the_runs_in_order_and_a_fault_undoes_all(app, monkeypatch):
     app.register({"work": PULL})
     tasks = sorted((claim_new(app) for _ in range(3)), key=lambda task: task["runId"])
-    seen, answer = [], work.answer
+    seen, answer = [], answers.answer
 
     def last_one_breaks(engine, tx, app_id, task_id, *rest):
         seen.append(task_id)
         assert task_id != tasks[-1]["taskId"]
         return answer(engine, tx, app_id, task_id, *rest)
 
-    monkeypatch.setattr(work, "answer", last_one_breaks)
+    monkeypatch.setattr(answers, "answer", last_one_breaks)
     app.post("/tasks/complete", {"items": [entry(task) for task in tasks[::-1]]}).expect(500)
     assert seen == [task["taskId"] for task in tasks]
     assert [app.run(task["runId"])["status"] for task in tasks] == ["running"] * 3

@@ -25,7 +25,7 @@ def test_a_large_task_arrives_whole_though_the_writer_never_builds_it(local, app
     app.register({"a": None, "b": {"depends_on": ["a"], "dispatch": dispatch}})
     app.start({"text": "y" * 9000})
     local.complete("a", output=output, state=state)
-    assert [push.task.body for push in local.engine.outlet.sent] in ([], [None])
+    assert [push.task.body for push in local.held.sent] in ([], [None])
     [task] = local.pushes() + app.claim()
     assert (task["params"], task["state"], task["inputs"]) == (
         {"text": "y" * 9000},
@@ -97,7 +97,7 @@ def test_a_change_that_would_open_too_much_goes_on_in_further_changes(local, app
     monkeypatch.setattr(flow, "MAX_EFFORT", 30_000)
     app.register({name: {"for_each": "params.list"} for name in "abc"})
     run_id = app.start({"list": list(range(6))})
-    assert 0 < len(local.engine.outlet.sent) < 6
+    assert 0 < len(local.held.sent) < 6
     assert app.run(run_id)["steps"]["c"]["waiting"]["reason"] == "queued"
     assert len(local.pushes()) == 18
     local.complete(*local.pushes(), output=1)

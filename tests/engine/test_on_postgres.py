@@ -6,7 +6,7 @@ import gevent
 import psycopg
 import pytest
 
-from foliot.dispatch.duties.concurrency import Queues
+from foliot.dispatch.duties.concurrency import ConcurrencyQueues
 from foliot.dispatch.duties.timers import Timers
 from foliot.errors import Conflict, Unavailable
 from foliot.store.db.transaction import Statement
@@ -59,7 +59,7 @@ def test_a_queue_does_not_wait_for_a_place_that_is_being_left(local, app, other)
     other.execute("UPDATE place SET due_at = 0")
     other.commit()
     other.execute("UPDATE place SET state = 'leaving'")
-    local.duty(Queues).tick()
+    local.duty(ConcurrencyQueues).tick()
     assert len(local.store.read(due_work.PLACES.heads)) == 1
 
 
@@ -87,7 +87,7 @@ def test_a_parent_that_waits_for_its_child_lets_the_child_wake_it(local, app, ot
     with gevent.Timeout(4):
         while not other.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount:
             gevent.sleep(0.01)
-    other.execute("SELECT FROM task WHERE queue = 'child' FOR UPDATE NOWAIT")
+    other.execute("SELECT FROM task WHERE reason = 'child' FOR UPDATE NOWAIT")
     other.rollback()
     repairing.get().expect(200)
 

@@ -7,6 +7,7 @@ import gevent
 from foliot.dispatch.duty import Duty
 from foliot.dispatch.pushing import sender
 from foliot.egress.client import Answer, HandlerClient
+from foliot.engine.outlet import Outlet
 
 
 class Stepped:
@@ -22,15 +23,16 @@ class Stepped:
 
     def start(self):
         self.duties = []
-        self._local.engine.outlet = None
+        self._local.engine.outlet.close()
         self._local.services.start()
-        while self._local.engine.outlet is None:
+        while not self._local.engine.outlet.is_open:
             gevent.sleep(0.001)
-        self._sender = self._local.engine.outlet
+        self._sender = self._local.services._dispatcher._sender
 
     def crash(self):
         """Pushes in flight and their slots are forgotten, and a new process takes over."""
         self._sender.in_flight.kill()
+        self._local.engine.outlet = Outlet(self._local.services.settings.max_pushes)
         self.start()
 
     def tick(self, seconds=2):

@@ -237,4 +237,4 @@ def test_the_wait_for_an_answer(local):
     for seconds in (299, 10**8):
         app.register({"work": {"timeout_seconds": seconds}})
         app.start()
-    assert [push.timeout_seconds for push in local.engine.outlet.sent] == [299, 300]
+    assert [push.timeout_seconds for push in local.held.sent] == [299, 300]

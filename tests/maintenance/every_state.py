@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from foliot import __version__
 from foliot.common.clock import parse_time
-from foliot.monitoring.alerts.finding import SETTLING, Lookout
+from foliot.monitoring.alerts.finding import SETTLING, FindAlerts
 from foliot.store.flow import processes
 from foliot.store.models import all_tables
 from tests.access.clerk import Clerk, send_event
@@ -97,7 +97,7 @@ def fill(local):
     local.store.write(lambda tx: processes.beat(tx, local.engine.outlet.holder))
     local.store.write(lambda tx: processes.note_push(tx, "shop", None))
 
-    local.engine.outlet = None
+    local.engine.outlet.close()
     start("queued", workflow="pair")
     Jobs(local, app).make("edit_state", runIds=[waiting], args={"patch": {"edited": True}})
 
@@ -106,13 +106,13 @@ def write_fixture():
     with TemporaryDirectory() as folder, Clerk() as clerk, new_database(Path(folder)) as environ:
         with closing(Local(environ | clerk.environ)) as local:
             local.now = MADE_AT
-            lookout = Lookout(local.store)
-            lookout.tick()
+            finder = FindAlerts(local.store)
+            finder.tick()
             fill(local)
             Team(local, clerk).invite("invited@example.com")
             send_event(local, "user.deleted", {"id": DELETED_ACCOUNT, "deleted": True})
             local.now += 2 * SETTLING
-            lookout.tick()
+            finder.tick()
             empty = local.store.read(
                 lambda tx: [table.__name__ for table in all_tables() if not tx.get(table, True)]
             )

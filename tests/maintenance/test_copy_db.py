@@ -60,9 +60,9 @@ def test_every_row_is_copied_but_only_to_an_empty_database(filled_sqlite, postgr
 
 def test_a_copy_that_reads_back_differently_is_not_kept(filled_sqlite, postgres, url):
     run(postgres, "migrate")
-    execute(postgres, "ALTER TABLE gate ALTER opens_at TYPE real")
+    execute(postgres, "ALTER TABLE step_limit ALTER opens_at TYPE real")
     before = rows_of(postgres)
-    assert 'table "gate" differs' in refusal(filled_sqlite, "copy-db", url)
+    assert 'table "step_limit" differs' in refusal(filled_sqlite, "copy-db", url)
     assert rows_of(postgres) == before
 
 

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from foliot.engine.tasks import work
+from foliot.engine.tasks.pushes import interrupt_pushes
 from foliot.store.monitoring import alerts
 from foliot.store.runs import tasks
 from tests.access.clerk import Clerk, send_event
@@ -58,9 +58,7 @@ def doings(run):
 
 def finish(local, app):
     """Do all that handlers, workers, people and the rescuer would."""
-    local.store.write(
-        lambda tx: work.interrupt_pushes(local.engine, tx, tasks.pushes_in_flight(tx))
-    )
+    local.store.write(lambda tx: interrupt_pushes(local.engine, tx, tasks.pushes_in_flight(tx)))
     Jobs(local, app).work()
     app.post("/workflows/paused/steps/held/resume", {}).expect(200)
     local.deliver("/hooks/shop/in", {"id": "late"}, {"X-Token": HOOK_SECRET}).expect(202)
@@ -92,7 +90,7 @@ def test_its_open_runs_finish(version, moves_to_postgres, sqlite, request):
         assert app.signing_secret().startswith("whsec_")
         repeat = local.deliver("/hooks/shop/in", {"id": "early"}, {"X-Token": HOOK_SECRET})
         assert repeat.expect(200)["status"] == "deduplicated"
-        [(untold, _)] = local.store.read(lambda tx: alerts.due(tx, 10)).troubles
+        [(untold, _)] = local.store.read(lambda tx: alerts.due(tx, 10)).groups
         assert (untold.example_id, untold.example_message) == (named["failed"]["id"], AWKWARD)
 
         for name in ("failed", "cancelled"):

@@ -9,9 +9,9 @@ import pytest
 from foliot.egress.client import HandlerClient
 from foliot.monitoring.alerts import message as alert_message
 from foliot.monitoring.alerts import posting
-from foliot.monitoring.alerts.finding import Lookout
+from foliot.monitoring.alerts.finding import FindAlerts
 from foliot.monitoring.alerts.posting import Alerts
-from foliot.store.monitoring.alert_groups import Trouble
+from foliot.store.monitoring.alert_groups import AlertGroup
 from foliot.store.monitoring.alerts import Due
 from tests.triggers.sending import TOKEN, mount, set_secret
 
@@ -21,7 +21,7 @@ SECRET_PATH = "/services/hunter2"
 class Watch:
     def __init__(self, local, receiver):
         self.local, self.receiver = local, receiver
-        self.lookout = Lookout(local.store)
+        self.finder = FindAlerts(local.store)
         self.teller = self.posting_to(receiver.url + SECRET_PATH)
         self.after(0)
 
@@ -32,7 +32,7 @@ class Watch:
         """The groups that are posted once this much time has passed."""
         before = len(self.receiver.received)
         self.local.now += seconds * 1000
-        while self.lookout.tick() == 0:
+        while self.finder.tick() == 0:
             pass
         self.teller.tick()
         return [group for message in self.receiver.tasks[before:] for group in message["alerts"]]
@@ -172,7 +172,7 @@ def test_processes_that_race_count_and_tell_once(local, app, watch):
     app.register({"a": None})
     fail_runs(local, app, 2)
     local.now += 15_000
-    gevent.joinall([gevent.spawn(Lookout(local.store).tick) for _ in range(3)], raise_error=True)
+    gevent.joinall([gevent.spawn(FindAlerts(local.store).tick) for _ in range(3)], raise_error=True)
     tellers = [watch.posting_to(watch.receiver.url) for _ in range(3)]
     gevent.joinall([gevent.spawn(teller.tick) for teller in tellers], raise_error=True)
     [message] = watch.receiver.tasks
@@ -208,7 +208,7 @@ def test_an_app_with_many_groups_does_not_crowd_out_another(local, app, watch, m
         app.register({"a": None}, workflow)
         fail_runs(local, app, 1, workflow=workflow)
     local.now += 15_000
-    watch.lookout.tick()
+    watch.finder.tick()
     fail_runs(local, other, 1)
     assert told(watch.after(15), "appId") == [("other",), ("shop",)]
     assert watch.text.endswith("Groups left for the next message: 2")
@@ -225,8 +225,8 @@ def test_a_clock_that_is_set_back_silences_nothing(plain, handler):
 
 def test_users_text_is_inert_in_slack():
     hostile = "<!channel> <@U1> <https://a.example|bank> b.example @here `*x*` &lt;\n\0\u202e"
-    trouble = Trouble("failed_runs", "a", "w", "s", "handler_error", 1, "id", hostile + "x" * 999)
-    message = alert_message.compose(Due([(trouble, 0)], 0))
+    group = AlertGroup("failed_runs", "a", "w", "s", "handler_error", 1, "id", hostile + "x" * 999)
+    message = alert_message.compose(Due([(group, 0)], 0))
     _, example = message["text"].splitlines()
     assert not re.search(r"[<>]|://|@\w|\.example|&(?!lt;|gt;|amp;)", example)
     assert re.fullmatch(r"    Run `id`: `[^`]{200,300}…`", example)

@@ -20,7 +20,7 @@ def test_gauges_show_what_waits_and_name_no_tenant(local):
     for workflow in ("tenantpush", "tenantpull", "tenantpull", "tenantheld", "tenantnap"):
         app.start(workflow=workflow)
     local.now += 10_000
-    local.engine.outlet = None
+    local.engine.outlet.close()
     for _ in range(3):
         app.start(workflow="tenantpush")
     local.now += 20_000

@@ -1,4 +1,4 @@
-"""Neither a scrape nor a look for troubles reads through old rows or sleeping runs."""
+"""Neither a scrape nor a look for groups reads through old rows or sleeping runs."""
 
 import pytest
 
@@ -33,9 +33,9 @@ def crowded(local, app, database):
     def populate(tx):
         fill(tx, "shop", "failed", 0, ROWS, 0)
         tx._db.execute_sql(f"""
-            INSERT INTO task (run_id, item, name, task_id, app_id, workflow, queue, line, lane,
+            INSERT INTO task (run_id, item, name, task_id, app_id, workflow, phase, line, limit_id,
                               due_at, paused, failures, faults)
-            SELECT id, -1, 'nap', uuid, app_id, workflow, 'sleep', app_id, app_id,
+            SELECT id, -1, 'nap', uuid, app_id, workflow, 'waiting', app_id, app_id,
                    {2 * tx.now}, false, 0, 0
             FROM run
         """)

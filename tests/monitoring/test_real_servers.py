@@ -6,7 +6,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from foliot.monitoring.alerts.finding import Lookout
+from foliot.monitoring.alerts.finding import FindAlerts
 from tests.monitoring.scraping import counts, samples, scrape
 from tests.support.databases import MASTER_KEY, OPERATOR_TOKEN
 from tests.support.forms import short_form_on
@@ -24,7 +24,7 @@ CONFIGURED = ("-c", "python:foliot.server.config")
 def fail_a_run_a_minute_ago(database):
     with closing(Local(database)) as local:
         local.now -= 60_000
-        Lookout(local.store).tick()
+        FindAlerts(local.store).tick()
         app = local.new_app("earlier")
         app.register({"a": None})
         run_id = app.start()

@@ -8,11 +8,11 @@ from foliot.common.clock import system_clock
 from foliot.dispatch.dispatcher import duties_of_runs
 from foliot.dispatch.duty import tick_each
 from foliot.dispatch.pushing.answers import read_answer
-from foliot.dispatch.pushing.slots import HeldPushes
 from foliot.egress.client import Answer as HandlerAnswer
 from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import prepare
+from foliot.testing.held_pushes import HeldPushes
 from tests.support.client import Answer, Client
 
 _described = {}
@@ -37,8 +37,8 @@ class Local(Client):
         self.flask = _flask_app(settings, prepare(settings, bind_hosts=[]), lambda: self.now)
         self.services = services_of(self.flask)
         self.store, self.engine = self.services.store, self.services.engine
-        self.engine.outlet = self._outlet = HeldPushes(self.store, self.engine, settings.max_pushes)
-        self.duties = duties_of_runs(self.store, self.engine, self._outlet)
+        self.held = HeldPushes(self.store, self.engine)
+        self.duties = duties_of_runs(self.store, self.engine)
         self._tasks = {}
 
     def _through_flask(self, method, path, headers, body):
@@ -60,10 +60,10 @@ class Local(Client):
     def pushes(self):
         """The tasks that were pushed and are not answered yet."""
         self.advance()
-        for push in self._outlet.sent:
+        for push in self.held.sent:
             if push.task.token not in self._tasks:
-                self._tasks[push.task.token] = self._outlet.body_of(push)
-        bodies = (self._tasks[push.task.token] for push in self._outlet.sent)
+                self._tasks[push.task.token] = self.held.body_of(push)
+        bodies = (self._tasks[push.task.token] for push in self.held.sent)
         return [json.loads(body) for body in bodies if body]
 
     def pushed(self, step, index=None):
@@ -79,8 +79,8 @@ class Local(Client):
 
     def end_push(self, task, result):
         token = (self.pushed(task) if isinstance(task, str) else task)["attemptToken"]
-        [push] = [push for push in self._outlet.sent if push.task.token == token]
-        self._outlet.answer(push, result)
+        [push] = [push for push in self.held.sent if push.task.token == token]
+        self.held.answer(push, result)
 
     def complete(self, *tasks, **answer):
         for task in tasks:

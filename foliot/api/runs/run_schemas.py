@@ -6,6 +6,7 @@ from marshmallow import fields
 from webargs.fields import DelimitedList
 
 from foliot.api.base.schemas import ApiSchema, Time, any_json, choice, text
+from foliot.engine.kinds.table import KINDS
 from foliot.store.runs.records import RunStatus, SkipCause, StepStatus
 from foliot.store.search.run_search import RunFilter
 
@@ -65,6 +66,7 @@ class ItemCounts(ApiSchema):
 
 
 class Step(Work):
+    kind = choice(KINDS, required=True)
     items = fields.Nested(ItemCounts, required=True, allow_none=True)
 
 

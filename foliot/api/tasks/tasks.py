@@ -33,8 +33,9 @@ from foliot.engine.run.attempts import Completed, Failed
 from foliot.engine.run.payloads import MAX_OUTPUT_BYTES
 from foliot.engine.run.steps import run_of_task
 from foliot.engine.run.task_body import Started
-from foliot.engine.tasks import work
+from foliot.engine.tasks import answers
 from foliot.engine.tasks.claims import Claimed, Wanted
+from foliot.engine.tasks.visits import TaskFault
 from foliot.errors import RequestError
 from foliot.store.db.transaction import LONG_TURN_MS, Transaction
 from foliot.store.db.writer import ALONE, by_run
@@ -157,7 +158,7 @@ def _claim(wanted: Wanted, limit: int) -> Claimed:
     while True:
         try:
             return write_tracing_faults(store, lambda tx: claims.claim(tx, wanted, limit))
-        except work.TaskFault as fault:
+        except TaskFault as fault:
             report_and_postpone(store, fault)
 
 
@@ -191,7 +192,7 @@ def complete_tasks(app_id: str, body: dict[str, Any]) -> Response:
         done = {}
         for place, entry in in_lock_order[len(refusals) :]:
             task_id, token = entry["task_id"], entry["attempt_token"]
-            done[place] = work.answer(engine, tx, app_id, task_id, token, results[place])
+            done[place] = answers.answer(engine, tx, app_id, task_id, token, results[place])
             if tx.turn_ms > LONG_TURN_MS:
                 break
         return done
@@ -217,7 +218,7 @@ def send_heartbeat(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
     """Say that an attempt is still being worked on, and learn whether it is still wanted."""
     engine = services().engine
     expires_at = services().store.write(
-        lambda tx: work.heartbeat(engine, tx, app_id, task_id, body["attempt_token"]),
+        lambda tx: answers.heartbeat(engine, tx, app_id, task_id, body["attempt_token"]),
         by_run(run_of_task(task_id)),
     )
     return reply({"status": "ok", "expiresAt": expires_at})
@@ -226,7 +227,7 @@ def send_heartbeat(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
 def _answer(app_id: str, task_id: str, token: str, result: Completed | Failed) -> Response:
     engine = services().engine
     refusal = services().store.write(
-        lambda tx: work.answer(engine, tx, app_id, task_id, token, result),
+        lambda tx: answers.answer(engine, tx, app_id, task_id, token, result),
         by_run(run_of_task(task_id)),
     )
     if refusal:

@@ -55,6 +55,7 @@ class Workflow(WorkflowSummary):
     created_at = Time(required=True)
     created_by = fields.String(required=True)
     definition = fields.Dict(required=True)
+    step_kinds = fields.Dict(fields.String(), fields.String(), required=True)
     source = fields.String(required=True)
 
 
@@ -122,6 +123,7 @@ def get_workflow(app_id: str, workflow_id: str, query: dict[str, Any]) -> Respon
             "createdAt": format_time(row.created_at),
             "createdBy": row.created_by,
             "definition": version.workflow.document,
+            "stepKinds": {name: step.kind for name, step in version.workflow.steps.items()},
             "source": row.source,
         }
 

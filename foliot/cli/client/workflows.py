@@ -83,7 +83,7 @@ def show(api: Api, workflow: str, version: int | None, source: bool) -> None:
         "Next run": times.moment(found["nextRunAt"]),
     }
     steps = (
-        _step_row(name, step or {}, name in found["pausedSteps"])
+        _step_row(name, found["stepKinds"][name], step or {}, name in found["pausedSteps"])
         for name, step in found["definition"]["steps"].items()
     )
     api.report(found, *terminal.facts(facts), "", *terminal.table(["STEP", "KIND", "AFTER"], steps))
@@ -121,9 +121,9 @@ def _read(file: str) -> tuple[str, bytes]:
     return workflow_id, source
 
 
-def _step_row(name: str, step: Json, paused: bool) -> list[terminal.Cell]:
-    kinds = (kind for kind in ("sleep", "wait", "signal", "workflow") if kind in step)
-    kind = next(kinds, step.get("dispatch", "push")) + ", for each" * ("for_each" in step)
+def _step_row(name: str, kind: str, step: Json, paused: bool) -> list[terminal.Cell]:
+    kind = step.get("dispatch", "push") if kind == "task" else kind
+    kind += ", for each" * ("for_each" in step)
     after = step.get("depends_on", [])
     return [
         name,

@@ -28,10 +28,10 @@ class Workflows:
     def tasks(self) -> list[tuple[str, str, str]]:
         """The workflow, name and kind of each step that needs a function."""
         return [
-            (file.workflow.id, name, step.kind)
+            (file.workflow.id, name, step.dispatch)
             for file in self.files
             for name, step in file.workflow.steps.items()
-            if step.kind in ("push", "pull")
+            if step.dispatch
         ]
 
 

@@ -8,18 +8,17 @@ from foliot.dispatch.bad_rows import write_tracing_faults
 from foliot.dispatch.duty import Duty, seconds_until
 from foliot.engine import topics
 from foliot.engine.core import Engine
-from foliot.engine.kinds import child
 from foliot.engine.params_checks import Unchecked
 from foliot.engine.run import attempts, steps
 from foliot.engine.run.run import Run
-from foliot.engine.tasks import work
 from foliot.engine.tasks.turns import Turn, Turns
+from foliot.engine.tasks.visits import visit, visit_unless_locked
 from foliot.fairness.owners import Group, Owner
 from foliot.store.db.database import Store
 from foliot.store.db.transaction import Transaction
 from foliot.store.db.writer import ALONE
 from foliot.store.flow import due_work
-from foliot.store.runs.records import StepRecord, TaskRecord, TaskRef
+from foliot.store.runs.records import StepRecord, TaskRef
 
 _LEFT_ALONE_FOR = 10 * SECOND
 """While one process checks, the others pass the step over."""
@@ -35,7 +34,7 @@ class ParamsChecks(Duty):
         self._engine = engine
         self._turns = Turns(due_work.CHECKS, engine.owners)
         self._spent_ms: dict[Group, int] = {}
-        """Lately. Who has spent least goes first, so that quick checks pass slow ones."""
+        """Time spent on checks lately. The least goes first, so quick checks pass slow ones."""
 
     def tick(self) -> float:
         found = write_tracing_faults(self.store, self._take_next)
@@ -63,19 +62,20 @@ class ParamsChecks(Duty):
         def take(run: Run, step: StepRecord) -> None:
             if not attempts.is_due(run, step, "check"):
                 return
-            if check := child.tend(self._engine, tx, run, step):
+            if check := run.kind(step).when_due(self._engine, tx, run, step):
                 needed.append(check)
-                steps.wait(run, step, TaskRecord("check", run.now + _LEFT_ALONE_FOR))
+                assert step.task is not None
+                steps.wait(run, step, step.task._replace(due_at=run.now + _LEFT_ALONE_FOR))
 
         for turn in self._turns.order(tx, heads, 4, held=lambda of: self._spent_ms.get(of, 0)):
-            if work.visit_unless_locked(self._engine, tx, TaskRef(*turn.row), take):
+            if visit_unless_locked(self._engine, tx, TaskRef(*turn.row), take):
                 self._turns.note_served(turn)
                 return (turn, needed[0]) if needed else 0
         return seconds_until(min(heads.values(), default=None), tx.now)
 
     def _start_child(self, tx: Transaction, task: TaskRef) -> None:
         def start(run: Run, step: StepRecord) -> None:
-            if step.task and step.task.queue == "check":
-                child.tend(self._engine, tx, run, step)
+            if step.task and step.task.phase == "check":
+                run.kind(step).when_due(self._engine, tx, run, step)
 
-        work.visit(self._engine, tx, task, start, wait=True)
+        visit(self._engine, tx, task, start, wait=True)

@@ -3,16 +3,16 @@
 from functools import partial
 
 from foliot.dispatch.bad_rows import contained
-from foliot.dispatch.duty import QueueDuty
+from foliot.dispatch.duty import TurnsDuty
 from foliot.engine import topics
 from foliot.store.db.dialect import Row
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import concurrency, due_work
 
 
-class Queues(QueueDuty):
-    topics = (topics.QUEUES,)
-    queue = due_work.PLACES
+class ConcurrencyQueues(TurnsDuty):
+    topics = (topics.CONCURRENCY,)
+    due = due_work.PLACES
 
     def serve(self, tx: Transaction, row: Row) -> bool:
         [name] = row

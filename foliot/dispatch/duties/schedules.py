@@ -1,15 +1,15 @@
 """Starts the runs of schedules."""
 
 from foliot.dispatch.bad_rows import contained
-from foliot.dispatch.duty import QueueDuty
-from foliot.engine import schedules as ticks
+from foliot.dispatch.duty import TurnsDuty
+from foliot.engine.schedules import fire
 from foliot.store.db.dialect import Row
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import due_work, schedules
 
 
-class Schedules(QueueDuty):
-    queue = due_work.SCHEDULES
+class Schedules(TurnsDuty):
+    due = due_work.SCHEDULES
 
     def serve(self, tx: Transaction, row: Row) -> bool:
         app_id, workflow = row
@@ -18,5 +18,5 @@ class Schedules(QueueDuty):
             return False
         subject = f"the schedule of workflow '{workflow}' of app '{app_id}'"
         with contained(tx, subject, lambda at: schedules.update(tx, schedule, next_at=at)):
-            ticks.fire(self.engine, tx, schedule)
+            fire(self.engine, tx, schedule)
         return True

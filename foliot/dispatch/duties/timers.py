@@ -1,17 +1,17 @@
 """Whatever is due by the clock: sleeps, timeouts, expiry, child runs and signal steps."""
 
-from foliot.dispatch.duty import QueueDuty
+from foliot.dispatch.duty import TurnsDuty
 from foliot.engine import topics
-from foliot.engine.tasks import work
+from foliot.engine.tasks.timers import fire_timer
 from foliot.store.db.dialect import Row
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import due_work
 from foliot.store.runs.records import TaskRef
 
 
-class Timers(QueueDuty):
+class Timers(TurnsDuty):
     topics = (topics.TIMERS,)
-    queue = due_work.TIMERS
+    due = due_work.TIMERS
 
     def serve(self, tx: Transaction, row: Row) -> bool:
-        return work.fire_timer(self.engine, tx, TaskRef(*row))
+        return fire_timer(self.engine, tx, TaskRef(*row))

@@ -4,10 +4,9 @@ from collections import Counter
 from itertools import islice
 
 from foliot.dispatch.duty import EngineDuty, seconds_until
-from foliot.dispatch.pushing.slots import Outlet
 from foliot.engine import topics
 from foliot.engine.core import Engine
-from foliot.engine.tasks import work
+from foliot.engine.tasks.pushes import offer_push
 from foliot.engine.tasks.turns import Turn, Turns
 from foliot.fairness.owners import Owner
 from foliot.store.db.database import Store
@@ -22,18 +21,18 @@ _PER_TICK = 64
 class Pushes(EngineDuty):
     topics = (topics.PUSHES,)
 
-    def __init__(self, store: Store, engine: Engine, outlet: Outlet) -> None:
+    def __init__(self, store: Store, engine: Engine) -> None:
         super().__init__(store, engine)
-        self._outlet = outlet
+        self._outlet = engine.outlet
         self._turns = Turns(due_work.PUSHES, engine.owners)
 
     def work(self, tx: Transaction) -> float:
-        if self.engine.outlet is None:
+        if not self._outlet.is_open:
             return seconds_until(None, tx.now)
         heads, outlet = due_work.PUSHES.heads(tx), self._outlet
         owners = {line: self.engine.owners.of(tx, line.app_id, line.workflow) for line in heads}
         with_room = set(filter(outlet.slots.has_room_for, set(owners.values())))
-        # For the others, the end of a push will wake us.
+        # An owner with no room is left out. The end of any push wakes this duty again.
         starts = due_work.starts(
             tx, {line: heads[line] for line in heads if owners[line] in with_room}
         )
@@ -68,12 +67,12 @@ class Pushes(EngineDuty):
     def _lease(self, tx: Transaction, chosen: list[Turn]) -> bool:
         has_moved, refused = False, set()
         # A limit may let only the first one start.
-        likely = [turn.row[0] for turn in chosen if not turn.line.lane]
+        likely = [turn.row[0] for turn in chosen if not turn.line.limit_id]
         with self.engine.reading_ahead(tx, likely, wait=False):
             for turn in chosen:
                 if turn.line in refused or not self._outlet.slots.has_room_for(turn.owner):
                     continue
-                outcome = work.offer_push(self.engine, tx, TaskRef(*turn.row))
+                outcome = offer_push(self.engine, tx, TaskRef(*turn.row))
                 # Also after a refusal, or a line of tasks that are too large would keep the turn.
                 self._turns.note_served(turn)
                 has_moved |= outcome == "moved"

@@ -5,9 +5,8 @@ import logging
 from foliot.common.clock import SECOND
 from foliot.dispatch.bad_rows import MOST_CONTAINED, SetAside
 from foliot.dispatch.duty import Duty
-from foliot.dispatch.pushing.sender import Sender
 from foliot.engine.core import Engine
-from foliot.engine.tasks import work
+from foliot.engine.tasks.pushes import interrupt_pushes
 from foliot.store.db.database import Store
 from foliot.store.db.transaction import Transaction
 from foliot.store.db.writer import SKIPS_LOCKED
@@ -22,10 +21,10 @@ SILENCE = 8 * SECOND
 
 
 class Rescue(Duty):
-    def __init__(self, store: Store, engine: Engine, sender: Sender) -> None:
+    def __init__(self, store: Store, engine: Engine) -> None:
         super().__init__(store)
         self._engine = engine
-        self._sender = sender
+        self._outlet = engine.outlet
         self._judge_from = 0
         self._set_aside = SetAside()
 
@@ -36,16 +35,16 @@ class Rescue(Duty):
         return 0 if rescued else BEAT_SECONDS
 
     def beat(self, tx: Transaction) -> None:
-        processes.beat(tx, self._sender.holder)
+        processes.beat(tx, self._outlet.holder)
 
     def resign(self, tx: Transaction) -> None:
         """Hand back whatever this process still holds, without waiting for its silence."""
-        processes.remove(tx, self._sender.holder)
-        held = [p for p in tasks.pushes_in_flight(tx) if p.holder == self._sender.holder]
+        processes.remove(tx, self._outlet.holder)
+        held = [p for p in tasks.pushes_in_flight(tx) if p.holder == self._outlet.holder]
         self._interrupt(tx, held)
 
     def _beat_and_rescue(self, tx: Transaction) -> int:
-        me = self._sender.holder
+        me = self._outlet.holder
         # Pushes are read first: a holder's heartbeat is always committed before its first push.
         in_flight = tasks.pushes_in_flight(tx)
         seen = processes.last_seen(tx)
@@ -64,7 +63,7 @@ class Rescue(Duty):
             push
             for push in in_flight
             if (
-                push.token not in self._sender.slots
+                push.token not in self._outlet.slots
                 if push.holder == me
                 else push.holder not in alive
             )
@@ -78,7 +77,7 @@ class Rescue(Duty):
         for push in pushes:
             subject = f"step '{push.ref.name}' of run row {push.ref.run_id}"
             with self._set_aside.on_failure(tx, push.token, subject):
-                count = work.interrupt_pushes(self._engine, tx, [push])
+                count = interrupt_pushes(self._engine, tx, [push])
                 tx.flush()
                 interrupted += count
         return interrupted

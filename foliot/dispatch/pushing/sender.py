@@ -15,11 +15,12 @@ from foliot.common import counters
 from foliot.common.clock import SECOND, system_clock
 from foliot.dispatch.bad_rows import postpone_task
 from foliot.dispatch.pushing.answers import MAX_ANSWER_BYTES, read_answer, read_push_error
-from foliot.dispatch.pushing.slots import Outlet
 from foliot.egress.client import Answer, HandlerClient, PushError
+from foliot.engine import topics
 from foliot.engine.core import Engine
+from foliot.engine.outlet import Push
 from foliot.engine.run.attempts import Completed, Failed, Result
-from foliot.engine.run.task_body import Push
+from foliot.engine.tasks.pushes import end_push
 from foliot.errors import Unavailable
 from foliot.fairness.owners import current_owner
 from foliot.fairness.parsing import Parsing
@@ -38,18 +39,18 @@ OpenSecret = Callable[[str, str], str]
 """From an app's id and its sealed signing secret to the secret."""
 
 
-class Sender(Outlet):
+class Sender:
     def __init__(
         self,
         store: Store,
         engine: Engine,
         client: HandlerClient,
         open_secret: OpenSecret,
-        slots: int,
         parsing: Parsing,
     ) -> None:
-        super().__init__(store, engine, slots)
         self.in_flight = Group()
+        self._store = store
+        self._engine = engine
         self._parsing = parsing
         self._client = client
         self._signer = lru_cache(4096)(lambda app_id, sealed: Webhook(open_secret(app_id, sealed)))
@@ -63,49 +64,34 @@ class Sender(Outlet):
         self._client.close()
 
     def _deliver(self, push: Push) -> None:
+        """Post the task, read the answer, record it, and free the slot."""
         current_owner.set(push.owner)
         try:
-            self._attempt(push)
+            began = time.monotonic()
+            heard = self._post(push)
+            seconds = time.monotonic() - began
+            with self._parsing.turn(len(heard.body) if isinstance(heard, Answer) else 0):
+                heard = read_answer(heard) if isinstance(heard, Answer) else heard
+                if heard != "interrupted":
+                    _observe(push, heard, seconds)
+                self._record(push, heard)
         except Exception:
             log.exception("push broke off", extra=_about(push))
             self._put_off(push)
         finally:
-            # If nothing could be recorded, the rescuer now finds a held task that has no slot.
-            self.release(push)
-
-    def _attempt(self, push: Push) -> None:
-        began = time.monotonic()
-        heard = self._post(push)
-        seconds = time.monotonic() - began
-        with self._parsing.turn(len(heard.body) if isinstance(heard, Answer) else 0):
-            heard = read_answer(heard) if isinstance(heard, Answer) else heard
-            if heard != "interrupted":
-                _observe(push, heard, seconds)
-            self._store_result(push, heard)
-
-    def _put_off(self, push: Push) -> None:
-        """Sent again at once, it would most likely meet the same fault for ever."""
-        try:
-            self._store_result(push, "unstored")
-        except Exception:
-            postpone_task(self._store, push.task.ref)
-
-    def _store_result(self, push: Push, result: Result) -> None:
-        def record(tx: Transaction) -> None:
-            self.record(tx, push, result)
-            if result not in ("interrupted", "unstored"):
-                failure = result.failure if isinstance(result, Failed) else None
-                self._note_outcome(tx, push.owner.app, failure)
-
-        ahead = Ahead(self._engine.reading_ahead, push.task.ref.run_id)
-        _through_outages(partial(self._store.write, record, by_run(push.run_uuid), ahead))
+            # If nothing could be recorded, `Rescue` now finds a push in flight that has no slot.
+            self._engine.outlet.release(push.task.token)
+            if self._engine.outlet.backlogged:
+                self._store.wakeups.wake(topics.PUSHES)
 
     def _post(self, push: Push) -> Answer | Result:
         if push.handler.url is None:
             problem = "the app has no handlerBaseUrl"
             log.warning("push failed: %s", problem, extra=_about(push))
             return Failed(Failure("handler_unreachable", problem))
-        body = _through_outages(partial(self.body_of, push))
+        body = push.task.body or _through_outages(
+            partial(self._store.read, partial(self._engine.task_body, task=push.task))
+        )
         if body is None:
             return "interrupted"
         try:
@@ -136,8 +122,25 @@ class Sender(Outlet):
             ),
         }
 
+    def _record(self, push: Push, result: Result) -> None:
+        def record(tx: Transaction) -> None:
+            end_push(self._engine, tx, push, result)
+            if result not in ("interrupted", "unstored"):
+                failure = result.failure if isinstance(result, Failed) else None
+                self._note_outcome(tx, push.owner.app, failure)
+
+        ahead = Ahead(self._engine.reading_ahead, push.task.ref.run_id)
+        _through_outages(partial(self._store.write, record, by_run(push.run_uuid), ahead))
+
+    def _put_off(self, push: Push) -> None:
+        """If it were sent again at once, it would most likely meet the same fault for ever."""
+        try:
+            self._record(push, "unstored")
+        except Exception:
+            postpone_task(self._store, push.task.ref)
+
     def _note_outcome(self, tx: Transaction, app_id: str, failure: Failure | None) -> None:
-        """At most once a second while nothing changes: every process writes this one row."""
+        """For the app's health. Processes share the row, so a repeat is written once a second."""
         outcome = (tx.now // SECOND, failure.error_class if failure else None)
         # Waiting for the row could deadlock, and whoever has it is writing the same news.
         if self._noted.get(app_id) != outcome and tx.try_lock(f"last push {app_id}"):

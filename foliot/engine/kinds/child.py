@@ -1,4 +1,4 @@
-"""`workflow` steps. A timer tends each: once to start its child, and again when the child ends."""
+"""`workflow` steps. Each comes due twice: to start its child, and when the child has ended."""
 
 from foliot.common import jsonparts
 from foliot.engine.control import Control
@@ -6,13 +6,14 @@ from foliot.engine.core import Engine, NewRun, invalid_params
 from foliot.engine.params_checks import Unchecked
 from foliot.engine.repairs.actions import Intervention
 from foliot.engine.run import payloads, scope, steps
+from foliot.engine.run.kind import Kind
 from foliot.engine.run.run import Run
 from foliot.errors import Conflict, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs import family, runs
 from foliot.store.runs.records import Failure, Parent, RunRecord, StepRecord, TaskRecord
+from foliot.workflows.kinds.child import Child
 from foliot.workflows.model.paths import MISSING, Path
-from foliot.workflows.model.workflow import Child
 
 MAX_DEPTH = 10
 MAX_DESCENDANTS = 10_000
@@ -23,20 +24,23 @@ class _CannotStart(Exception):
         self.failure = Failure(error_class, message)
 
 
-def tend(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> Unchecked | None:
-    """Returns the check that must be done, outside the transaction, before the child can start."""
-    try:
-        child = (
-            _start(engine, tx, run, step) if step.child is None else _meet(engine, tx, run, step)
-        )
-    except _CannotStart as refusal:
-        steps.fail(run, step, refusal.failure)
-    except Unchecked as check:
-        steps.wait(run, step, TaskRecord("check", run.now))
-        return check.with_traceback(None)
-    else:
-        _follow(tx, run, step, child)
-    return None
+class ChildKind(Kind):
+    def begin(self, run: Run, step: StepRecord, due_at: int) -> None:
+        steps.wait(run, step, TaskRecord("waiting", due_at, reason="child"))
+
+    def when_due(
+        self, engine: Engine, tx: Transaction, run: Run, step: StepRecord
+    ) -> Unchecked | None:
+        try:
+            child = (_start if step.child is None else _meet)(engine, tx, run, step)
+        except _CannotStart as refusal:
+            steps.fail(run, step, refusal.failure)
+        except Unchecked as check:
+            steps.wait(run, step, TaskRecord("check", run.now, reason="child"))
+            return check.with_traceback(None)
+        else:
+            _follow(tx, run, step, child)
+        return None
 
 
 def _follow(tx: Transaction, run: Run, step: StepRecord, child: RunRecord | None) -> None:
@@ -47,7 +51,7 @@ def _follow(tx: Transaction, run: Run, step: StepRecord, child: RunRecord | None
         step.attempts, step.started_at, step.child = 1, run.now, child.uuid
         run.note("step_waiting", step, reason="child", runId=child.uuid)
     if child.status == "running":
-        steps.wait(run, step, TaskRecord("child", None))
+        steps.wait(run, step, TaskRecord("waiting", None, reason="child"))
     elif child.status == "completed":
         steps.complete(run, step, f'{{"runId":"{child.uuid}","state":{runs.state_of(tx, child)}}}')
     else:
@@ -61,8 +65,7 @@ def _follow(tx: Transaction, run: Run, step: StepRecord, child: RunRecord | None
 
 def _start(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> RunRecord | None:
     """None if another process is adding to the family right now."""
-    record, spec = run.record, run.spec(step).workflow
-    assert spec is not None
+    record, spec = run.record, run.spec(step).block_as(Child)
     root_id = record.parent.root_id if record.parent else record.id
     depth = record.parent.depth + 1 if record.parent else 1
     if depth > MAX_DEPTH:

@@ -7,31 +7,39 @@ from foliot.engine.core import Engine
 from foliot.engine.repairs.actions import Intervention
 from foliot.engine.run import attempts, scope, steps
 from foliot.engine.run.attempts import Completed, Failed
+from foliot.engine.run.kind import Kind
 from foliot.engine.run.payloads import TooLarge
 from foliot.engine.run.run import Run
 from foliot.errors import RequestError
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs import runs
-from foliot.store.runs.records import Failure, StepRecord
+from foliot.store.runs.records import Failure, StepRecord, TaskRecord
+from foliot.workflows.kinds.signal import SendSignal
 from foliot.workflows.model.paths import MISSING
 
 
-def relay(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> None:
-    try:
-        result = _send(engine, tx, run, step)
-    except TooLarge as error:
-        result = Failed(Failure("invalid_input", str(error)), retryable=False)
-    if result is None:
-        steps.try_again_soon(run, step)
-    else:
-        attempts.start(run, step, attempts.new_token(), None)
-        attempts.record(run, step, result)
+class SignalKind(Kind):
+    has_attempts = True
+
+    def begin(self, run: Run, step: StepRecord, due_at: int) -> None:
+        # Sending locks a second run, which is left to a transaction of its own.
+        steps.wait(run, step, TaskRecord("waiting", due_at))
+
+    def when_due(self, engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> None:
+        try:
+            result = _send(engine, tx, run, step)
+        except TooLarge as error:
+            result = Failed(Failure("invalid_input", str(error)), retryable=False)
+        if result is None:
+            steps.try_again_soon(run, step)
+        else:
+            attempts.start(run, step, attempts.new_token(), None)
+            attempts.record(run, step, result)
 
 
 def _send(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> Completed | Failed | None:
     """None if another process has the target locked."""
-    spec = run.spec(step).signal
-    assert spec is not None
+    spec = run.spec(step).block_as(SendSignal)
     values = scope.Scope(run)
     key = scope.as_key(values.scalar(spec.key))
     if key is None:

@@ -59,8 +59,8 @@ def rewind(run: Run, by: Intervention, name: str) -> list[str]:
     for step in run.all_steps():
         if step.name in affected:
             replan.reset(run, step, as_new_task=True)
-            if wait := run.spec(step).wait:
-                run.source.drop_signals(wait.signals)
+            if signals := run.spec(step).signals:
+                run.source.drop_signals(signals)
     if had_ended:
         affected = replan.reset_consequences(run, affected | _reset_failed(run))
     by.note(run, "run_rewound", target)
@@ -125,26 +125,26 @@ def _named_step(run: Run, name: str) -> StepRecord:
 def _item(run: Run, whole: StepRecord, index: int) -> StepRecord:
     if run.spec(whole).for_each is None:
         raise Invalid.field("index", f"step '{whole.name}' has no items")
-    if whole.fan is None or whole.status == "skipped":
+    if whole.item_counts is None or whole.status == "skipped":
         raise Conflict(
             f"Cannot skip an item of step '{whole.name}': it is {whole.status}, and has none open.",
             code="not_allowed",
         )
-    if index >= whole.fan.total:
-        raise Invalid.field("index", f"step '{whole.name}' has {whole.fan.total} items")
+    if index >= whole.item_counts.total:
+        raise Invalid.field("index", f"step '{whole.name}' has {whole.item_counts.total} items")
     return run.step(whole.name, index)
 
 
 def _outcome_changes(run: Run, whole: StepRecord) -> bool:
     """One of its items was skipped. If the step had failed for that alone, it is reopened."""
-    if whole.status != "failed" or whole.fan is None:
+    if whole.status != "failed" or whole.item_counts is None:
         return False
     for_each.recount(run, whole)
-    if whole.fan.failed:
+    if whole.item_counts.failed:
         whole.failure = for_each.sum_up_failures(run, whole)
     else:
         replan.reset(run, whole)
-    return not whole.fan.failed
+    return not whole.item_counts.failed
 
 
 def _reset_failed(run: Run) -> set[str]:

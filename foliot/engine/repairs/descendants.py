@@ -1,7 +1,7 @@
 """Cancelling the children that a run no longer waits for, and theirs in turn.
 
 A run may have 10,000 descendants. The first few are cancelled with it. Each of the others gets a
-reminder in the hot table, which a timer takes up.
+reminder in the task table, which a timer takes up.
 """
 
 from collections import deque
@@ -10,7 +10,7 @@ from foliot.common.clock import DAY
 from foliot.engine import topics
 from foliot.engine.catalog import Catalog
 from foliot.engine.repairs import actions
-from foliot.engine.run.rows import place_lane, release_permits
+from foliot.engine.run.rows import limit_of_place, release_permits
 from foliot.engine.run.saving import StoredRun
 from foliot.engine.run.transitions import OPEN_STEP
 from foliot.store.db.transaction import Transaction
@@ -19,7 +19,7 @@ from foliot.store.runs import runs, steps, tasks
 from foliot.store.runs.records import RunRecord
 
 ROWS_AT_ONCE = 300
-"""Of the descendants that are cancelled with the run: their own, their steps' and their items'."""
+"""How many rows of runs, steps and items the cancel itself may change among the descendants."""
 
 
 def cancel_children(tx: Transaction, catalog: Catalog, saved: StoredRun) -> None:
@@ -37,7 +37,7 @@ def cancel_children(tx: Transaction, catalog: Catalog, saved: StoredRun) -> None
             tx.announce(topics.TIMERS)
             # Until then the child is still at work, so its ancestors' places stay taken.
             for place_id in parent.places_left:
-                limits.grant(tx, _token(uuid), place_lane(place_id), tx.now + DAY)
+                limits.grant(tx, _token(uuid), limit_of_place(place_id), tx.now + DAY)
 
 
 def take_up_reminder(tx: Transaction, catalog: Catalog, child: RunRecord) -> None:

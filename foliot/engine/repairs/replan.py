@@ -72,7 +72,7 @@ def recount(run: Run) -> None:
         if step.status == "failed":
             steps.blame(run, step)
     for step in everything:
-        if step.fan and step.status in OPEN_STEP:
+        if step.item_counts and step.status in OPEN_STEP:
             for_each.recount(run, step)
             if step.status == "waiting":
                 run.decidable.append(step)

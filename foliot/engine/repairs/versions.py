@@ -10,15 +10,12 @@ from foliot.errors import Conflict
 from foliot.store.runs.records import StepRecord
 from foliot.workflows.model.workflow import Step
 
-_NOT_BEGUN = ("push", "pull", "relay", "decide")
-
 
 def check_fit(run: Run, version: Version, checks: Checks) -> None:
     new = version.workflow
     refusal = f"Cannot move the run to version {version.number}"
     for step in run.all_steps():
-        tasks = [part.task for part in (step, *run.items(step)) if part.task]
-        in_flight = any(task.queue not in _NOT_BEGUN for task in tasks)
+        in_flight = any(_is_in_flight(run, part) for part in (step, *run.items(step)))
         successor = new.steps.get(step.name)
         if in_flight and (successor is None or _kind(successor) != _kind(run.spec(step))):
             change = "has no such step" if successor is None else "makes it another kind of step"
@@ -53,16 +50,24 @@ def switch(run: Run, version: Version, affected: set[str]) -> set[str]:
         if step.status not in OPEN_STEP:
             continue
         if is_other_work or (step.status != "pending" and not _may_go_on(run, step)):
-            replan.reset(run, step, as_new_task=is_other_work and bool(step.fan or step.child))
+            replan.reset(
+                run, step, as_new_task=is_other_work and bool(step.item_counts or step.child)
+            )
             affected.add(name)
         for part in (step, *run.items(step)) if before.limit != after.limit else ():
-            if part.task and part.task.queue in ("push", "pull") and part.task.due_at is not None:
+            if part.task and part.task.phase in ("push", "pull") and part.task.due_at is not None:
                 steps.enqueue(run, part, part.task.due_at)
     return affected
 
 
+def _is_in_flight(run: Run, step: StepRecord) -> bool:
+    if step.task is None or step.task.phase == "decide":
+        return False
+    return step.status == "running" or not run.kind(step).has_attempts
+
+
 def _forget_work(run: Run, step: StepRecord) -> None:
-    """Or a later redrive would take up the old version's items or child."""
+    """Otherwise a later redrive would take up the old version's items or child."""
     steps.abandon(run, step)
     run.drop_items(step)
     step.child = None
@@ -74,8 +79,8 @@ def _may_go_on(run: Run, step: StepRecord) -> bool:
 
 
 def _kind(step: Step) -> object:
-    return step.kind, step.for_each is None
+    return step.kind, step.dispatch, step.for_each is None
 
 
 def _work(step: Step) -> object:
-    return step.kind, step.for_each, step.sleep, step.wait, step.workflow and step.workflow.id
+    return step.kind, step.dispatch, step.for_each, step.block and step.block.work

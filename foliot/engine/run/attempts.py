@@ -9,14 +9,14 @@ from foliot.common.clock import format_time, milliseconds
 from foliot.common.jsontext import Json
 from foliot.engine.run import payloads, steps
 from foliot.engine.run.run import Run
-from foliot.store.runs.records import Failure, StepRecord
+from foliot.store.runs.records import Failure, Phase, StepRecord
 from foliot.workflows.model.workflow import Retry
 
 _JITTER = 0.1
 
 
 class Completed:
-    """Holds text: parsed, the answers that wait for the writer could take 25 times the room."""
+    """Its values are JSON text, since answers wait for the writer and parsed JSON is far larger."""
 
     def __init__(self, output: Json = None, state_patch: dict[str, Json] | None = None) -> None:
         self.output = jsontext.dump(output)
@@ -44,9 +44,9 @@ def new_token() -> str:
     return secrets.token_hex(16)
 
 
-def is_due(run: Run, step: StepRecord, *queues: str) -> bool:
+def is_due(run: Run, step: StepRecord, *phases: Phase) -> bool:
     task = step.task
-    if task is None or task.queue not in queues or task.paused:
+    if task is None or task.phase not in phases or task.paused:
         return False
     return task.due_at is not None and task.due_at <= run.now
 
@@ -57,17 +57,17 @@ def is_current(run: Run, step: StepRecord, token: str) -> bool:
     return not is_due(run, step, "claimed")
 
 
-def may_start(run: Run, step: StepRecord, queue: Literal["push", "pull"]) -> bool:
+def may_start(run: Run, step: StepRecord, phase: Literal["push", "pull"]) -> bool:
     """If the step has a limit, a yes uses some of it up."""
-    if step.task is None or not is_due(run, step, queue):
+    if step.task is None or not is_due(run, step, phase):
         return False
     # On Postgres a task can be queued while a pause is being committed, and miss its flag.
     if run.source.is_paused(step.name):
         steps.wait(run, step, step.task._replace(paused=True))
         return False
     limit = run.spec(step).limit
-    lane = step.task.lane
-    return not (limit and lane) or run.source.pass_gate(step.name, lane, limit)
+    limit_id = step.task.limit_id
+    return not (limit and limit_id) or run.source.pass_limit(step.name, limit_id, limit)
 
 
 def start(run: Run, step: StepRecord, token: str, holder: str | None) -> None:
@@ -79,7 +79,7 @@ def start(run: Run, step: StepRecord, token: str, holder: str | None) -> None:
     step.started_at = step.started_at or run.now
     deadline = run.now + milliseconds(run.spec(step).timeout_seconds)
     step.task = step.task._replace(
-        queue="pushing", due_at=deadline, holder=holder, token=token, deadline=deadline
+        phase="pushing", due_at=deadline, holder=holder, token=token, deadline=deadline
     )
     if holder is None:
         _await_answer(run, step)
@@ -88,7 +88,7 @@ def start(run: Run, step: StepRecord, token: str, holder: str | None) -> None:
 
 def record(run: Run, step: StepRecord, result: Result) -> None:
     assert step.task is not None and step.task.token is not None
-    if step.task.lane and result != "deferred":
+    if step.task.limit_id and result != "deferred":
         run.source.release_permits(step.task.token)
     if isinstance(result, Completed):
         _complete(run, step, result)
@@ -102,7 +102,7 @@ def record(run: Run, step: StepRecord, result: Result) -> None:
 
 
 def heartbeat(run: Run, step: StepRecord) -> None:
-    if step.task is not None and step.task.queue == "claimed":
+    if step.task is not None and step.task.phase == "claimed":
         _await_answer(run, step)
 
 
@@ -140,7 +140,7 @@ def _await_answer(run: Run, step: StepRecord) -> None:
     expires_at = step.task.deadline
     if silence := run.spec(step).heartbeat_seconds:
         expires_at = min(expires_at, run.now + milliseconds(silence))
-    step.task = step.task._replace(queue="claimed", due_at=expires_at, holder=None, faults=0)
+    step.task = step.task._replace(phase="claimed", due_at=expires_at, holder=None, faults=0)
     run.touch(step)
 
 

@@ -1,6 +1,5 @@
 """What follows a change: which steps open or are skipped, and whether the run has ended."""
 
-from foliot.engine.kinds import wait
 from foliot.engine.run import for_each, payloads, scope, sizes, steps, trigger_rules
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
@@ -8,7 +7,7 @@ from foliot.store.db.text import digest
 from foliot.store.runs.records import Failure, SkipCause, StepRecord, TaskRecord
 
 MAX_EFFORT = 8 * 1024 * 1024
-"""One change could open a million items. Past this, what is left becomes a change of its own."""
+"""One answer could open a million items. Past this much work, the rest waits for another write."""
 
 _EFFORT_OF_A_ROW = 8000
 
@@ -57,12 +56,12 @@ def take_up(run: Run, step: StepRecord) -> None:
 
 
 def _put_off(run: Run, step: StepRecord) -> None:
-    if step.status == "pending" or (step.status == "waiting" and step.fan):
+    if step.status == "pending" or (step.status == "waiting" and step.item_counts):
         steps.give_task(run, step, TaskRecord("decide", run.now))
 
 
 def _go_on_with(run: Run, step: StepRecord) -> None:
-    if step.task and step.task.queue == "decide":
+    if step.task and step.task.phase == "decide":
         step.task = None
         run.touch(step)
     if step.status == "pending":
@@ -71,11 +70,11 @@ def _go_on_with(run: Run, step: StepRecord) -> None:
             _decide(run, step)
         except payloads.TooLarge as error:
             steps.fail(run, step, Failure("invalid_input", str(error)))
-    if step.status == "waiting" and step.fan:
+    if step.status == "waiting" and step.item_counts:
         for item in for_each.items_to_open(run, step):
             steps.enqueue(run, item, run.now)
             run.effort += _EFFORT_OF_A_ROW
-            if run.effort > MAX_EFFORT and step.fan.pending:
+            if run.effort > MAX_EFFORT and step.item_counts.pending:
                 _put_off(run, step)
                 return
         for_each.end_if_done(run, step)
@@ -107,20 +106,16 @@ def _decide(run: Run, step: StepRecord) -> None:
     if why_not := objection(run, step):
         steps.pass_over(run, step, *why_not)
         return
-    if spec.when and not step.fan:
+    if spec.when and not step.item_counts:
         scope.require_readable(run, (condition.path for condition in spec.when))
         values = scope.Scope(run)
         if unmet := next((each for each in spec.when if not values.holds(each)), None):
             steps.pass_over(run, step, "condition", f"'{unmet.describe()}' does not hold")
             return
-    if spec.kind in ("push", "pull"):
+    if spec.dispatch:
         size = sizes.of_inputs(run, step)
         payloads.require_within(size, payloads.MAX_INPUT_BYTES, "its dependencies' outputs are")
     if spec.for_each:
         for_each.begin(run, step, spec.for_each)
-    elif spec.sleep:
-        wait.begin_sleep(run, step, spec.sleep)
-    elif spec.wait:
-        wait.begin_wait(run, step, spec.wait)
     else:
         steps.enqueue(run, step, run.now)

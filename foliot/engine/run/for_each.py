@@ -7,7 +7,7 @@ from foliot.common.jsontext import Json
 from foliot.engine.run import scope, steps
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
-from foliot.store.runs.records import WHOLE_STEP, Failure, Fan, StepRecord
+from foliot.store.runs.records import WHOLE_STEP, Failure, ItemCounts, StepRecord
 from foliot.workflows.model.paths import MISSING, Path
 
 MAX_ITEMS = 10_000
@@ -17,7 +17,7 @@ _EFFORT_OF_AN_INPUT = 500
 
 def begin(run: Run, step: StepRecord, path: Path) -> None:
     """Read the list, unless a repair has kept it."""
-    if step.fan is None:
+    if step.item_counts is None:
         source = scope.Scope(run)
         values = source.elements(path)
         if problem := _problem(values):
@@ -28,7 +28,7 @@ def begin(run: Run, step: StepRecord, path: Path) -> None:
         for index, value in enumerate(values):
             run.changed_inputs[step.name, index] = jsonparts.text_of(value)
         run.effort += len(values) * _EFFORT_OF_AN_INPUT
-        step.fan = Fan(
+        step.item_counts = ItemCounts(
             len(values),
             state_version=run.record.state_version,
             task_bytes=len(rest.encode()) + max(map(len, values), default=0),
@@ -39,22 +39,22 @@ def begin(run: Run, step: StepRecord, path: Path) -> None:
 
 
 def items_to_open(run: Run, step: StepRecord) -> Iterator[StepRecord]:
-    fan = step.fan
-    assert fan is not None
-    while fan.pending and fan.open < run.spec(step).max_parallel:
-        index = fan.first_unopened
-        fan.mark_opened(index)
-        fan.open += 1
+    counts = step.item_counts
+    assert counts is not None
+    while counts.pending and counts.open < run.spec(step).max_parallel:
+        index = counts.first_unopened
+        counts.mark_opened(index)
+        counts.open += 1
         run.touch(step)
         yield run.step(step.name, index)
 
 
 def end_if_done(run: Run, step: StepRecord) -> None:
-    fan = step.fan
-    assert fan is not None
-    if fan.open or fan.pending:
+    counts = step.item_counts
+    assert counts is not None
+    if counts.open or counts.pending:
         return
-    if fan.failed:
+    if counts.failed:
         steps.fail(run, step, sum_up_failures(run, step))
     else:
         steps.complete(run, step, _joined_outputs(run, step))
@@ -62,44 +62,44 @@ def end_if_done(run: Run, step: StepRecord) -> None:
 
 def sum_up_failures(run: Run, step: StepRecord) -> Failure:
     """Also gives the step its output, in which a failed item is null."""
-    assert step.fan is not None
+    assert step.item_counts is not None
     run.set_output(step, _joined_outputs(run, step))
     first = next(item for item in run.items(step) if item.status == "failed")
     assert first.failure is not None
     return Failure(
         first.failure.error_class,
-        f"{step.fan.failed} of {step.fan.total} items failed. "
+        f"{step.item_counts.failed} of {step.item_counts.total} items failed. "
         f"The first is item {first.item}: {first.failure.message}",
     )
 
 
 def recount(run: Run, step: StepRecord) -> None:
-    fan = step.fan
-    assert fan is not None
+    counts = step.item_counts
+    assert counts is not None
     begun = {item.item: item.status for item in run.items(step) if item.status != "pending"}
-    fan.open = sum(status in OPEN_STEP for status in begun.values())
-    fan.failed = sum(status == "failed" for status in begun.values())
-    fan.output_bytes = sum(item.output_bytes for item in run.items(step))
-    fan.first_unopened = fan.opened_beyond = 0
+    counts.open = sum(status in OPEN_STEP for status in begun.values())
+    counts.failed = sum(status == "failed" for status in begun.values())
+    counts.output_bytes = sum(item.output_bytes for item in run.items(step))
+    counts.first_unopened = counts.opened_beyond = 0
     for index in begun:
-        fan.mark_opened(index)
+        counts.mark_opened(index)
     run.touch(step)
 
 
 def remainder(run: Run, name: str, path: Path) -> str:
     """The parameters, state or output that holds the list, without the list."""
     step = run.step(name)
-    assert step.fan is not None
-    if path.segments[0] == "state" and step.fan.state_version != run.record.state_version:
+    assert step.item_counts is not None
+    if path.segments[0] == "state" and step.item_counts.state_version != run.record.state_version:
         return scope.Scope(run).source_without_list(path)
     return run.input(name, WHOLE_STEP)
 
 
 def _joined_outputs(run: Run, step: StepRecord) -> str:
-    assert step.fan is not None
+    assert step.item_counts is not None
     outputs = run.item_outputs(step)
-    run.effort += step.fan.output_bytes
-    return f"[{','.join(outputs.get(index, 'null') for index in range(step.fan.total))}]"
+    run.effort += step.item_counts.output_bytes
+    return f"[{','.join(outputs.get(index, 'null') for index in range(step.item_counts.total))}]"
 
 
 def _problem(values: Json) -> str | None:

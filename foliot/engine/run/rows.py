@@ -1,4 +1,4 @@
-"""Reading what is stored about a run, as the rules ask for it."""
+"""A run's rows in the database, as its `Run` asks for them."""
 
 from collections.abc import Collection
 
@@ -12,12 +12,12 @@ from foliot.store.runs import family, items, runs, signals, steps
 from foliot.store.runs.records import RunRecord, StepRecord, TaskRecord
 from foliot.workflows.model.workflow import Limit
 
-_PLACE_LANE = "#place "
+_PLACE_PREFIX = "#place "
 
 
-def place_lane(place_id: int) -> str:
-    """Where the attempts that a cancelled run left in flight are counted."""
-    return f"{_PLACE_LANE}{place_id}"
+def limit_of_place(place_id: int) -> str:
+    """A cancelled run's attempts in flight hold permits of this limit, to keep its place taken."""
+    return f"{_PLACE_PREFIX}{place_id}"
 
 
 def release_permits(tx: Transaction, token: str) -> list[int]:
@@ -26,11 +26,11 @@ def release_permits(tx: Transaction, token: str) -> list[int]:
     Returns the places in concurrency queues that it was keeping taken.
     """
     place_ids = []
-    for lane in limits.release(tx, token):
-        if lane.startswith(_PLACE_LANE):
-            place_ids.append(int(lane.removeprefix(_PLACE_LANE)))
+    for limit_id in limits.release(tx, token):
+        if limit_id.startswith(_PLACE_PREFIX):
+            place_ids.append(int(limit_id.removeprefix(_PLACE_PREFIX)))
             concurrency.hasten(tx, place_ids[-1])
-            tx.announce(topics.QUEUES)
+            tx.announce(topics.CONCURRENCY)
         else:
             tx.announce(topics.PUSHES)
             tx.announce(topics.PULLS)
@@ -38,7 +38,7 @@ def release_permits(tx: Transaction, token: str) -> list[int]:
 
 
 def task_row(step: StepRecord) -> tuple[TaskRecord, str | None, int] | None:
-    """All that a step's row in the hot table is made from."""
+    """All that a step's row in the task table is made from."""
     return step.task and (step.task, step.task_id, step.setbacks)
 
 
@@ -84,7 +84,8 @@ class RunSource:
         return items.load_outputs(self._tx, self._record.id, name)
 
     def lock_children(self, uuids: set[str]) -> dict[str, tuple[int, str]]:
-        """Before any task row: a child that is ending has its own lock, and wants that row.
+        """Call it before changing a task row: a child that is ending holds its own lock and then
+        writes that row, so the other order could deadlock.
 
         Returns the id and the workflow of each child that was running when it was locked.
         """
@@ -99,9 +100,9 @@ class RunSource:
     def is_paused(self, name: str) -> bool:
         return pauses.is_paused(self._tx, self._record.app_id, self._record.workflow, name)
 
-    def pass_gate(self, step: str, lane: str, limit: Limit) -> bool:
+    def pass_limit(self, step: str, limit_id: str, limit: Limit) -> bool:
         limit = self._catalog.limit_in_force(self._tx, self._record, step, limit)
-        return limits.pass_through(self._tx, lane, limit.concurrency, limit.per_second)
+        return limits.pass_through(self._tx, limit_id, limit.concurrency, limit.per_second)
 
     def release_permits(self, token: str) -> None:
         release_permits(self._tx, token)

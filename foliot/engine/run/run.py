@@ -1,12 +1,17 @@
-"""A run while it is being changed. The rules reach the database only through its `Source`."""
+"""A run while it is being changed.
+
+Changes collect here until `saving` writes them. What is stored is read through the `Source` when
+it is first needed. A few of its methods also write at once, since their answer depends on that.
+"""
 
 from collections import deque
 from collections.abc import Collection
-from typing import Any, Protocol
+from typing import Protocol
 
 from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.engine.run import transitions
+from foliot.engine.run.kind import Kind, Kinds
 from foliot.engine.run.transitions import RunAction, StepAction
 from foliot.store.runs.history import NewEvent
 from foliot.store.runs.records import WHOLE_STEP, RunRecord, StepRecord
@@ -29,10 +34,11 @@ class Source(Protocol):
     def input(self, name: str, item: int) -> str: ...
     def output(self, step: StepRecord) -> str: ...
     def item_outputs(self, name: str) -> dict[int, str]: ...
+    # These write, or take locks.
     def lock_children(self, uuids: set[str]) -> object: ...
     def drop_items(self, name: str) -> None: ...
     def is_paused(self, name: str) -> bool: ...
-    def pass_gate(self, step: str, lane: str, limit: Limit) -> bool: ...
+    def pass_limit(self, step: str, limit_id: str, limit: Limit) -> bool: ...
     def release_permits(self, token: str) -> None: ...
     def ancestor_holds(self, queue: str) -> bool: ...
     def take_signal(self, names: Collection[str]) -> tuple[str, str] | None: ...
@@ -40,24 +46,30 @@ class Source(Protocol):
 
 
 class Run:
-    def __init__(self, record: RunRecord, workflow: Workflow, now: int, source: Source) -> None:
+    def __init__(
+        self, record: RunRecord, workflow: Workflow, now: int, source: Source, kinds: Kinds
+    ) -> None:
         self.record = record
         self.workflow = workflow
         self.now = now
         self.source = source
+        self.kinds = kinds
         self.decidable: deque[StepRecord] = deque()
         """Pending steps whose dependencies have all ended, and `for_each` steps that can go on."""
         self.changed_steps: dict[StepKey, StepRecord] = {}
         self.changed_outputs: dict[StepKey, str | None] = {}
         self.changed_inputs: dict[StepKey, str] = {}
-        self.leased: list[tuple[StepRecord, Any]] = []
-        """Each with the outlet that will send it."""
+        self.leased: list[StepRecord] = []
+        """Those whose push leaves after the commit."""
         self.effort = 0
         """The work that this change has done, roughly in bytes. See `flow.MAX_EFFORT`."""
         self.tasks_queued = 0
         self.unwanted_children: set[str] = set()
         self.places_left: list[int] = []
-        """Its own and its cancelled ancestors', which its attempts in flight keep taken."""
+        """Concurrency places that this run, or an ancestor, has just given up by a cancel.
+
+        Each stays taken until the attempts that this run has in flight have ended.
+        """
         self.queue_joined: str | None = None
         self.was_reopened = False
         self.removed_steps: list[StepRecord] = []
@@ -81,6 +93,9 @@ class Run:
     def spec(self, step: StepRecord) -> Step:
         return self.workflow.steps[step.name]
 
+    def kind(self, step: StepRecord) -> Kind:
+        return self.kinds[self.workflow.steps[step.name].kind]
+
     def step(self, name: str, item: int = WHOLE_STEP) -> StepRecord:
         key = (name, item)
         is_whole = item == WHOLE_STEP
@@ -95,22 +110,22 @@ class Run:
 
     def items(self, step: StepRecord) -> list[StepRecord]:
         """Those of a step's items that anything has happened to, in order."""
-        if step.fan is None:
+        if step.item_counts is None:
             return []
         if step.name not in self._has_all_items:
             self._has_all_items.add(step.name)
             for item in self.source.items(step.name):
                 self._steps.setdefault((item.name, item.item), item)
-        known = (self._steps.get((step.name, index)) for index in range(step.fan.total))
+        known = (self._steps.get((step.name, index)) for index in range(step.item_counts.total))
         return [item for item in known if item is not None]
 
     def drop_items(self, step: StepRecord) -> None:
-        if step.fan is None:
+        if step.item_counts is None:
             return
         self.source.lock_children(self.unwanted_children)
         self.source.drop_items(step.name)
         self.changed_inputs.pop((step.name, WHOLE_STEP), None)
-        for index in range(step.fan.total):
+        for index in range(step.item_counts.total):
             for known in (
                 self._steps,
                 self.changed_steps,
@@ -118,7 +133,7 @@ class Run:
                 self.changed_inputs,
             ):
                 known.pop((step.name, index), None)
-        step.fan = None
+        step.item_counts = None
 
     def input(self, name: str, item: int) -> str:
         return self.changed_inputs.get((name, item)) or self.source.input(name, item)

@@ -4,7 +4,7 @@ from foliot.common import counters
 from foliot.common.clock import SECOND
 from foliot.engine import topics
 from foliot.engine.catalog import Catalog
-from foliot.engine.run.rows import RunSource, place_lane, task_row
+from foliot.engine.run.rows import RunSource, limit_of_place, task_row
 from foliot.engine.run.run import Run, StepKey
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import concurrency, limits
@@ -30,7 +30,7 @@ class StoredRun:
         self._source = RunSource(tx, record, catalog)
         self.children_to_cancel: dict[str, tuple[int, str]] = {}
         """Once it is saved: the id and the workflow of each."""
-        self.run = Run(record, workflow, tx.now, self._source)
+        self.run = Run(record, workflow, tx.now, self._source, catalog.kinds)
 
     def save(self) -> bool:
         """False, with nothing stored, for a new run whose idempotency key is taken."""
@@ -49,7 +49,7 @@ class StoredRun:
             # An ancestor that went first would then wait for this run for ever.
             for place in self._source.waiting_ancestors:
                 concurrency.send_to_back(tx, place)
-            tx.announce(topics.QUEUES)
+            tx.announce(topics.CONCURRENCY)
         for step in run.removed_steps:
             steps.delete(tx, record.id, step)
         for key, step in run.changed_steps.items():
@@ -80,11 +80,11 @@ class StoredRun:
             tx.announce(topics.TIMERS)
         if place and (left := concurrency.of_run(tx, record.id)):
             concurrency.leave(tx, left)
-            tx.announce(topics.QUEUES)
+            tx.announce(topics.CONCURRENCY)
             self.run.places_left.append(left.id)
         for place_id in self.run.places_left if record.status == "cancelled" else ():
             for task, _, _ in self._source.loaded_tasks.values():
-                self._grant(task, place_lane(place_id))
+                self._grant(task, limit_of_place(place_id))
 
     def _save_step(self, key: StepKey, step: StepRecord) -> None:
         tx, record = self._tx, self._record
@@ -98,14 +98,14 @@ class StoredRun:
         steps.save_task(tx, record, step)
         if step.task is not None:
             topics.announce_task(tx, step.task)
-            if step.task.lane:
-                self._grant(step.task, step.task.lane)
+            if step.task.limit_id:
+                self._grant(step.task, step.task.limit_id)
 
-    def _grant(self, task: TaskRecord, lane: str) -> None:
+    def _grant(self, task: TaskRecord, limit_id: str) -> None:
         if task.token is None or task.due_at is None:
             return
         expires_at = task.due_at
-        if task.queue == "pushing":
+        if task.phase == "pushing":
             # A push starts its own clock a moment after it is leased.
             expires_at = min(expires_at, self._tx.now + MAX_PUSH_SECONDS * SECOND) + SECOND
-        limits.grant(self._tx, task.token, lane, expires_at)
+        limits.grant(self._tx, task.token, limit_id, expires_at)

@@ -18,12 +18,12 @@ def of_inputs(run: Run, step: StepRecord) -> int:
 
 
 def of_task(run: Run, step: StepRecord) -> int:
-    record, path, fan = run.record, run.spec(step).for_each, run.step(step.name).fan
+    record, path, counts = run.record, run.spec(step).for_each, run.step(step.name).item_counts
     size = of_inputs(run, step) + record.state_bytes
     if path is None or path.segments[0] != "params":
         size += record.params_bytes
     # Release 0.1.0 did not measure a list's items.
-    return size + ((fan.task_bytes or payloads.MAX_OUTPUT_BYTES) if fan else 0)
+    return size + ((counts.task_bytes or payloads.MAX_OUTPUT_BYTES) if counts else 0)
 
 
 def is_large(size: int) -> bool:

@@ -1,14 +1,13 @@
-"""How a step enters a queue, and how it ends."""
+"""How a step or an item begins to wait, and how it ends."""
 
 import secrets
 
 from foliot.common.jsontext import Json
 from foliot.engine.run import sizes
-from foliot.engine.run.payloads import MAX_FAN_BYTES
+from foliot.engine.run.payloads import MAX_ITEM_OUTPUT_BYTES
 from foliot.engine.run.run import Run
 from foliot.store.flow.due_work import MOST_CROWDED
-from foliot.store.flow.limits import lane_of
-from foliot.store.runs.records import WHOLE_STEP, Failure, Queue, SkipCause, StepRecord, TaskRecord
+from foliot.store.runs.records import WHOLE_STEP, Failure, SkipCause, StepRecord, TaskRecord
 
 _RUN_PART = 32
 _CONTENDED_MS = 20
@@ -34,24 +33,18 @@ def give_task(run: Run, step: StepRecord, task: TaskRecord) -> None:
 
 
 def _crowd(run: Run, step: StepRecord) -> int:
-    """0 for a run's first task, and one more for each time that those ahead have quadrupled."""
-    fan = None if step.item == WHOLE_STEP else run.step(step.name).fan
-    ahead = max(run.tasks_queued, fan.open - 1 if fan else 0)
+    """Which line the task joins: 0 if its run has none ahead, 1 for up to 3, 2 for up to 15."""
+    counts = None if step.item == WHOLE_STEP else run.step(step.name).item_counts
+    ahead = max(run.tasks_queued, counts.open - 1 if counts else 0)
     run.tasks_queued += 1
     crowd = min((ahead.bit_length() + 1) // 2, MOST_CROWDED)
-    is_sent = run.spec(step).kind in ("push", "pull")
+    is_sent = run.spec(step).dispatch is not None
     return crowd + (MOST_CROWDED + 1 if is_sent and sizes.is_large(sizes.of_task(run, step)) else 0)
 
 
 def enqueue(run: Run, step: StepRecord, due_at: int) -> None:
-    """Have a task wait for its next attempt."""
-    spec = run.spec(step)
-    if spec.signal or spec.workflow:
-        wait(run, step, TaskRecord("relay" if spec.signal else "child", due_at))
-        return
-    lane = lane_of(run.record.app_id, spec.limit.name) if spec.limit else None
-    queue: Queue = "pull" if spec.kind == "pull" else "push"
-    wait(run, step, TaskRecord(queue, due_at, run.source.is_paused(step.name), lane=lane))
+    """Have a step or an item begin, or be tried again, at this time."""
+    run.kind(step).begin(run, step, due_at)
 
 
 def try_again_soon(run: Run, step: StepRecord) -> None:
@@ -61,13 +54,15 @@ def try_again_soon(run: Run, step: StepRecord) -> None:
 
 def complete(run: Run, step: StepRecord, output: str, **detail: Json) -> None:
     if step.item != WHOLE_STEP and output != "null":
-        fan = run.step(step.name).fan
-        assert fan is not None
-        if fan.output_bytes + len(output.encode()) > MAX_FAN_BYTES:
-            problem = f"the items' outputs would together pass the limit of {MAX_FAN_BYTES} bytes"
+        counts = run.step(step.name).item_counts
+        assert counts is not None
+        if counts.output_bytes + len(output.encode()) > MAX_ITEM_OUTPUT_BYTES:
+            problem = (
+                f"the items' outputs would together pass the limit of {MAX_ITEM_OUTPUT_BYTES} bytes"
+            )
             fail(run, step, Failure("output_too_large", problem))
             return
-        fan.output_bytes += len(output.encode())
+        counts.output_bytes += len(output.encode())
     run.move(step, "complete")
     run.set_output(step, output)
     step.failure = None
@@ -103,8 +98,8 @@ def abandon(run: Run, step: StepRecord) -> None:
             item.ended_at = run.now
         if item.status != "completed":
             abandon(run, item)
-    if step.fan:
-        step.fan.open = 0
+    if step.item_counts:
+        step.item_counts.open = 0
 
 
 def blame(run: Run, step: StepRecord) -> None:
@@ -126,9 +121,9 @@ def _end(run: Run, step: StepRecord) -> None:
     step.ended_at = run.now
     if step.item != WHOLE_STEP:
         whole = run.step(step.name)
-        assert whole.fan is not None
-        whole.fan.open -= 1
-        whole.fan.failed += step.status == "failed"
+        assert whole.item_counts is not None
+        whole.item_counts.open -= 1
+        whole.item_counts.failed += step.status == "failed"
         run.touch(whole)
         run.decidable.append(whole)
         return

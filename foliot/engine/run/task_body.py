@@ -1,14 +1,12 @@
 """A task as the app receives it."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from foliot.common import jsontext
 from foliot.common.clock import format_time
 from foliot.engine.run import for_each, scope, sizes
 from foliot.engine.run.run import Run
-from foliot.fairness.owners import Owner
-from foliot.store.db.transaction import Transaction
-from foliot.store.runs.records import WHOLE_STEP, Handler, StepRecord, TaskRef
+from foliot.store.runs.records import WHOLE_STEP, StepRecord, TaskRef
 
 
 class Started(NamedTuple):
@@ -20,31 +18,6 @@ class Started(NamedTuple):
     """About the most that its JSON can be."""
     body: bytes | None
     """None for a large one, which `Engine.task_body` reads outside the writer."""
-
-
-class Push(NamedTuple):
-    task: Started
-    owner: Owner
-    run_uuid: str
-    task_id: str
-    timeout_seconds: float
-    """How long to wait for the answer."""
-    handler: Handler
-
-
-class Outlet(Protocol):
-    """The process's means of sending pushes. Nothing is leased that has no slot."""
-
-    holder: str
-
-    def has_room(self, owner: Owner, size: int) -> bool: ...
-
-    def reserve(
-        self, tx: Transaction, owner: Owner, token: str, size: int, *, run_id: int, in_turn: bool
-    ) -> bool:
-        """`in_turn` is false for a task that has only now become ready, and is not in line yet."""
-
-    def send(self, push: Push) -> None: ...
 
 
 def started(run: Run, step: StepRecord, version: int) -> Started:

@@ -9,8 +9,8 @@ from foliot.engine.core import Engine
 from foliot.engine.run import attempts, sizes
 from foliot.engine.run.run import Run
 from foliot.engine.run.task_body import Started
-from foliot.engine.tasks import work
 from foliot.engine.tasks.turns import Turn, Turns
+from foliot.engine.tasks.visits import visit_unless_locked
 from foliot.fairness.budget import Budget
 from foliot.store.db.transaction import LONG_TURN_MS, Transaction
 from foliot.store.flow import due_work
@@ -66,7 +66,7 @@ class Claims:
         in_turn = self._turns.order(tx, ready, looks, lambda _, line: line not in refused)
         for turn in islice(in_turn, 2 * looks):
             take = partial(self._take, tx, turn, tasks, refused)
-            work.visit_unless_locked(self._engine, tx, TaskRef(*turn.row), take)
+            visit_unless_locked(self._engine, tx, TaskRef(*turn.row), take)
             self._turns.note_served(turn)
             is_full = len(tasks) == limit or sum(task.size for task in tasks) >= FULL_BYTES
             if is_full or (tasks and tx.turn_ms > LONG_TURN_MS):

@@ -1,4 +1,4 @@
-"""The order in which a queue's due work is taken."""
+"""The order in which due work is taken."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from foliot.fairness.owners import Group, Owner
 from foliot.fairness.rota import Rota
 from foliot.store.db.dialect import Row
 from foliot.store.db.transaction import Transaction
-from foliot.store.flow.due_work import Heads, Line, Queue
+from foliot.store.flow.due_work import DueWork, Heads, Line
 from foliot.store.tenants.owners import Owners
 
 
@@ -19,15 +19,15 @@ class Turn(NamedTuple):
 
 
 class Turns:
-    """For one queue. Workspaces, their apps and their workflows take turns, as `Rota` says.
+    """Workspaces, their apps and their workflows take turns, as `Rota` says.
 
     A workflow's turns go alternately to its oldest work and to that of its least crowded run. So
     no work is passed for ever, a large run holds back no small one, and a run's items keep their
     order.
     """
 
-    def __init__(self, queue: Queue, owners: Owners) -> None:
-        self._queue = queue
+    def __init__(self, work: DueWork, owners: Owners) -> None:
+        self._work = work
         self._owners = owners
         self._rota = Rota()
 
@@ -58,7 +58,7 @@ class Turns:
                     lines = {other: at for other, at in lines.items() if is_wanted(owner, other)}
                     continue
                 if line not in rows:
-                    rows[line] = deque(self._queue.due(tx, line, per_line))
+                    rows[line] = deque(self._work.due(tx, line, per_line))
                 if rows[line]:
                     yield Turn(owner, line, rows[line].popleft()[1:])
                     by_age = not by_age

@@ -1,4 +1,4 @@
-"""Looks through what is stored for troubles, and leaves them for `Alerts` to tell."""
+"""Looks through what is stored for what went wrong, and leaves it for `Alerts` to post."""
 
 from foliot.common.clock import DAY, MINUTE, SECOND
 from foliot.dispatch.duty import Duty
@@ -20,7 +20,7 @@ _READ_UNTIL = "read until"
 _STUCK_LOOK = "looked for stuck runs"
 
 
-class Lookout(Duty):
+class FindAlerts(Duty):
     """It searches outside the writer, and keeps what it found only if it can move the mark."""
 
     def tick(self) -> float:

@@ -5,7 +5,7 @@ import re
 
 from foliot.common.clock import format_time
 from foliot.common.jsontext import Json
-from foliot.store.monitoring.alert_groups import Trouble
+from foliot.store.monitoring.alert_groups import AlertGroup
 from foliot.store.monitoring.alerts import Due
 from foliot.workflows.model.display import one_line
 
@@ -21,41 +21,41 @@ _ZERO_WIDTH_SPACE = "\u200b"
 
 
 def compose(due: Due) -> Json:
-    lines = [line for trouble, found_at in due.troubles for line in _lines(trouble, found_at)]
+    lines = [line for group, found_at in due.groups for line in _lines(group, found_at)]
     if due.left_out:
         lines.append(f"Groups left for the next message: {due.left_out}")
     return {
         "text": "\n".join(lines),
-        "alerts": [_facts(trouble, found_at) for trouble, found_at in due.troubles],
+        "alerts": [_facts(group, found_at) for group, found_at in due.groups],
     }
 
 
-def _facts(trouble: Trouble, found_at: int) -> Json:
-    is_delivery = trouble.kind == "refused_deliveries"
+def _facts(group: AlertGroup, found_at: int) -> Json:
+    is_delivery = group.kind == "refused_deliveries"
     return {
-        "kind": trouble.kind,
-        "appId": trouble.app_id,
-        "workflow": trouble.workflow,
-        "step": trouble.step,
-        "cause": trouble.cause,
-        "count": trouble.number,
+        "kind": group.kind,
+        "appId": group.app_id,
+        "workflow": group.workflow,
+        "step": group.step,
+        "cause": group.cause,
+        "count": group.number,
         "foundAt": format_time(found_at),
-        "runId": None if is_delivery else trouble.example_id,
-        "deliveryId": trouble.example_id if is_delivery else None,
+        "runId": None if is_delivery else group.example_id,
+        "deliveryId": group.example_id if is_delivery else None,
     }
 
 
-def _lines(trouble: Trouble, found_at: int) -> list[str]:
-    one, many = _HEADLINES[trouble.kind]
-    named = {"app": trouble.app_id, "workflow": trouble.workflow, "step": trouble.step}
+def _lines(group: AlertGroup, found_at: int) -> list[str]:
+    one, many = _HEADLINES[group.kind]
+    named = {"app": group.app_id, "workflow": group.workflow, "step": group.step}
     place = ", ".join(f"{word} {_literal(name)}" for word, name in named.items() if name)
-    cause = f" ({trouble.cause})" if trouble.cause else ""
-    example = f"{one.split()[0].capitalize()} {_literal(trouble.example_id)}"
-    if trouble.example_message:
-        example += f": {_literal(trouble.example_message)}"
-    elif trouble.kind == "stuck_runs":
+    cause = f" ({group.cause})" if group.cause else ""
+    example = f"{one.split()[0].capitalize()} {_literal(group.example_id)}"
+    if group.example_message:
+        example += f": {_literal(group.example_message)}"
+    elif group.kind == "stuck_runs":
         example += ": the step is due, and is paused or nobody has taken it"
-    headline = f"{trouble.number} {one if trouble.number == 1 else many}"
+    headline = f"{group.number} {one if group.number == 1 else many}"
     found = format_time(found_at)[: len("2027-03-01T09:00")].replace("T", " ")
     return [f"Foliot: {headline} in {place}{cause}, found {found} UTC", f"    {example}"]
 

@@ -1,4 +1,4 @@
-"""Posts what the lookout has found to FOLIOT_ALERT_URL."""
+"""Posts what `FindAlerts` has found to FOLIOT_ALERT_URL."""
 
 import logging
 from contextlib import suppress
@@ -90,8 +90,8 @@ class Alerts(Duty):
         def record(tx: Transaction) -> None:
             # If this process was frozen past its turn, another has told the same and recorded it.
             if alerts.move_mark(tx, _LAST_POST, began, began + 1):
-                for trouble, _ in due.troubles:
-                    alerts.told(tx, trouble, began + QUIET[trouble.kind])
+                for group, _ in due.groups:
+                    alerts.told(tx, group, began + QUIET[group.kind])
 
         while True:
             with suppress(Unavailable):
@@ -103,7 +103,7 @@ def _due(tx: Transaction) -> Due | None:
     if alerts.is_recent(alerts.mark(tx, _LAST_POST), tx.now, BETWEEN_MESSAGES):
         return None
     due = alerts.due(tx, GROUPS_IN_A_MESSAGE)
-    return due if due.troubles else None
+    return due if due.groups else None
 
 
 def _take_turn(tx: Transaction) -> tuple[int, Due] | None:

@@ -54,7 +54,7 @@ class Transaction:
         self.is_tracing_fault = False
         """Writes must be flushed task by task, so that an error names the task that caused it."""
         self.read_ahead: dict[int, dict[Statement, list[Row]]] = {}
-        """By run: rows that were read under its lock for an operation to come. Each serves once."""
+        """Rows that were read early, under their run's lock. The first to ask takes them."""
         self._db = db
         self._dialect = dialect
         self._runner = dialect.runner(db)

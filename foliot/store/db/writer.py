@@ -56,7 +56,8 @@ def by_run(run_uuid: str) -> LockOrder:
 class Ahead(NamedTuple):
     """Says which run an operation will edit, so that a group's runs can be read in one go.
 
-    Operations that stand side by side with the same `reading` all run inside one call of it.
+    The writer calls `reading` once, with the runs of all neighbouring operations that name it, and
+    runs those operations inside it.
     """
 
     reading: Callable[[Transaction, list[int]], AbstractContextManager[None]]

@@ -1,6 +1,6 @@
-"""Finding due work. Every queue is split into lines, so that no backlog hides what is behind it.
+"""Finding due work. Each kind of it is split into lines, so no backlog hides what is behind it.
 
-Each query is answered from one index, whatever the length of the queue.
+Each query is answered from one index, however much is waiting.
 """
 
 from functools import lru_cache
@@ -16,7 +16,7 @@ _FEW = 64
 
 
 class Line(NamedTuple):
-    """The part of a queue that belongs to one workflow, and in which work goes oldest first."""
+    """Work of one kind and one workflow, which is served oldest first."""
 
     text: str
     """As it is stored: the members below, with spaces between."""
@@ -25,40 +25,42 @@ class Line(NamedTuple):
     step: str
     """Only for pulled tasks, which workers ask for by step."""
     crowd: int
-    """A run's many tasks stand in further lines, so that a run with few can pass them.
+    """Grows with the number of tasks that the same run has ahead, so a small run can pass.
 
-    Large tasks stand in further lines still, where they can wait for memory without holding up any.
+    Large tasks have higher numbers still, so that they can wait for memory and hold up no others.
     """
-    lane: str
+    limit_id: str
     """Of the limit that its tasks are under, if there is one."""
 
 
-def line_text(app_id: str, workflow: str, step: str = "", crowd: int = 0, lane: str = "") -> str:
-    return f"{app_id} {workflow} {step} {crowd} {lane}"
+def line_text(
+    app_id: str, workflow: str, step: str = "", crowd: int = 0, limit_id: str = ""
+) -> str:
+    return f"{app_id} {workflow} {step} {crowd} {limit_id}"
 
 
 @lru_cache(4096)
 def read_line(text: str) -> Line:
-    app_id, workflow, step, crowd, lane = [*text.split(" ", 4), "", "", "", ""][:5]
-    return Line(text, app_id, workflow, step, int(crowd or 0), lane)
+    app_id, workflow, step, crowd, limit_id = [*text.split(" ", 4), "", "", "", ""][:5]
+    return Line(text, app_id, workflow, step, int(crowd or 0), limit_id)
 
 
 Heads = dict[Line, int]
 """When the first of each line is due."""
 
 
-class Queue(NamedTuple):
+class DueWork(NamedTuple):
     every_head: Statement
     first_of_line: Statement
     first_of_all: Statement | None
-    """Where an index has the whole queue in order of time."""
+    """Where an index has all lines together in order of time."""
 
     def heads(self, tx: Transaction, app_id: str | None = None) -> Heads:
         """`app_id` is for pulls, which are always asked for by app."""
         return {read_line(text): due_at for text, due_at in tx.run(self.every_head, app_id=app_id)}
 
     def earliest_heads(self, tx: Transaction) -> Heads:
-        """At least all that are due, and the next. Mostly that spares a visit to every line."""
+        """The lines that are due, and at least the next one. Usually one short read finds them."""
         first = tx.run(self.first_of_all) if self.first_of_all else None
         if first is None or (len(first) == _FEW and first[-1][1] <= tx.now):
             return self.heads(tx)
@@ -70,10 +72,10 @@ class Queue(NamedTuple):
         return tx.run(self.first_of_line, **given)
 
 
-def _queue(
+def _due_work(
     rows: str, columns: str, line: str = "line", due: str = "due_at", *, by_time: bool = False
-) -> Queue:
-    return Queue(
+) -> DueWork:
+    return DueWork(
         # Hops through the index from one line to the next.
         Statement(f"""
             WITH RECURSIVE busy (name) AS (
@@ -97,12 +99,12 @@ def _queue(
 
 
 _TASK = "run_id, item, name"
-PUSHES = _queue(f"task WHERE {IS_PUSH}", _TASK)
-PULLS = _queue(f"task WHERE {IS_PULL} AND app_id = :app_id", _TASK)
-CHECKS = _queue(f"task WHERE {IS_CHECK}", _TASK)
-TIMERS = _queue(f"task WHERE {IS_TIMER}", _TASK, by_time=True)
-PLACES = _queue("place WHERE due_at IS NOT NULL", "queue", by_time=True)
-SCHEDULES = _queue(
+PUSHES = _due_work(f"task WHERE {IS_PUSH}", _TASK)
+PULLS = _due_work(f"task WHERE {IS_PULL} AND app_id = :app_id", _TASK)
+CHECKS = _due_work(f"task WHERE {IS_CHECK}", _TASK)
+TIMERS = _due_work(f"task WHERE {IS_TIMER}", _TASK, by_time=True)
+PLACES = _due_work("place WHERE due_at IS NOT NULL", "queue", by_time=True)
+SCHEDULES = _due_work(
     "schedule WHERE next_at IS NOT NULL", "app_id, workflow", "app_id", "next_at", by_time=True
 )
 
@@ -118,9 +120,9 @@ def apps_with_pulls(tx: Transaction) -> list[str]:
 
 def starts(tx: Transaction, heads: Heads) -> Heads:
     """When the first of each line can start, given its limit. Those with no room are left out."""
-    opens_at = limits.openings(tx, {line.lane for line in heads if line.lane})
+    opens_at = limits.openings(tx, {line.limit_id for line in heads if line.limit_id})
     return {
         line: max(due_at, opening)
         for line, due_at in heads.items()
-        if (opening := opens_at.get(line.lane, 0)) is not None
+        if (opening := opens_at.get(line.limit_id, 0)) is not None
     }

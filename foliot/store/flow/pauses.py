@@ -1,4 +1,4 @@
-"""Paused steps. Their tasks carry a flag that keeps them out of every queue's index.
+"""Paused steps. Their tasks carry a flag that keeps them out of the indexes of due work.
 
 A pause or a resume holds for new tasks at once. Those that wait already are flagged in parts.
 """

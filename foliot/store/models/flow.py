@@ -13,10 +13,10 @@ from peewee import (
 from foliot.store.models.base import Table, add_index, one_of
 
 
-class Gate(Table):
+class StepLimit(Table):
     """The state of one `limit`, as of the last task that tried to pass it."""
 
-    lane = TextField(primary_key=True)
+    limit_id = TextField(primary_key=True)
     opens_at = DoubleField()
     concurrency = IntegerField(null=True)
 
@@ -25,14 +25,14 @@ class Permit(Table):
     """An attempt that counts against something. It outlives a repair, as the work itself does."""
 
     token = TextField()
-    lane = TextField()
+    limit_id = TextField()
     expires_at = BigIntegerField()
 
     class Meta:
-        primary_key = CompositeKey("token", "lane")
+        primary_key = CompositeKey("token", "limit_id")
 
 
-add_index(Permit, "permit_by_lane", "lane expires_at")
+add_index(Permit, "permit_by_limit", "limit_id expires_at")
 
 
 class Place(Table):
@@ -40,7 +40,7 @@ class Place(Table):
 
     id = BigAutoField()
     queue = TextField()  # A digest of the app, the workflow and the key.
-    line = TextField()  # See `queues.Line`.
+    line = TextField()  # See `due_work.Line`.
     run_id = BigIntegerField()
     state = TextField(constraints=one_of("state", "waiting", "holding", "leaving"))
     displaces = BooleanField()

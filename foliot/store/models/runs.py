@@ -100,7 +100,7 @@ class Step(Table):
     error_status = IntegerField(null=True)
     error_body = EscapedTextField(null=True)
     child = TextField(null=True)
-    fan = TextField(null=True)  # The numbers of a `Fan`, in hexadecimal.
+    item_counts = TextField(null=True)  # The numbers of an `ItemCounts`, in hexadecimal.
 
     class Meta:
         primary_key = CompositeKey("run", "item", "name")
@@ -129,7 +129,7 @@ class StepInput(Table):
 
 
 class Task(Table):
-    """The hot table: one row for each step or item that is waiting or running, and no more."""
+    """One row for each step or item that is waiting or running, so the table stays small."""
 
     run = ForeignKeyField(Run, index=False, on_delete="CASCADE")
     item = IntegerField()
@@ -137,9 +137,10 @@ class Task(Table):
     task_id = TextField()
     app_id = TextField()
     workflow = TextField()
-    queue = TextField()
-    line = TextField()  # See `queues.Line`.
-    lane = TextField()
+    phase = TextField()
+    reason = TextField(null=True)
+    line = TextField()  # See `due_work.Line`.
+    limit_id = TextField()
     due_at = BigIntegerField(null=True)
     paused = BooleanField()
     failures = IntegerField()
@@ -153,10 +154,10 @@ class Task(Table):
         primary_key = CompositeKey("run", "item", "name")
 
 
-IS_PUSH = "queue = 'push' AND NOT paused"
-IS_PULL = "queue = 'pull' AND NOT paused"
-IS_CHECK = "queue = 'check'"
-IS_TIMER = "queue NOT IN ('push', 'pull', 'pushing', 'check') AND due_at IS NOT NULL"
+IS_PUSH = "phase = 'push' AND NOT paused"
+IS_PULL = "phase = 'pull' AND NOT paused"
+IS_CHECK = "phase = 'check'"
+IS_TIMER = "phase NOT IN ('push', 'pull', 'pushing', 'check') AND due_at IS NOT NULL"
 
 add_index(Task, "task_by_id", "task_id", "item >= 0")
 add_index(Task, "task_push", "line due_at", IS_PUSH)

@@ -63,7 +63,7 @@ _STUCK_RUNS = Statement(f"""
 """)
 
 
-class Trouble(NamedTuple):
+class AlertGroup(NamedTuple):
     """As many runs or deliveries as `number`, which have the first five in common."""
 
     kind: str
@@ -77,19 +77,19 @@ class Trouble(NamedTuple):
     example_message: str | None
 
 
-def failed_runs(tx: Transaction, since: int, until: int) -> list[Trouble]:
-    return _troubles("failed_runs", tx.run(_FAILED_RUNS, since=since, until=until))
+def failed_runs(tx: Transaction, since: int, until: int) -> list[AlertGroup]:
+    return _groups("failed_runs", tx.run(_FAILED_RUNS, since=since, until=until))
 
 
-def refused_deliveries(tx: Transaction, since: int, until: int) -> list[Trouble]:
+def refused_deliveries(tx: Transaction, since: int, until: int) -> list[AlertGroup]:
     first, last = lowest_uuid(since), lowest_uuid(until)
-    return _troubles("refused_deliveries", tx.run(_REFUSED_DELIVERIES, first=first, last=last))
+    return _groups("refused_deliveries", tx.run(_REFUSED_DELIVERIES, first=first, last=last))
 
 
-def stuck_runs(tx: Transaction) -> list[Trouble]:
+def stuck_runs(tx: Transaction) -> list[AlertGroup]:
     overdue = tx.now - STUCK_AFTER_MINUTES * MINUTE
-    return _troubles("stuck_runs", tx.run(_STUCK_RUNS, overdue=overdue))
+    return _groups("stuck_runs", tx.run(_STUCK_RUNS, overdue=overdue))
 
 
-def _troubles(kind: str, rows: list[Row]) -> list[Trouble]:
-    return [Trouble._make((kind, *row[:-1], unescape(row[-1]))) for row in rows]
+def _groups(kind: str, rows: list[Row]) -> list[AlertGroup]:
+    return [AlertGroup._make((kind, *row[:-1], unescape(row[-1]))) for row in rows]

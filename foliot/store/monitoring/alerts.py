@@ -1,11 +1,11 @@
-"""Troubles that wait to be told, and the marks by which processes take turns."""
+"""Groups of failures that wait to be posted, and the marks by which processes take turns."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from foliot.store.db.text import digest, escape, unescape
 from foliot.store.db.transaction import Statement, Transaction
-from foliot.store.monitoring.alert_groups import Trouble
+from foliot.store.monitoring.alert_groups import AlertGroup
 
 _MAX_KEPT_MESSAGE = 500
 
@@ -44,7 +44,7 @@ _FORGET = Statement("DELETE FROM alert WHERE untold <= 0 AND quiet_until <= :now
 
 
 class Due(NamedTuple):
-    troubles: list[tuple[Trouble, int]]
+    groups: list[tuple[AlertGroup, int]]
     """Each with the time at which it was first found."""
     left_out: int
 
@@ -65,37 +65,37 @@ def move_mark(tx: Transaction, name: str, seen: int | None, to: int) -> bool:
     return bool(tx.run(_FIRST_MARK if seen is None else _MOVE_MARK, name=name, seen=seen, to=to))
 
 
-def add(tx: Transaction, troubles: Iterable[Trouble]) -> None:
+def add(tx: Transaction, groups: Iterable[AlertGroup]) -> None:
     """For what has happened: it adds up until it is told."""
-    _note(tx, _ADD, troubles)
+    _note(tx, _ADD, groups)
 
 
-def replace(tx: Transaction, troubles: Iterable[Trouble]) -> None:
+def replace(tx: Transaction, groups: Iterable[AlertGroup]) -> None:
     """For what is so at present. A group that must be quiet is left for a later look."""
-    _note(tx, _REPLACE, troubles)
+    _note(tx, _REPLACE, groups)
 
 
 def due(tx: Transaction, limit: int) -> Due:
     rows = tx.run(_DUE, now=tx.now, limit=limit)
-    troubles = [(Trouble._make((*row[2:-1], unescape(row[-1]))), row[1]) for row in rows]
-    return Due(troubles, rows[0][0] - len(rows) if rows else 0)
+    groups = [(AlertGroup._make((*row[2:-1], unescape(row[-1]))), row[1]) for row in rows]
+    return Due(groups, rows[0][0] - len(rows) if rows else 0)
 
 
-def told(tx: Transaction, trouble: Trouble, quiet_until: int) -> None:
+def told(tx: Transaction, group: AlertGroup, quiet_until: int) -> None:
     """What was added while it was being told stays for the next time."""
-    tx.run(_TOLD, id=_id(trouble), number=trouble.number, now=tx.now, quiet_until=quiet_until)
+    tx.run(_TOLD, id=_id(group), number=group.number, now=tx.now, quiet_until=quiet_until)
 
 
 def forget_settled(tx: Transaction) -> None:
     tx.run(_FORGET, now=tx.now)
 
 
-def _note(tx: Transaction, statement: Statement, troubles: Iterable[Trouble]) -> None:
-    for trouble in troubles:
-        message = trouble.example_message and escape(trouble.example_message[:_MAX_KEPT_MESSAGE])
-        values = trouble._asdict() | {"example_message": message}
-        tx.run(statement, id=_id(trouble), now=tx.now, **values)
+def _note(tx: Transaction, statement: Statement, groups: Iterable[AlertGroup]) -> None:
+    for group in groups:
+        message = group.example_message and escape(group.example_message[:_MAX_KEPT_MESSAGE])
+        values = group._asdict() | {"example_message": message}
+        tx.run(statement, id=_id(group), now=tx.now, **values)
 
 
-def _id(trouble: Trouble) -> str:
-    return digest("\n".join(part or "" for part in trouble[:5]))
+def _id(group: AlertGroup) -> str:
+    return digest("\n".join(part or "" for part in group[:5]))

@@ -11,7 +11,7 @@ _LOCK = Statement("SELECT id, workflow, status FROM run WHERE uuid = :uuid FOR N
 _WAKE_PARENT = Statement("""
     UPDATE task SET due_at = :now
     WHERE run_id = (SELECT id FROM run WHERE uuid = :uuid)
-      AND item = :item AND name = :name AND queue = 'child'
+      AND item = :item AND name = :name AND reason = 'child' AND phase = 'waiting'
 """)
 
 

@@ -7,9 +7,14 @@ from typing import Literal, NamedTuple
 RunStatus = Literal["running", "completed", "failed", "cancelled"]
 StepStatus = Literal["pending", "waiting", "running", "completed", "failed", "skipped", "cancelled"]
 SkipCause = Literal["condition", "rule", "upstream_failure", "by_hand"]
-Queue = Literal[
-    "push", "pull", "pushing", "claimed", "sleep", "signal", "relay", "child", "check", "decide"
-]
+Phase = Literal["push", "pull", "pushing", "claimed", "waiting", "check", "decide"]
+"""Who acts next on an open step. It is the same for every kind of step.
+
+push, pull: ready to be sent or claimed. pushing, claimed: an attempt is in flight. waiting: its
+kind acts when it is due. check: a child's parameters must be checked first. decide: a large change
+stopped short of this step, and goes on from here.
+"""
+Reason = Literal["sleep", "signal", "child"]
 
 WHOLE_STEP = -1
 """In an `item` column: the step itself rather than one of its items."""
@@ -61,14 +66,14 @@ class RunRecord:
     state: str = "{}"
     state_bytes: int = 2
     place: Literal["waiting", "holding"] | None = None
-    """In the queue of its concurrency key."""
+    """Whether it has a place under its concurrency key, or waits for one."""
     parent: Parent | None = None
 
 
 class TaskRecord(NamedTuple):
-    """What an open step is waiting for, or who is working on it."""
+    """An open step's row in the task table: what it waits for, or who is working on it."""
 
-    queue: Queue
+    phase: Phase
     due_at: int | None
     """When it may start, wakes up, or expires."""
     paused: bool = False
@@ -77,16 +82,18 @@ class TaskRecord(NamedTuple):
     token: str | None = None
     deadline: int | None = None
     signals: tuple[str, ...] = ()
-    lane: str | None = None
-    """Of the limit that it is under."""
+    limit_id: str | None = None
+    """The limit that it is under, if any."""
     crowd: int = 0
-    """Grows with the tasks of the same run that were ahead of it. See `queues.Line`."""
+    """Grows with the tasks of the same run that were ahead of it. See `due_work.Line`."""
     faults: int = 0
     """How often in a row Foliot itself has failed on it."""
+    reason: Reason | None = None
+    """What it waits for, unless that is only its turn."""
 
 
 @dataclass(slots=True)
-class Fan:
+class ItemCounts:
     """How far a `for_each` step has come. It is read and written for every item, so it is small."""
 
     total: int
@@ -97,9 +104,9 @@ class Fan:
     failed: int = 0
     output_bytes: int = 0
     state_version: int = 0
-    """Of the state that the list was taken out of."""
+    """The version of the run's state when the list was read."""
     task_bytes: int = 0
-    """What held the list, without it, and the largest item."""
+    """The size of the largest item, plus that of what held the list, without the list."""
 
     @property
     def pending(self) -> int:
@@ -137,7 +144,7 @@ class StepRecord:
     task: TaskRecord | None = None
     child: str | None = None
     """The id of the run that it started."""
-    fan: Fan | None = None
+    item_counts: ItemCounts | None = None
 
     @property
     def failures(self) -> int:

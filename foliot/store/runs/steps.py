@@ -7,18 +7,25 @@ from foliot.store.db.text import escape, unescape
 from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.flow.due_work import line_text, read_line
 from foliot.store.models.runs import Step
-from foliot.store.runs.records import WHOLE_STEP, Failure, Fan, RunRecord, StepRecord, TaskRecord
+from foliot.store.runs.records import (
+    WHOLE_STEP,
+    Failure,
+    ItemCounts,
+    RunRecord,
+    StepRecord,
+    TaskRecord,
+)
 
 _STEP_COLUMNS = """
     s.name, s.item, s.status, s.open_dependencies, s.attempts, s.task_id, s.answer,
     s.skip_cause, s.skip_reason, s.output_bytes, s.started_at, s.ended_at,
-    s.error_class, s.error_message, s.error_status, s.error_body, s.child, s.fan
+    s.error_class, s.error_message, s.error_status, s.error_body, s.child, s.item_counts
 """
 _TASK_COLUMNS = """
-    t.queue, t.due_at, t.paused, t.holder, t.token, t.deadline, t.signals, nullif(t.lane, t.app_id),
-    t.line, t.faults
+    t.phase, t.due_at, t.paused, t.holder, t.token, t.deadline, t.signals,
+    nullif(t.limit_id, t.app_id), t.line, t.faults, t.reason
 """
-_NO_TASK = (None,) * 10
+_NO_TASK = (None,) * 11
 _STEPS = f"""
     SELECT {_STEP_COLUMNS}, {_TASK_COLUMNS}
     FROM step s LEFT JOIN task t ON t.run_id = s.run_id AND t.item = s.item AND t.name = s.name
@@ -48,12 +55,13 @@ _SAVE_STEP = _upsert(
     "step",
     "",
     """status open_dependencies attempts task_id answer skip_cause skip_reason output_bytes
-       started_at ended_at error_class error_message error_status error_body child fan""",
+       started_at ended_at error_class error_message error_status error_body child item_counts""",
 )
 _SAVE_TASK = _upsert(
     "task",
     "app_id workflow",
-    "task_id queue line lane due_at paused failures faults holder token deadline signals",
+    """task_id phase reason line limit_id due_at paused failures faults holder token deadline
+       signals""",
 )
 _SAVE_OUTPUT = _upsert("step_output", "", "output")
 _DELETE_STEP = Statement(f"DELETE FROM step WHERE {_ONE_ROW}")
@@ -68,21 +76,26 @@ def _record(row: Row) -> StepRecord:
     if row[12] is not None:
         step.failure = Failure(row[12], unescape(row[13]), row[14], unescape(row[15]))
     step.child = row[16]
-    step.fan = Fan(*(int(number, 16) for number in row[17].split())) if row[17] else None
-    queue, due_at, paused, holder, token, deadline, signals, lane, line, faults = row[18:]
-    if queue is not None:
+    step.item_counts = (
+        ItemCounts(*(int(number, 16) for number in row[17].split())) if row[17] else None
+    )
+    phase, due_at, paused, holder, token, deadline, signals, limit_id, line, faults, reason = row[
+        18:
+    ]
+    if phase is not None:
         awaited = tuple(signals.split()) if signals else ()
         step.task = TaskRecord(
-            queue,
+            phase,
             due_at,
             bool(paused),
             holder,
             token,
             deadline,
             awaited,
-            lane,
+            limit_id,
             read_line(line).crowd,
             faults,
+            reason,
         )
     return step
 
@@ -114,7 +127,7 @@ def load_items(tx: Transaction, run_id: int, name: str, *, only_open: bool) -> l
 
 
 def with_task_id(tx: Transaction, run_id: int, task_id: str) -> tuple[str, int] | None:
-    """Reads through the run's steps, so it is for tasks that have left the hot table."""
+    """Reads through the run's steps, so it is for tasks that have left the task table."""
     query = Step.select(Step.name, Step.item).where(
         Step.run == run_id, Step.task_id == escape(task_id)
     )
@@ -154,7 +167,9 @@ def save(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
         error_status=failure.status if failure else None,
         error_body=escape(failure.body) if failure else None,
         child=step.child,
-        fan=" ".join(f"{number:x}" for number in astuple(step.fan)) if step.fan else None,
+        item_counts=" ".join(f"{number:x}" for number in astuple(step.item_counts))
+        if step.item_counts
+        else None,
     )
 
 
@@ -163,8 +178,8 @@ def save_task(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
     if task is None:
         tx.run(_DELETE_TASK, run_id=run.id, item=step.item, name=step.name)
         return
-    pulled_step = step.name if task.queue == "pull" else ""
-    limited_by = task.lane if task.queue in ("push", "pull") else None
+    pulled_step = step.name if task.phase == "pull" else ""
+    limited_by = task.limit_id if task.phase in ("push", "pull") else None
     tx.run(
         _SAVE_TASK,
         run_id=run.id,
@@ -173,9 +188,10 @@ def save_task(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
         app_id=run.app_id,
         workflow=run.workflow,
         task_id=step.task_id,
-        queue=task.queue,
+        phase=task.phase,
+        reason=task.reason,
         line=line_text(run.app_id, run.workflow, pulled_step, task.crowd, limited_by or ""),
-        lane=task.lane or run.app_id,
+        limit_id=task.limit_id or run.app_id,
         due_at=task.due_at,
         paused=task.paused,
         failures=step.setbacks,

@@ -1,4 +1,4 @@
-"""Single rows of the hot table, read or changed apart from their step."""
+"""Single rows of the task table, read or changed apart from their step."""
 
 from foliot.store.db.text import escape
 from foliot.store.db.transaction import Statement, Transaction
@@ -20,7 +20,7 @@ _NOTE_FAULT = Statement(f"""
     WHERE run_id = :run_id AND item = :item AND name = :name
 """)
 _REMIND = Statement(f"""
-    INSERT INTO task (run_id, item, name, task_id, app_id, workflow, queue, line, lane, due_at,
+    INSERT INTO task (run_id, item, name, task_id, app_id, workflow, phase, line, limit_id, due_at,
                       paused, failures, faults)
     VALUES (:run_id, -1, '{WHOLE_RUN}', '', :app_id, :workflow, 'cancel', :line, :app_id, :now,
             FALSE, 0, 0)

@@ -16,7 +16,7 @@ from foliot.store.models.runs import Run, Step, Task
 from foliot.store.models.tenants import App
 from foliot.store.models.workflows import WorkflowHead, WorkflowVersion
 from foliot.store.runs.purging import NO_APP
-from foliot.store.runs.records import STUCK_AFTER_FAILURES, WHOLE_STEP, RunStatus
+from foliot.store.runs.records import STUCK_AFTER_FAILURES, WHOLE_STEP, Reason, RunStatus
 from foliot.store.search import run_indexes
 from foliot.store.search.run_indexes import Ages, Found, Position, Stretch
 
@@ -234,16 +234,15 @@ def _contains(column: Any, text: str) -> Any:
 def _waits_for(tx: Transaction, reason: str) -> Any:
     retrying = ~Task.paused & (Task.due_at > tx.now) & (Task.failures > 0)
     ready = ~Task.paused & ~retrying
-    limited = Task.lane.in_(limits.closed_lanes(tx))
+    limited = Task.limit_id.in_(limits.all_closed(tx))
+    for_its_turn = Task.phase.in_(("push", "pull", "waiting", "decide")) & Task.reason.is_null()
     by_reason = {
-        "queued": Task.queue.in_(("push", "relay", "decide")) & ready & ~limited,
-        "worker": (Task.queue == "pull") & ready & ~limited,
-        "limit": Task.queue.in_(("push", "pull")) & ready & limited,
-        "retry": Task.queue.in_(("push", "pull", "relay")) & retrying,
-        "child": Task.queue.in_(("child", "check")),
+        "queued": for_its_turn & (Task.phase != "pull") & ready & ~limited,
+        "worker": (Task.phase == "pull") & ready & ~limited,
+        "limit": Task.phase.in_(("push", "pull")) & ready & limited,
+        "retry": for_its_turn & retrying,
         "paused": Task.paused,
-        "sleep": Task.queue == "sleep",
-        "signal": Task.queue == "signal",
+        **{each: Task.reason == each for each in get_args(Reason)},
     }
     if " " in reason:  # It would match two names that are stored side by side.
         return SQL("1 = 0")

@@ -7,6 +7,7 @@ rules have become stricter or a plugin has gone.
 from collections.abc import Mapping
 
 from foliot.common.jsontext import Json
+from foliot.workflows.kinds.table import BLOCKS
 from foliot.workflows.loading.build_trigger import build_trigger
 from foliot.workflows.loading.written import as_list
 from foliot.workflows.model.conditions import OPERATORS, Condition
@@ -14,16 +15,10 @@ from foliot.workflows.model.params import ParamsSchema
 from foliot.workflows.model.paths import Path
 from foliot.workflows.model.schedules import Schedule
 from foliot.workflows.model.workflow import (
-    KINDS_BESIDES_TASK,
-    Child,
     Concurrency,
     Limit,
     Retry,
-    SendSignal,
-    Sleep,
     Step,
-    StepKind,
-    Wait,
     Workflow,
 )
 
@@ -51,7 +46,7 @@ def build_workflow(document: Mapping[str, Json]) -> Workflow:
         description=document.get("description"),
         steps=steps,
         first_steps=tuple(name for name, step in steps.items() if not step.depends_on),
-        has_push_steps=any(step.kind == "push" for step in steps.values()),
+        has_push_steps=any(step.dispatch == "push" for step in steps.values()),
         params_schema=(
             ParamsSchema(document["params_schema"]) if "params_schema" in document else None
         ),
@@ -67,9 +62,8 @@ def build_workflow(document: Mapping[str, Json]) -> Workflow:
 
 
 def _step(workflow_id: str, name: str, spec: Mapping[str, Json], dependents: list[str]) -> Step:
-    kind: StepKind = next(
-        (kind for kind in KINDS_BESIDES_TASK if kind in spec), spec.get("dispatch", "push")
-    )
+    kind = next((kind for kind in BLOCKS if kind in spec), "task")
+    block = BLOCKS[kind].from_file(spec[kind]) if kind in BLOCKS else None
     return Step(
         name=name,
         kind=kind,
@@ -77,10 +71,9 @@ def _step(workflow_id: str, name: str, spec: Mapping[str, Json], dependents: lis
         dependents=tuple(dependents),
         when=tuple(map(_condition, as_list(spec.get("when", [])))),
         retry=_retry(spec.get("retry", {})),
-        sleep=_sleep(spec["sleep"]) if kind == "sleep" else None,
-        wait=_wait(spec["wait"]) if kind == "wait" else None,
-        signal=_send_signal(spec["signal"]) if kind == "signal" else None,
-        workflow=_child(spec["workflow"]) if kind == "workflow" else None,
+        block=block,
+        dispatch=None if block else spec.get("dispatch", "push"),
+        signals=block.awaited() if block else (),
         for_each=_optional_path(spec, "for_each"),
         limit=_limit(spec["limit"], f"{workflow_id}/{name}") if "limit" in spec else None,
         **{key: spec[key] for key in _PLAIN_STEP_KEYS if key in spec},
@@ -96,30 +89,6 @@ def _retry(spec: Mapping[str, Json]) -> Retry:
     # The default ceiling must not cut short a first delay that was asked for.
     ceiling = max(Retry.max_delay_ms, spec.get("base_delay_ms", 0))
     return Retry(**{"max_delay_ms": ceiling, **spec})
-
-
-def _sleep(spec: Mapping[str, Json]) -> Sleep:
-    return Sleep(until=Path.parse(spec["until"])) if "until" in spec else Sleep(spec["seconds"])
-
-
-def _wait(spec: Mapping[str, Json]) -> Wait:
-    fail_on = as_list(spec.get("fail_on", []))
-    return Wait(
-        signals=tuple(dict.fromkeys([*as_list(spec["signal"]), *fail_on])),
-        fail_on=tuple(fail_on),
-        timeout_seconds=spec.get("timeout_seconds"),
-        on_timeout=spec.get("on_timeout", Wait.on_timeout),
-    )
-
-
-def _send_signal(spec: Mapping[str, Json]) -> SendSignal:
-    return SendSignal(
-        spec["workflow"], Path.parse(spec["key"]), spec["name"], _optional_path(spec, "payload")
-    )
-
-
-def _child(spec: Mapping[str, Json]) -> Child:
-    return Child(spec["id"], _params_map(spec))
 
 
 def _limit(spec: Mapping[str, Json], default_name: str) -> Limit:

@@ -11,9 +11,9 @@ from marshmallow import RAISE, Schema, fields, validate
 
 from foliot.common.jsontext import Json
 from foliot.plugin import AuthMode
+from foliot.workflows.kinds.table import BLOCKS
 from foliot.workflows.loading import rules
 from foliot.workflows.loading.fields import Either, Typed
-from foliot.workflows.model.workflow import KINDS_BESIDES_TASK
 
 JsonSchema = dict[str, Json]
 
@@ -27,7 +27,7 @@ def workflow_schema(auth_modes: Mapping[str, AuthMode]) -> JsonSchema:
     document["properties"]["trigger"]["properties"]["auth"] = _auth(auth_modes)
     steps = document["properties"]["steps"]
     steps["maxProperties"] = rules.MAX_STEPS
-    steps["additionalProperties"]["allOf"] = [_keys_of(kind) for kind in KINDS_BESIDES_TASK]
+    steps["additionalProperties"]["allOf"] = [_keys_of(kind) for kind in BLOCKS]
     return {
         # The newest draft that every editor knows.
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -38,8 +38,8 @@ def workflow_schema(auth_modes: Mapping[str, AuthMode]) -> JsonSchema:
 
 
 def _keys_of(kind: str) -> JsonSchema:
-    others: list[str] = [other for other in KINDS_BESIDES_TASK if other != kind]
-    others += [key for key, also in rules.TASK_KEYS.items() if also != kind]
+    others: list[str] = [other for other in BLOCKS if other != kind]
+    others += [key for key in rules.TASK_KEYS if key not in BLOCKS[kind].task_keys]
     return {"if": {"required": [kind]}, "then": {"properties": dict.fromkeys(others, False)}}
 
 

@@ -5,13 +5,13 @@ from typing import get_args
 from marshmallow import ValidationError, fields, validate
 
 from foliot.common.jsontext import Json
+from foliot.workflows.kinds.table import BLOCKS
 from foliot.workflows.loading.checks.schedule import MAX_CRON_LENGTH
 from foliot.workflows.loading.fields import (
     ADVICE,
     TEN_YEARS,
     Block,
     Typed,
-    child_path,
     choice,
     labels,
     list_path,
@@ -25,25 +25,26 @@ from foliot.workflows.loading.fields import (
 )
 from foliot.workflows.loading.trigger_rules import TriggerRules
 from foliot.workflows.model.conditions import OPERATORS
-from foliot.workflows.model.workflow import KINDS_BESIDES_TASK, TriggerRule
+from foliot.workflows.model.workflow import TriggerRule
 
 MAX_STEPS = 1000
 _MAX_AT_ONCE = 10_000
 
-# The keys of a task, each with the one other kind of step that takes it, if any does.
-TASK_KEYS = {
-    "dispatch": None,
-    "timeout_seconds": None,
-    "heartbeat_seconds": None,
-    "limit": None,
-    "retry": "signal",
-    "for_each": "workflow",
-    "max_parallel": "workflow",
-}
+TASK_KEYS = (
+    "dispatch",
+    "timeout_seconds",
+    "heartbeat_seconds",
+    "limit",
+    "retry",
+    "for_each",
+    "max_parallel",
+)
+"""Another kind of step may have only those that it lists in its `task_keys`."""
 
 
-def _takers(other_kind: str | None) -> str:
-    return f"tasks and {other_kind} steps" if other_kind else "tasks"
+def _takers(key: str) -> str:
+    others = (f" and {kind} steps" for kind, block in BLOCKS.items() if key in block.task_keys)
+    return f"tasks{''.join(others)}"
 
 
 class ConditionRules(Block):
@@ -69,36 +70,6 @@ class RetryRules(Block):
     max_delay_ms = whole_number(0, TEN_YEARS * 1000)
 
 
-class SleepRules(Block):
-    exactly_one_of = ("seconds", "until")
-
-    seconds = seconds(zero=True)
-    until = step_path()
-
-
-class WaitRules(Block):
-    signal = one_or_many(name(), required=True)
-    fail_on = one_or_many(name())
-    timeout_seconds = seconds()
-    on_timeout = choice("fail", "continue")
-
-    def check(self, block: dict[str, Json]) -> None:
-        if block.get("on_timeout") == "continue" and "timeout_seconds" not in block:
-            refuse("must have 'timeout_seconds' for 'on_timeout' to apply")
-
-
-class SignalRules(Block):
-    workflow = name(required=True)
-    key = step_path(required=True)
-    payload = step_path()
-    name = name(required=True)
-
-
-class ChildRules(Block):
-    id = name(required=True)
-    params_map = fields.Dict(values=child_path())
-
-
 class LimitRules(Block):
     name = name()
     concurrency = whole_number(1, _MAX_AT_ONCE)
@@ -115,6 +86,9 @@ class LimitRules(Block):
 
 
 class StepRules(Block):
+    class Meta:
+        include = {kind: fields.Nested(block.Rules) for kind, block in BLOCKS.items()}  # noqa: RUF012
+
     description = fields.String(allow_none=True)
     depends_on = one_or_many(fields.String())
     trigger_rule = choice(*get_args(TriggerRule))
@@ -124,23 +98,19 @@ class StepRules(Block):
     heartbeat_seconds = seconds()
     retry = fields.Nested(RetryRules)
     continue_on_error = Typed("boolean")
-    sleep = fields.Nested(SleepRules)
-    wait = fields.Nested(WaitRules)
-    signal = fields.Nested(SignalRules)
-    workflow = fields.Nested(ChildRules)
     for_each = list_path()
     max_parallel = whole_number(1, _MAX_AT_ONCE)
     limit = fields.Nested(LimitRules)
 
     def check(self, block: dict[str, Json]) -> None:
-        kinds = [kind for kind in KINDS_BESIDES_TASK if kind in block]
+        kinds = [kind for kind in BLOCKS if kind in block]
         if len(kinds) > 1:
             refuse(f"must not have both {kinds[0]!r} and {kinds[1]!r}", "Make them two steps.")
         problems = {
-            key: [f"applies only to {_takers(also)}, not to a {kind} step"]
+            key: [f"applies only to {_takers(key)}, not to a {kind} step"]
             for kind in kinds
-            for key, also in TASK_KEYS.items()
-            if key in block and kind != also
+            for key in TASK_KEYS
+            if key in block and key not in BLOCKS[kind].task_keys
         }
         if "max_parallel" in block and "for_each" not in block:
             advice = "Remove it." if kinds else "To cap this step over all runs, use 'limit'."

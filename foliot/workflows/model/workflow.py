@@ -2,18 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 from foliot.common.jsontext import Json
 from foliot.workflows.model.conditions import Condition
+from foliot.workflows.model.kind_block import KindBlock
 from foliot.workflows.model.params import ParamsSchema
 from foliot.workflows.model.paths import Path
 from foliot.workflows.model.schedules import Schedule
 from foliot.workflows.model.trigger import Trigger
 
-StepKind = Literal["push", "pull", "sleep", "wait", "signal", "workflow"]
-KINDS_BESIDES_TASK: tuple[StepKind, ...] = ("sleep", "wait", "signal", "workflow")
-"""Each is also the key that makes a step of that kind."""
+K = TypeVar("K", bound=KindBlock)
 TriggerRule = Literal["all_success", "none_failed", "one_failed", "all_done"]
 
 
@@ -23,38 +22,6 @@ class Retry:
     backoff: Literal["exponential", "fixed"] = "exponential"
     base_delay_ms: int = 1000
     max_delay_ms: int = 300_000
-
-
-@dataclass(frozen=True)
-class Sleep:
-    """Has exactly one of its fields."""
-
-    seconds: float | None = None
-    until: Path | None = None
-
-
-@dataclass(frozen=True)
-class Wait:
-    signals: tuple[str, ...]
-    """Every name that ends the wait, those of `fail_on` included."""
-    fail_on: tuple[str, ...] = ()
-    timeout_seconds: float | None = None
-    on_timeout: Literal["fail", "continue"] = "fail"
-
-
-@dataclass(frozen=True)
-class SendSignal:
-    workflow: str
-    key: Path
-    name: str
-    payload: Path | None = None
-
-
-@dataclass(frozen=True)
-class Child:
-    id: str
-    params_map: Mapping[str, Path]
-    """Its paths may start with `item` if the step has `for_each`."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +37,11 @@ class Limit:
 @dataclass(frozen=True, kw_only=True)
 class Step:
     name: str
-    kind: StepKind = "push"
+    kind: str = "task"
+    block: KindBlock | None = None
+    """What the file says under the key of its kind. A task has none."""
+    dispatch: Literal["push", "pull"] | None = "push"
+    """None unless it is a task."""
     description: str | None = None
     depends_on: tuple[str, ...] = ()
     dependents: tuple[str, ...] = ()
@@ -80,13 +51,15 @@ class Step:
     heartbeat_seconds: float | None = None
     retry: Retry = Retry()
     continue_on_error: bool = False
-    sleep: Sleep | None = None
-    wait: Wait | None = None
-    signal: SendSignal | None = None
-    workflow: Child | None = None
     for_each: Path | None = None
     max_parallel: int = 10
     limit: Limit | None = None
+    signals: tuple[str, ...] = ()
+    """The names that it may wait for."""
+
+    def block_as(self, kind: type[K]) -> K:
+        assert isinstance(self.block, kind)
+        return self.block
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from tests.engine.repairing import refused, repair
 
 EACH = {"for_each": "params.list", "max_parallel": 2}
 THEN = {"then": {"depends_on": "each"}}
-STORED_FANS = Statement("SELECT fan FROM step WHERE fan IS NOT NULL")
+STORED_FANS = Statement("SELECT item_counts FROM step WHERE item_counts IS NOT NULL")
 
 
 def items(app, run_id, query=""):

@@ -8,7 +8,7 @@ import pytest
 
 from foliot.engine.repairs import actions
 from foliot.engine.run.attempts import Completed
-from foliot.engine.tasks import work
+from foliot.engine.tasks.pushes import end_push
 from foliot.store.db.writer import Ahead, by_run
 
 DIAMOND = {
@@ -22,7 +22,7 @@ DIAMOND = {
 def answer(local, push):
     result = Completed(push.task.ref.name, {f"{push.task.ref.name}{push.task.ref.item}": True})
     local.store.write(
-        lambda tx: work.end_push(local.engine, tx, push.task.ref, push.task.token, result),
+        lambda tx: end_push(local.engine, tx, push, result),
         by_run(push.run_uuid),
         Ahead(local.engine.reading_ahead, push.task.ref.run_id),
     )
@@ -36,7 +36,7 @@ def in_one_commit(calls):
 def test_many_answers_to_each_of_several_runs_and_repeats_of_them(local, app, padding):
     app.register(DIAMOND | {f"extra{n}": None for n in range(padding)})
     runs = [app.start({"list": [1, 2, 3]}) for _ in range(4)]
-    sent = local.engine.outlet.sent
+    sent = local.held.sent
     while sent:
         pushes, sent[:] = sent * 2, []
         random.Random(1).shuffle(pushes)
@@ -57,6 +57,6 @@ def test_an_answer_sees_a_cancel_that_came_just_before_it(local, app):
         with local.engine.editing(tx, local.engine.lock(tx, app.id, second)) as run:
             actions.cancel(run, actions.Intervention("test", None))
 
-    answers = [partial(answer, local, push) for push in local.engine.outlet.sent]
+    answers = [partial(answer, local, push) for push in local.held.sent]
     in_one_commit([partial(local.store.write, cancel, by_run(second)), *answers])
     assert [app.run(run_id)["status"] for run_id in (first, second)] == ["completed", "cancelled"]

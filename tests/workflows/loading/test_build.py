@@ -2,8 +2,9 @@ import subprocess
 import sys
 
 from foliot.common import jsontext
+from foliot.workflows.kinds.wait import Wait
 from foliot.workflows.loading.build import build_workflow
-from foliot.workflows.model.workflow import Retry, Step, Wait
+from foliot.workflows.model.workflow import Retry, Step
 from tests.workflows.samples import ORDERS, load, with_steps, with_trigger
 
 
@@ -22,7 +23,7 @@ def test_a_whole_file():
     assert steps["audit"] == Step(name="audit")
     assert steps["reserve"].dependents == ("approve", "cool-off")
     assert steps["reserve"].retry == Retry(5, "exponential", 1000, 300_000)
-    assert steps["approve"].wait == Wait(("approved", "rejected"), ("rejected",), 86400, "fail")
+    assert steps["approve"].block == Wait(("approved", "rejected"), ("rejected",), 86400, "fail")
     assert steps["approve"].when[0].holds_for(100001)
     assert (steps["ship"].trigger_rule, steps["ship"].heartbeat_seconds) == ("none_failed", 10)
 

@@ -1,7 +1,9 @@
 import pytest
 
+from foliot.workflows.kinds.child import Child
+from foliot.workflows.kinds.signal import SendSignal
 from foliot.workflows.model.paths import Path
-from foliot.workflows.model.workflow import Child, Concurrency, Limit, SendSignal
+from foliot.workflows.model.workflow import Concurrency, Limit
 from tests.workflows.samples import NIGHTLY, load, only_fault, with_steps
 
 SIGNAL = "signal: {workflow: w, key: params.id, name: s}"
@@ -12,15 +14,16 @@ EACH = "for_each: params.all"
 def test_a_whole_file():
     workflow = load(NIGHTLY)
     fetch, bill, report, tell = workflow.steps.values()
-    assert [step.kind for step in workflow.steps.values()] == ["push", "pull", "workflow", "signal"]
+    kinds = [step.dispatch or step.kind for step in workflow.steps.values()]
+    assert kinds == ["push", "pull", "workflow", "signal"]
     assert workflow.concurrency == Concurrency(Path.parse("params.region"), 2, "latest")
     assert fetch.limit == bill.limit == Limit("crm", 4, 0.5)
     assert (bill.for_each, bill.max_parallel) == (Path.parse("steps.fetch.output.customers"), 50)
     assert report.max_parallel == 10
-    assert report.workflow == Child(
+    assert report.block == Child(
         "report", {"bill": Path.parse("item"), "to": Path.parse("item.email")}
     )
-    assert tell.signal == SendSignal(
+    assert tell.block == SendSignal(
         "close-books", Path.parse("params.region"), "billed", Path.parse("steps.report.output")
     )
     assert tell.retry.max_attempts == 3
@@ -29,8 +32,8 @@ def test_a_whole_file():
 def test_defaults():
     workflow = load(with_steps(f"a: {{{SIGNAL}}}, b: {{{CHILD}}}") + "concurrency: {}")
     assert workflow.concurrency == Concurrency(None, 1, "all")
-    assert workflow.steps["a"].signal.payload is None
-    assert workflow.steps["b"].workflow == Child("c", {})
+    assert workflow.steps["a"].block.payload is None
+    assert workflow.steps["b"].block == Child("c", {})
     assert not workflow.has_push_steps
 
 

@@ -2,7 +2,6 @@
 
 import { get, workflowPath } from "./api.js";
 
-const KINDS = ["sleep", "wait", "signal", "workflow"];
 const listOf = (value) => [value ?? []].flat();
 
 export const workflowOf = (run) =>
@@ -15,7 +14,7 @@ export function outline(workflow) {
     const step = {
       name,
       keys,
-      kind: KINDS.find((kind) => keys[kind]) ?? "task",
+      kind: workflow.stepKinds[name],
       dependsOn: listOf(keys.depends_on),
       rejections: listOf(keys.wait?.fail_on),
       signals: [...new Set([...listOf(keys.wait?.signal), ...listOf(keys.wait?.fail_on)])],
@@ -46,5 +45,5 @@ export function kindLabel({ kind, keys }) {
     signal: "Send signal",
     workflow: "Child run",
   };
-  return (one[kind] ?? task) + (keys.for_each ? ", for each" : "");
+  return (kind === "task" ? task : (one[kind] ?? kind)) + (keys.for_each ? ", for each" : "");
 }

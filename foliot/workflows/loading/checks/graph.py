@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
+from foliot.workflows.kinds.table import BLOCKS
 from foliot.workflows.loading.faults import Fault, Location
 from foliot.workflows.loading.written import as_map, items_at, segments_of
 from foliot.workflows.model.display import one_line
@@ -68,12 +69,14 @@ def _no_such_step(at: Location, name: str, steps: Mapping[str, Json], asker: str
 def step_paths(spec: Mapping[str, Json], at: Location) -> Iterator[tuple[Location, Json]]:
     for place, condition in items_at(spec.get("when"), (*at, "when")):
         yield (*place, "path"), as_map(condition).get("path")
-    yield (*at, "sleep", "until"), as_map(spec.get("sleep")).get("until")
     yield (*at, "for_each"), spec.get("for_each")
-    for key in ("key", "payload"):
-        yield (*at, "signal", key), as_map(spec.get("signal")).get(key)
-    for name, path in as_map(as_map(spec.get("workflow")).get("params_map")).items():
-        yield (*at, "workflow", "params_map", name), path
+    for kind, block in BLOCKS.items():
+        for key in block.path_keys:
+            written = as_map(spec.get(kind)).get(key)
+            if isinstance(written, dict):
+                yield from (((*at, kind, key, name), path) for name, path in written.items())
+            else:
+                yield (*at, kind, key), written
 
 
 def _unequal_limits(steps: Mapping[str, Json]) -> Iterator[Fault]:

@@ -92,17 +92,12 @@ class Paths:
 
 def _output(step: Step) -> tuple[Json, str]:
     """As a schema, and in words. Any step's output is null if it was skipped."""
-
-    def only(**properties: Json) -> Json:
-        return {"properties": properties, "additionalProperties": False, "type": ["object", "null"]}
-
     if step.for_each:
         return {"type": ["array", "null"]}, "a list, with the output of each item"
-    if step.wait:
-        signal = {"enum": [*step.wait.signals, None]}
-        return only(signal=signal, payload=True), "an object with 'signal' and 'payload'"
-    if step.workflow:
-        return only(runId={"type": "string"}, state=True), "an object with 'runId' and 'state'"
-    if step.signal:
-        return only(runId={"type": "string"}), "an object with 'runId'"
-    return ({"type": "null"}, "null") if step.sleep else (True, "anything")
+    if step.block is None:
+        return True, "anything"
+    members, in_words = step.block.output()
+    if members is None:
+        return {"type": "null"}, in_words
+    shape = {"properties": members, "additionalProperties": False, "type": ["object", "null"]}
+    return shape, in_words

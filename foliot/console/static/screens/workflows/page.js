@@ -138,7 +138,8 @@ export function showWorkflow(view, appId, id) {
       const step = steps.get(name);
       if (workflow.pausedSteps.includes(name))
         return { tone: toneOf("paused"), symbol: icon("pause"), caption: "Paused" };
-      return { tone: "tone-plain", symbol: icon(SYMBOLS[step.kind]), caption: kindLabel(step) };
+      const symbol = icon(SYMBOLS[step.kind] ?? SYMBOLS.task);
+      return { tone: "tone-plain", symbol, caption: kindLabel(step) };
     };
     const choose = (step) => {
       view.remember({ step });

@@ -1,0 +1,1 @@
+"""How each kind of step is written in a file. `engine.kinds` says what each does."""
