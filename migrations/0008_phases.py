@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from peewee import Database
+from peewee import Database, SqliteDatabase
 
 SCHEMA = """
 ALTER TABLE task RENAME COLUMN queue TO phase;
@@ -24,3 +24,5 @@ ALTER TABLE step RENAME COLUMN fan TO item_counts
 def up(migrator: Any, db: Database) -> None:
     for statement in SCHEMA.split(";"):
         db.execute_sql(statement)
+    if not isinstance(db, SqliteDatabase):
+        db.execute_sql("ALTER INDEX gate_pkey RENAME TO step_limit_pkey")

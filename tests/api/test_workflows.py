@@ -66,7 +66,7 @@ def test_a_slow_file_holds_up_no_request_and_apps_take_turns(local, app, monkeyp
     rival, load = local.new_app("rival"), workflow_upload.load_workflow
     order, queued, released = [], Event(), threading.Event()
 
-    def slow_load(source, modes):
+    def slow_load(source, modes, checker):
         if len(source) < 1000:
             order.append(source.decode().rpartition("#")[2])
             assert released.wait(20)

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from foliot.dispatch.duties.timers import Timers
-from foliot.dispatch.pushing.slots import KEEP_SLOT_MS
+from foliot.engine.outlet import KEEP_SLOT_MS
 from foliot.fairness.budget import Budget
 from foliot.store.db import transaction
 from tests.support.databases import execute

@@ -92,7 +92,7 @@ def test_an_empty_list_completes_and_the_longest_list_starts(local, app):
 
 
 def test_outputs_together_have_a_limit(local, app, monkeypatch):
-    monkeypatch.setattr(steps, "MAX_FAN_BYTES", 10)
+    monkeypatch.setattr(steps, "MAX_ITEM_OUTPUT_BYTES", 10)
     app.register({"each": EACH})
     run_id = app.start({"list": [1, 2]})
     local.complete("each", "each", output="1234")

@@ -11,7 +11,7 @@ from tests.workflows.samples import ORDERS, load, with_steps, with_trigger
 def test_a_whole_file():
     workflow = load(ORDERS)
     steps = workflow.steps
-    assert {name: step.kind for name, step in steps.items()} == {
+    assert {name: step.dispatch or step.kind for name, step in steps.items()} == {
         "reserve": "push",
         "approve": "wait",
         "cool-off": "sleep",

@@ -48,6 +48,7 @@ class _Work(TypedDict):
 
 
 class Step(_Work):
+    kind: str
     items: ItemCounts | None
 
 

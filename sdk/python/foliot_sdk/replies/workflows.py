@@ -24,4 +24,5 @@ class Workflow(WorkflowSummary):
     createdAt: str
     createdBy: str
     definition: dict[str, Any]
+    stepKinds: dict[str, str]
     source: str
