@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from foliot.common import jsontext
+from foliot.common import jsontext, traces
 from foliot.common.ids import new_uuid
 from foliot.common.jsontext import Json
 from foliot.engine import concurrency
@@ -39,6 +39,8 @@ class NewRun:
     idempotency_key: str | None
     actor: str
     parent: Parent | None = None
+    scheduled_at: int | None = None
+    traceparent: str | None = None
 
 
 def prepare_run(
@@ -47,12 +49,15 @@ def prepare_run(
     idempotency_key: str | None,
     actor: str,
     params_text: str | None = None,
+    *,
+    traceparent: str | None = None,
 ) -> NewRun:
     """`params_text` spares writing them out again, if the caller has done that."""
     text, schema = params_text or jsontext.dump(params), version.workflow.params_schema
     if schema and (problem := params_problem(schema, text)):
         raise invalid_params(version, problem)
-    return NewRun(version, text, key_in(version, params), idempotency_key, actor)
+    key, trace = key_in(version, params), traces.accepted(traceparent)
+    return NewRun(version, text, key, idempotency_key, actor, traceparent=trace)
 
 
 def key_in(version: Version, params: Mapping[str, Json]) -> str | None:
@@ -93,6 +98,10 @@ class Engine:
                 params=new.params,
                 params_bytes=len(new.params.encode()),
                 parent=new.parent,
+                scheduled_at=new.scheduled_at,
+            )
+            record.traceparent = traces.current.of_new_run(
+                new.traceparent, record.uuid, new.parent.run_uuid if new.parent else None
             )
             stored = StoredRun(tx, self.catalog, record, workflow)
             stored.run.note("run_started", actor=new.actor, version=version.number)

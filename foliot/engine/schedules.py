@@ -19,10 +19,18 @@ def fire(engine: Engine, tx: Transaction, row: Schedule) -> None:
     last_run = row.last_run
     if schedule.overlap == "allow" or not _is_running(tx, row.app_id, last_run):
         # After downtime this is the latest of the ticks that were missed.
-        key = f"schedule:{format_time(schedule.latest_until(tx.now))}"
+        tick = schedule.latest_until(tx.now)
+        key = f"schedule:{format_time(tick)}"
         # A file whose schedule does not fit its schema is refused when it is loaded.
         params = dict(schedule.params)
-        new = NewRun(version, jsontext.dump(params), key_in(version, params), key, SCHEDULE_ACTOR)
+        new = NewRun(
+            version,
+            jsontext.dump(params),
+            key_in(version, params),
+            key,
+            SCHEDULE_ACTOR,
+            scheduled_at=tick,
+        )
         last_run = engine.start(tx, new)[0].uuid
     schedules.update(tx, row, next_at=schedule.next_after(tx.now), last_run=last_run)
 

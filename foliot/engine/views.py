@@ -72,6 +72,8 @@ def sized_run_view(
         "stateVersion": record.state_version,
         "createdAt": format_time(record.created_at),
         "endedAt": format_optional_time(record.ended_at),
+        "scheduledAt": format_optional_time(record.scheduled_at),
+        "traceparent": record.traceparent,
         "error": describe(failure) | {"step": record.failed_step} if failure else None,
         "actions": transitions.actions_for(record.status),
         "parent": parent

@@ -103,6 +103,8 @@ class Run(ApiSchema):
     state_version = fields.Integer(required=True)
     created_at = Time(required=True)
     ended_at = Time(required=True, allow_none=True)
+    scheduled_at = Time(required=True, allow_none=True)
+    traceparent = fields.String(required=True, allow_none=True)
     error = fields.Nested(Failure, required=True, allow_none=True)
     actions = fields.List(fields.String(), required=True)
     parent = fields.Nested(Parent, required=True, allow_none=True)

@@ -68,6 +68,8 @@ class Task(ApiSchema):
     state = fields.Dict(required=True)
     inputs = fields.Dict(required=True)
     heartbeat_seconds = fields.Float()
+    scheduled_at = Time()
+    traceparent = fields.String()
     item = any_json()
     index = fields.Integer()
 

@@ -11,7 +11,7 @@ import gevent
 from gevent.pool import Group
 from standardwebhooks import Webhook
 
-from foliot.common import counters
+from foliot.common import counters, traces
 from foliot.common.clock import SECOND, system_clock
 from foliot.dispatch.bad_rows import postpone_task
 from foliot.dispatch.pushing.answers import MAX_ANSWER_BYTES, read_answer, read_push_error
@@ -120,7 +120,7 @@ class Sender:
                 self._signer(push.owner.app, secret).sign(push.task_id, moment, body)
                 for secret in sealed
             ),
-        }
+        } | ({traces.HEADER: push.task.traceparent} if push.task.traceparent else {})
 
     def _record(self, push: Push, result: Result) -> None:
         def record(tx: Transaction) -> None:

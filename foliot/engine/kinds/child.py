@@ -89,7 +89,9 @@ def _start(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> RunRe
     if problem := engine.checks.problem(version, params):
         raise _CannotStart("invalid_input", invalid_params(version, problem).message)
     parent = Parent(root_id, record.uuid, step.name, step.item, depth, ordinal)
-    return engine.start(tx, NewRun(version, params, key, None, f"run:{record.uuid}", parent))[0]
+    actor = f"run:{record.uuid}"
+    new = NewRun(version, params, key, None, actor, parent, traceparent=record.traceparent)
+    return engine.start(tx, new)[0]
 
 
 def _params(run: Run, step: StepRecord, spec: Child, key: Path | None) -> tuple[str, str | None]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from foliot.common import jsontext
+from foliot.common import jsontext, traces
 from foliot.common.clock import format_time
 from foliot.engine.run import for_each, scope, sizes
 from foliot.engine.run.run import Run
@@ -18,13 +18,21 @@ class Started(NamedTuple):
     """About the most that its JSON can be."""
     body: bytes | None
     """None for a large one, which `Engine.task_body` reads outside the writer."""
+    traceparent: str | None = None
 
 
 def started(run: Run, step: StepRecord, version: int) -> Started:
     assert step.task is not None and step.task.token is not None
     size = sizes.of_task(run, step)
     body = None if sizes.is_large(size) else task_body(run, step, version)
-    return Started(TaskRef(run.record.id, step.item, step.name), step.task.token, size, body)
+    ref = TaskRef(run.record.id, step.item, step.name)
+    return Started(ref, step.task.token, size, body, _traceparent(run, step))
+
+
+def _traceparent(run: Run, step: StepRecord) -> str | None:
+    assert step.task is not None and step.task.token is not None
+    of_run = run.record.traceparent
+    return of_run and traces.current.of_attempt(of_run, step.task.token)
 
 
 def task_body(run: Run, step: StepRecord, version: int) -> bytes:
@@ -44,6 +52,8 @@ def task_body(run: Run, step: StepRecord, version: int) -> bytes:
             "step": step.name,
         }
         | ({"heartbeatSeconds": spec.heartbeat_seconds} if spec.heartbeat_seconds else {})
+        | ({"scheduledAt": format_time(record.scheduled_at)} if record.scheduled_at else {})
+        | ({"traceparent": _traceparent(run, step)} if record.traceparent else {})
     )
     pieces = [f'{facts[:-1]},"params":'.encode(), _value(run, step, "params")]
     pieces += b',"state":', _value(run, step, "state"), b',"inputs":{'

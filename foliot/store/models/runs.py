@@ -34,6 +34,8 @@ class Run(Table):
     state_version = IntegerField()
     state_bytes = IntegerField()
     place = TextField(null=True, constraints=one_of("place", "waiting", "holding"))
+    scheduled_at = BigIntegerField(null=True)
+    traceparent = TextField(null=True)
     # Of a child run.
     root = ForeignKeyField("self", null=True, index=False, on_delete="CASCADE")
     root_id: int | None

@@ -68,6 +68,8 @@ class RunRecord:
     place: Literal["waiting", "holding"] | None = None
     """Whether it has a place under its concurrency key, or waits for one."""
     parent: Parent | None = None
+    scheduled_at: int | None = None
+    traceparent: str | None = None
 
 
 class TaskRecord(NamedTuple):

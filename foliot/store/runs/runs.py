@@ -15,7 +15,7 @@ _COLUMNS = """
     r.id, r.uuid, r.app_id, r.workflow, r.version_id, r.status, r.created_at, r.ended_at,
     r.open_steps, r.last_event, r.state_version, r.error_class, r.error_step, r.error_message,
     r.place, r.root_id, r.parent_uuid, r.parent_step, r.parent_item, r.depth, r.ordinal,
-    p.key, p.idempotency_key, p.params_length, r.state_bytes
+    p.key, p.idempotency_key, p.params_length, r.state_bytes, r.scheduled_at, r.traceparent
 """
 # Long values are read only when they are needed. The parameters may hold the list of a `for_each`,
 # which no item should have to read again, and a group of writes reads many runs at once.
@@ -43,11 +43,11 @@ _BY_IDEMPOTENCY_KEY = Statement(f"""{_SELECT}
 _INSERT = Statement("""
     INSERT INTO run (uuid, app_id, workflow, version_id, key_digest, idempotency_digest, created_at,
                      status, ended_at, open_steps, last_event, state_version, error_class,
-                     error_step, error_message, place, state_bytes,
+                     error_step, error_message, place, state_bytes, scheduled_at, traceparent,
                      root_id, parent_uuid, parent_step, parent_item, depth, ordinal)
     VALUES (:uuid, :app_id, :workflow, :version_id, :key_digest, :idempotency_digest, :created_at,
             :status, :ended_at, :open_steps, :last_event, :state_version, :error_class,
-            :error_step, :error_message, :place, :state_bytes,
+            :error_step, :error_message, :place, :state_bytes, :scheduled_at, :traceparent,
             :root_id, :parent_uuid, :parent_step, :parent_item, :depth, :ordinal)
     ON CONFLICT (app_id, workflow, idempotency_digest) WHERE idempotency_digest IS NOT NULL
     DO NOTHING RETURNING id
@@ -92,8 +92,10 @@ def _record(row: Row | None) -> RunRecord | None:
         idempotency_key=unescape(row[22]),
         params_bytes=row[23],
         state_bytes=row[24],
-        state=row[25],
-        params=row[26],
+        scheduled_at=row[25],
+        traceparent=row[26],
+        state=row[-2],
+        params=row[-1],
     )
 
 
@@ -169,6 +171,8 @@ def insert(tx: Transaction, run: RunRecord) -> bool:
         key_digest=None if run.key is None else digest(run.key),
         idempotency_digest=None if run.idempotency_key is None else digest(run.idempotency_key),
         created_at=run.created_at,
+        scheduled_at=run.scheduled_at,
+        traceparent=run.traceparent,
         root_id=parent and parent.root_id,
         parent_uuid=parent and parent.run_uuid,
         parent_step=parent and parent.step,

@@ -77,6 +77,8 @@ class Run(TypedDict):
     stateVersion: int
     createdAt: str
     endedAt: str | None
+    scheduledAt: str | None
+    traceparent: str | None
     error: Failure | None
     actions: list[str]
     parent: Parent | None

@@ -1,0 +1,50 @@
+"""W3C trace context: which trace a run belongs to, and what its tasks are told of it."""
+
+import hashlib
+import re
+from typing import NamedTuple
+
+HEADER = "traceparent"
+_FORMAT = re.compile(r"([0-9a-f]{2})-([0-9a-f]{32})-([0-9a-f]{16})-([0-9a-f]{2})(-.*)?")
+
+
+class Context(NamedTuple):
+    trace_id: str
+    span_id: str
+    flags: str
+
+    @classmethod
+    def of(cls, traceparent: str) -> "Context":
+        return cls(*traceparent.split("-")[1:4])
+
+    def __str__(self) -> str:
+        return f"00-{self.trace_id}-{self.span_id}-{self.flags}"
+
+
+def accepted(header: str | None) -> str | None:
+    """The header in version 00. One that is not valid is ignored, as the standard asks."""
+    match = _FORMAT.fullmatch(header.strip()) if header else None
+    if match is None or match[1] == "ff" or (match[1] == "00" and match[5]):
+        return None
+    context = Context(match[2], match[3], match[4])
+    return str(context) if context.trace_id.strip("0") and context.span_id.strip("0") else None
+
+
+def span_id(name: str) -> str:
+    """Derived, so that any process can name a span that another will export."""
+    return hashlib.sha256(name.encode()).hexdigest()[:16]
+
+
+class Tracing:
+    """With no spans of its own to add, Foliot passes on what it was given."""
+
+    def of_new_run(self, given: str | None, run_uuid: str, parent_uuid: str | None) -> str | None:
+        """For a child, `given` is its parent's."""
+        return given
+
+    def of_attempt(self, of_run: str, token: str) -> str:
+        return of_run
+
+
+current = Tracing()
+"""Replaced in a process that exports spans."""
