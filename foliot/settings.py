@@ -129,12 +129,27 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _clerk_url(text: str) -> str:
+def _provider_url(text: str) -> str:
     parts = urlsplit(base_url(text))
     # Over plain http, anyone on the way could supply the keys that sessions are checked with.
     if "@" in parts.netloc or not (parts.scheme == "https" or is_loopback(parts.hostname or "")):
         raise ValueError("must be an https address without credentials")
     return text.rstrip("/")
+
+
+def _issuer(text: str) -> str:
+    """Kept to the letter, a last slash included, since tokens must name exactly this."""
+    _provider_url(text)
+    if not re.fullmatch(r"https?://[!-~]{1,500}", text) or re.search(r"[?#]|/\.well-known/", text):
+        raise ValueError("must be the provider's issuer, with no /.well-known/… or query after it")
+    return text
+
+
+def _domains(text: str) -> tuple[str, ...]:
+    domains = tuple(domain.removeprefix("@") for domain in comma_separated(text.lower()))
+    if not all(re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)+", domain) for domain in domains):
+        raise ValueError("must be domains such as example.com,example.org, with no wildcard")
+    return domains
 
 
 def _clerk_key(prefix: str) -> Callable[[str], str]:
@@ -173,17 +188,23 @@ class Settings:
     readonly_tokens: Annotated[Mapping[str, str], _tokens] = field(default_factory=dict)
     env: Annotated[str, str.lower] = ""
 
-    clerk_issuer: Annotated[str | None, _clerk_url] = None
+    clerk_issuer: Annotated[str | None, _provider_url] = None
     clerk_secret_key: Annotated[str | None, _clerk_key("sk")] = None
     clerk_publishable_key: Annotated[str | None, _clerk_key("pk")] = None
     clerk_authorized_parties: Annotated[tuple[str, ...], _origins] = ()
     clerk_webhook_secret: Annotated[bytes | None, _svix_secret] = None
-    clerk_api_url: Annotated[str, _clerk_url] = "https://api.clerk.com/v1"
+    clerk_api_url: Annotated[str, _provider_url] = "https://api.clerk.com/v1"
+
+    oidc_issuer: Annotated[str | None, _issuer] = None
+    oidc_client_id: Annotated[str | None, str] = None
+    oidc_client_secret: Annotated[str | None, str] = None
+    oidc_trusted_domains: Annotated[tuple[str, ...], _domains] = ()
 
     host: Annotated[str, str] = "127.0.0.1"
     port: Annotated[int, _whole_number(0, 65535)] = 8080
     workers: Annotated[int, _whole_number(1, 256)] = 1
     public_url: Annotated[str | None, base_url] = None
+    console_url: Annotated[str | None, base_url] = None
     listen_only: Annotated[bool, _switch] = False
 
     workflows: Annotated[tuple[Path, ...], _paths] = ()
@@ -223,6 +244,14 @@ class Settings:
         if self.public_url and prefix and urlsplit(self.public_url).path.endswith(prefix):
             return self.public_url.removesuffix(prefix)
         return self.public_url
+
+    def console_origin(self) -> str | None:
+        """As a browser writes it in an Origin header."""
+        if not (url := self.console_url or self.public_url):
+            return None
+        parts = urlsplit(url.lower())
+        default_port = ":443" if parts.scheme == "https" else ":80"
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].removesuffix(default_port)}"
 
 
 def read_prefix() -> str:

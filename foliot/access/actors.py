@@ -27,6 +27,10 @@ def of_app(app_id: str) -> str:
     return _APP + app_id
 
 
+def of_scoped_key(app_id: str, key_id: str) -> str:
+    return f"{_APP}{app_id}/{key_id}"
+
+
 def identity_of(actor: str) -> Identity:
     first, mark, rest = actor.removeprefix(_PERSON).partition("#")
     return Identity(first, rest) if mark else Identity(IMPLIED_ISSUER, first)

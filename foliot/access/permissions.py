@@ -1,6 +1,6 @@
 """What each caller may do. Every route declares a `Permission`, and only this checks one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 
@@ -8,7 +8,7 @@ from foliot.access.callers import Caller, CallerKind, Callers, invalid_token
 from foliot.errors import Forbidden, NotFound
 from foliot.store.db.database import Store
 from foliot.store.db.transaction import Transaction
-from foliot.store.tenants import apps, memberships, workspaces
+from foliot.store.tenants import apps, memberships, scoped_keys, workspaces
 
 
 class Role(IntEnum):
@@ -24,6 +24,15 @@ class Role(IntEnum):
         return self.name.lower()
 
 
+SCOPES = {
+    "read": "see what a viewer sees",
+    "start": "start, read and signal runs",
+    "work": "claim and answer tasks",
+    "deploy": "read and change workflows and schedules",
+}
+"""What a key of each scope is for. It may call only the routes whose permission names its scope."""
+
+
 @dataclass(frozen=True)
 class Permission:
     role: Role | None
@@ -31,19 +40,30 @@ class Permission:
     app_key: bool = True
     readonly_token: bool = False
     operator_token: bool = True
+    scopes: tuple[str, ...] = ()
 
-    def admits(self, kind: CallerKind) -> bool:
-        return self.role is not None if kind == "person" else bool(getattr(self, kind))
+    def admits(self, caller: Caller) -> bool:
+        if caller.kind == "scoped_key":
+            return caller.scope in self.scopes
+        return self.role is not None if caller.kind == "person" else getattr(self, caller.kind)
 
 
-VIEW = Permission(Role.VIEWER, readonly_token=True)
+VIEW = Permission(Role.VIEWER, readonly_token=True, scopes=("read",))
+VIEW_RUNS = replace(VIEW, scopes=("read", "start"))
+VIEW_WORKFLOWS = replace(VIEW, scopes=("read", "deploy"))
+"""And schedules."""
+VIEW_API = replace(VIEW, scopes=tuple(SCOPES))
 OPERATE = Permission(Role.OPERATOR)
+START = replace(OPERATE, scopes=("start",))
+"""Starting a run, or signalling one."""
+DEPLOY = replace(OPERATE, scopes=("deploy",))
+"""Changing workflows and schedules."""
 OWN = Permission(Role.OWNER)
 GOVERN = Permission(Role.OWNER, app_key=False)
 """Handing out access, which a credential must not do for itself."""
 ADD_APPS = Permission(Role.OPERATOR, app_key=False)
-WORK = Permission(None)
-LIST_APPS = Permission(None, readonly_token=True)
+WORK = Permission(None, scopes=("work",))
+LIST_APPS = Permission(None, readonly_token=True, scopes=("read",))
 ADMINISTER = Permission(None, app_key=False)
 PERSONAL = Permission(Role.VIEWER, app_key=False, operator_token=False)
 
@@ -73,10 +93,9 @@ def authorize(
 
     What follows from the kind of credential is refused before anything is looked up.
     """
-    if not permission.admits(caller.kind):
-        only_people = "Only a person who is signed in can ask this."
-        raise Forbidden(_REFUSALS[caller.kind] if permission.operator_token else only_people)
-    if caller.kind == "app_key":
+    if not permission.admits(caller):
+        raise Forbidden(_refusal(caller, permission))
+    if caller.app_id is not None:
         if app_id not in (None, caller.app_id):
             raise Forbidden("An app key reaches only its own app.")
     elif app_id is not None:
@@ -93,6 +112,10 @@ def role_with_app(tx: Transaction, caller: Caller, permission: Permission, app_i
         return _sufficient(held, permission, no_such_app())
     if caller.kind == "app_key":
         if apps.with_key_hash(tx, caller.credential) != app_id:
+            raise invalid_token()
+    elif caller.kind == "scoped_key":
+        key = scoped_keys.usable(tx, caller.credential)
+        if key is None or key.app_id != app_id:
             raise invalid_token()
     elif not apps.exists(tx, app_id):
         raise no_such_app()
@@ -133,6 +156,14 @@ def lapsed(tx: Transaction, callers: Callers, caller: Caller, app_id: str) -> st
     token = callers.tokens.get(caller.credential)
     still_valid = token is not None and token.kind == "operator_token"
     return None if still_valid else "the operator token that started it is no longer valid"
+
+
+def _refusal(caller: Caller, permission: Permission) -> str:
+    if not permission.operator_token:
+        return "Only a person who is signed in can ask this."
+    if caller.scope:
+        return f"This key's scope is {caller.scope}, so it can only {SCOPES[caller.scope]}."
+    return _REFUSALS[caller.kind]
 
 
 def _role_by_kind(caller: Caller) -> Role:

@@ -11,7 +11,7 @@ from flask_smorest import Api
 from marshmallow import INCLUDE, fields
 
 from foliot import __version__
-from foliot.access.permissions import VIEW
+from foliot.access.permissions import VIEW_API
 from foliot.api.access import clerk_webhook
 from foliot.api.base.context import reply, services
 from foliot.api.base.describing import SECURITY_SCHEME
@@ -36,7 +36,7 @@ class _DescribedApi(Api):  # type: ignore[misc]
     def __init__(self, app: Flask) -> None:
         app.config.update(API_TITLE="Foliot", API_VERSION=__version__, OPENAPI_VERSION="3.1.0")
         super().__init__(app)
-        credentials = "An operator token, a read-only token, an app key or a Clerk session token."
+        credentials = "An operator token, a read-only token, an API key or a session token."
         self.spec.components.security_scheme(
             SECURITY_SCHEME, {"type": "http", "scheme": "bearer", "description": credentials}
         )
@@ -56,7 +56,7 @@ class OpenApiDocument(ApiSchema):
     openapi = fields.String(required=True)
 
 
-@routes.declare("GET", "/openapi.json", VIEW, {200: OpenApiDocument})
+@routes.declare("GET", "/openapi.json", VIEW_API, {200: OpenApiDocument})
 def get_openapi() -> Response:
     """Describe this server's routes in OpenAPI 3.1."""
     servers = {"servers": [{"url": request.script_root}]} if request.script_root else {}

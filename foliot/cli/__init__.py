@@ -18,6 +18,7 @@ _COMMANDS = {
     "dev": "develop.dev",
     "doctor": "operate.doctor",
     "init": "develop.init",
+    "keys": "client.keys",
     "listen": "operate.serve",
     "migrate": "operate.migrate",
     "openapi": "develop.openapi",

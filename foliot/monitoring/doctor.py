@@ -41,6 +41,7 @@ def examine() -> Iterator[tuple[str, Finding]]:
         yield from _under("database", doctor.database)
         yield from _under("keys", doctor.master_key)
         yield from _under("keys", doctor.tokens)
+        yield from _under("sign-in", doctor.sign_in)
         yield from _under("triggers", doctor.triggers)
         yield from _under("handlers", doctor.handlers)
 
@@ -93,7 +94,6 @@ class _Doctor:
             startup.check_handler_url(settings, self._guard)
         given = [name for name in startup.VARIABLES if variable(name)]
         yield Finding("ok", ", ".join(given) or "all are at their defaults")
-        yield from _warnings(ways.check(settings))
         if settings.no_dispatch:
             yield Finding("warning", "FOLIOT_NO_DISPATCH is set, so this server sends no tasks")
         if prefix := read_prefix():
@@ -164,6 +164,11 @@ class _Doctor:
         for name, token in settings.readonly_tokens.items():
             if token in tokens.values():
                 yield Finding("problem", f"FOLIOT_READONLY_TOKENS gives '{name}' an operator token")
+
+    def sign_in(self) -> Iterator[Finding]:
+        yield from _warnings(ways.check(self._settings))
+        for way in ways.switched_on(self._settings):
+            yield from (Finding("ok", fact) for fact in way.facts(self._settings, read_prefix()))
 
     def triggers(self) -> Iterator[Finding]:
         if not (self._db and self._is_current and self._plugins):

@@ -2,6 +2,10 @@
 
 HEALTH_PATH = "/health"
 HOOKS = "/hooks/"
+CONSOLE = "/console/"
+SIGN_IN = f"{CONSOLE}oidc/sign-in"
+SIGN_IN_CALLBACK = f"{CONSOLE}oidc/callback"
+SIGN_OUT = f"{CONSOLE}oidc/sign-out"
 _API_TREES = ("/apps", "/runs", "/workspaces", "/me", "/console")
 _API_PATHS = ("/", HEALTH_PATH, "/metrics", "/openapi.json", "/webhooks/clerk")
 _API_PREFIXES = tuple(f"{tree}/" for tree in _API_TREES)

@@ -87,6 +87,13 @@ class Scene:
         self.client.deliver(f"/hooks/{self.app_id}/in", {}).expect(202)
         return self.client.items("/deliveries")[0]["id"]
 
+    def scoped_key(self, scope):
+        return self.client.post("/keys", {"name": scope, "scope": scope}).expect(201)
+
+    @cached_property
+    def key_id(self):
+        return self.scoped_key("read")["id"]
+
     @cached_property
     def user_id(self):
         return self.team.add("viewer").id

@@ -6,12 +6,14 @@ import pytest
 
 from tests.access.expectations import EVERYONE, PEOPLE, ROUTES, SIGNED_IN, body_for
 from tests.access.scene import Scene, routes_of, variables_of
+from tests.access.scopes import SCOPES, scopes_for
 from tests.access.teams import Team
 from tests.support.databases import READONLY_TOKEN
 from tests.support.forms import short_form_on
 
-OWNED_IDS = {"runId", "taskId", "jobId", "deliveryId", "userId", "invitationId"}
+OWNED_IDS = {"runId", "taskId", "jobId", "deliveryId", "userId", "invitationId", "keyId"}
 SHARED_NAMES = {"workflowId", "step", "name"}
+SCOPED_KEYS = {*SCOPES, *(f"foreign {scope}" for scope in SCOPES)}
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +39,24 @@ def ask(foliot, ours, theirs):
         "owner": ours.owner.token,
         "outsider": theirs.team.owner.token,
     }
+    tokens |= {f"foreign {scope}": theirs.scoped_key(scope)["apiKey"] for scope in SCOPES}
 
     def ask(who, route, scene, body, **instead):
-        client = foliot.using(scene.key if who == "own key" else tokens[who])
+        if who in SCOPES:
+            client = foliot.using(scene.scoped_key(who)["apiKey"])
+        else:
+            client = foliot.using(scene.key if who == "own key" else tokens[who])
         return client.request(route.split()[0], scene.address(route, **instead), body)
 
     return ask
+
+
+def allowed_at(route):
+    """The callers of expectations.py, and the scoped keys."""
+    allowed = ROUTES[route][0]
+    scopes = scopes_for(route, allowed)
+    foreign = {f"foreign {scope}" for scope in scopes if "{appId}" not in route}
+    return allowed | scopes | foreign
 
 
 def whole(answer):
@@ -58,12 +72,12 @@ def test_every_route_has_an_expectation(foliot):
 @short_form_on("sqlite")
 @pytest.mark.parametrize("route", ROUTES)
 def test_who_may_call(ask, ours, route):
-    allowed, _, success = ROUTES[route]
+    allowed, success = allowed_at(route), ROUTES[route][2]
     scene = Scene(ours)
     body = body_for(route, scene)
-    for who in sorted(EVERYONE - allowed):
+    for who in sorted((EVERYONE | SCOPED_KEYS) - allowed):
         is_hidden = who == "outsider" and bool(allowed & PEOPLE)
-        status = 401 if who not in SIGNED_IN else 404 if is_hidden else 403
+        status = 401 if who in EVERYONE - SIGNED_IN else 404 if is_hidden else 403
         answer = ask(who, route, scene, body)
         assert answer.status == status, (who, answer.body)
         # Only a member may learn from a refusal that the app or workspace exists.
@@ -85,7 +99,7 @@ def test_an_id_from_elsewhere_is_as_unknown_as_one_made_up(ask, foliot, ours, th
     [variable] = OWNED_IDS & {*variables_of(route)}
     scene, other = Scene(ours), Scene(ours if "{appId}" in route else theirs.team)
     body, foreign_id = body_for(route, other), other.value(variable)
-    for who in sorted(ROUTES[route][0]):
+    for who in sorted(allowed_at(route)):
         answer = ask(who, route, scene, body, **{variable: foreign_id})
         assert answer.status == 404, (who, answer.body)
         for made_up in (str(uuid.uuid4()), "%00"):

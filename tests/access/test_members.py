@@ -26,11 +26,18 @@ def test_members_are_listed_in_pages(foliot, team):
     assert team.owner.items(f"{team.path}/members?limit=1") == [
         {
             "userId": team.owner.id,
+            "issuer": "clerk",
             "name": "First Owner",
             "email": team.owner.email,
             "role": "owner",
         },
-        {"userId": viewer.id, "name": "a\x00b", "email": viewer.email, "role": "viewer"},
+        {
+            "userId": viewer.id,
+            "issuer": "clerk",
+            "name": "a\x00b",
+            "email": viewer.email,
+            "role": "viewer",
+        },
     ]
 
 

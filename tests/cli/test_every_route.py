@@ -41,6 +41,19 @@ def apps(cli, app):
     assert re.search(r"api_key.rotate .* operator .* leaked", cli("apps audit toured").stdout)
 
 
+def keys(cli, app):
+    made = cli("keys create 'web shop' --scope start --expires 2h")
+    key_id, shop = re.search(r"key-\w+", made.stderr)[0], cli.using(FOLIOT_TOKEN=made.stdout)
+    assert re.search(f"{key_id} +start +never +in 1h 59m .* web shop", cli("keys list").stdout)
+    assert "is accepted" in shop("status").stdout
+    assert "scope is start" in shop("keys list", status=4).stderr
+    assert "FOLIOT_APP" in shop.using(FOLIOT_APP="")("runs start flow", status=2).stderr
+    assert "Give its id" in cli("keys delete --yes", made.stdout.strip(), status=2).stderr
+    cli("keys delete --yes", key_id)
+    shop("runs list", status=4)
+    assert re.search(r"key.delete +web shop \(start, last used", cli("apps audit").stdout)
+
+
 def triggers(cli, app):
     Path("hooked.yaml").write_text(HOOKED)
     cli("secrets set HOOK_SECRET", input="open sesame\n")
@@ -139,7 +152,7 @@ def test_every_route_has_a_command(cli, app, server, monkeypatch):
         return request(self, method, path, **options)
 
     monkeypatch.setattr(Client, "request", recording)
-    for tour in (apps, triggers, tasks, repairs, jobs, workspaces):
+    for tour in (apps, keys, triggers, tasks, repairs, jobs, workspaces):
         tour(cli, app)
     routes = {
         f"{method.upper()} {path}"

@@ -110,6 +110,7 @@ def write_fixture():
             finder.tick()
             fill(local)
             Team(local, clerk).invite("invited@example.com")
+            local.post("/apps/shop/keys", {"name": "ci", "scope": "deploy"}).expect(201)
             send_event(local, "user.deleted", {"id": DELETED_ACCOUNT, "deleted": True})
             local.now += 2 * SETTLING
             finder.tick()

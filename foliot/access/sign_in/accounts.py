@@ -58,14 +58,22 @@ def accept_invitations(tx: Transaction, account: Account) -> None:
         raise account_deleted()
     digests = [invitations.address_digest(address) for address in account.verified_addresses]
     people.update(tx, person.id, address_digests=" ".join(digests))
-    for invitation in invitations.to_addresses(tx, digests):
+    join_invited(tx, account.who)
+
+
+def join_invited(tx: Transaction, who: Identity) -> None:
+    """By the addresses that were verified when the provider was last asked."""
+    people.lock(tx)
+    if not (person := people.find(tx, who)):
+        return
+    for invitation in invitations.to_addresses(tx, person.address_digests.split()):
         invitations.remove(tx, invitation.workspace_id, invitation.id)
         if memberships.role(tx, invitation.workspace_id, person.id) is None:
             memberships.add(tx, invitation.workspace_id, person.id, invitation.role)
 
 
 def seems_invited(tx: Transaction, who: Identity) -> bool:
-    """By the addresses that were verified when the provider was last asked."""
+    """Whether `join_invited` has anything to do, which a reader can tell."""
     person = people.find(tx, who)
     return bool(person and invitations.to_addresses(tx, person.address_digests.split()))
 

@@ -31,6 +31,7 @@ ISSUER = actors.IMPLIED_ISSUER
 """Not its address: a Clerk instance can move to another domain, and keep its people."""
 
 PATIENCE_SECONDS = 3
+LEEWAY_SECONDS = 5
 RETRY_SECONDS = 30
 LOOK_AGAIN_SECONDS = 5
 _SESSIONS_REMEMBERED = 10_000
@@ -102,7 +103,7 @@ class Clerk(Way):
         }
         return PageNeeds({"clerk-key": key, "clerk-origin": origin}, sources)
 
-    def recognize(self, token: str) -> tuple[Session, str] | None:
+    def recognize_token(self, token: str) -> tuple[Session, str] | None:
         if not (session := self._verify(token)):
             return None
         person_id = self._store.read(lambda tx: people.id_of(tx, session.who))
@@ -130,6 +131,7 @@ class Clerk(Way):
             claims = self._keys.claims(
                 token,
                 issuer=self._settings.clerk_issuer,
+                leeway=LEEWAY_SECONDS,
                 options={"require": ["exp", "iss", "sub"], "verify_aud": False},
             )
         except jwt.ExpiredSignatureError:

@@ -17,7 +17,6 @@ log = logging.getLogger(__name__)
 FRESH_SECONDS = 300
 REFETCH_SECONDS = 2
 RETRY_SECONDS = 30
-LEEWAY_SECONDS = 5
 
 
 class SigningKeys:
@@ -91,11 +90,10 @@ def _claims(
     token: str, header: Json, keys: list[jwt.PyJWK], checks: dict[str, Any]
 ) -> dict[str, Any] | None:
     for key in keys:
-        if key.key_id == header.get("kid") and key.algorithm_name == header["alg"]:
+        # A provider that has one key need not name it.
+        if header.get("kid") in (key.key_id, None) and key.algorithm_name == header["alg"]:
             try:
-                return jwt.decode(
-                    token, key, algorithms=[key.algorithm_name], leeway=LEEWAY_SECONDS, **checks
-                )
+                return jwt.decode(token, key, algorithms=[key.algorithm_name], **checks)
             except jwt.InvalidSignatureError:
                 continue
     return None

@@ -10,7 +10,7 @@ from foliot.store.db.database import Store
 from foliot.store.tenants.people import Identity
 
 # The module, whose name also begins the names of its settings -> the class in it.
-_WAYS = {"clerk": "Clerk"}
+_WAYS = {"clerk": "Clerk", "oidc": "Oidc"}
 
 
 class Session(NamedTuple):
@@ -38,9 +38,13 @@ class Way(ABC):
     def __init__(self, store: Store, settings: Settings) -> None:
         """Asks the provider nothing, so that a server starts while it is down."""
 
-    @abstractmethod
-    def recognize(self, token: str) -> tuple[Session, str] | None:
-        """The session and its person's id, or None if the token is not of this way."""
+    def recognize_token(self, token: str) -> tuple[Session, str] | None:
+        """The session and its person's id, or None if the bearer token is not of this way."""
+        return None
+
+    def recognize_cookie(self, cookie: str) -> tuple[Session, str] | None:
+        """The same, for the session cookie."""
+        return None
 
     @abstractmethod
     def look_for_invitations(self, session: Session) -> None:
@@ -58,6 +62,11 @@ class Way(ABC):
     @staticmethod
     @abstractmethod
     def page_needs(settings: Settings) -> PageNeeds: ...
+
+    @staticmethod
+    def facts(settings: Settings, prefix: str) -> Iterable[str]:
+        """What `foliot doctor` should tell whoever sets it up."""
+        return ()
 
     @staticmethod
     def production_signs(settings: Settings) -> Iterable[str]:

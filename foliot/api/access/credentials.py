@@ -9,6 +9,8 @@ from marshmallow import fields
 from foliot.access import actors
 from foliot.access.permissions import GOVERN, OWN, role_with_app
 from foliot.access.secrets import app_credentials
+from foliot.access.secrets.scoped_keys import CREATED, DELETED
+from foliot.api.access.scoped_keys import Key, key_view
 from foliot.api.base.context import caller, reply, services
 from foliot.api.base.paging import Page, PageQuery, page_of
 from foliot.api.base.routes import APP, Routes
@@ -17,7 +19,7 @@ from foliot.common.clock import DAY, SECOND, format_time
 from foliot.common.jsontext import Json
 from foliot.store.db.transaction import Transaction
 from foliot.store.models import tenants
-from foliot.store.tenants import apps
+from foliot.store.tenants import apps, scoped_keys
 
 T = TypeVar("T")
 
@@ -52,6 +54,7 @@ class AuditEntry(ApiSchema):
     actor_kind = choice(get_args(actors.ActorKind), required=True)
     reason = fields.String(required=True, allow_none=True)
     at = Time(required=True)
+    key = fields.Nested(Key, required=True, allow_none=True)
 
 
 @routes.declare("POST", f"{APP}/api-key/rotate", GOVERN, {200: ApiKey}, body=Reason)
@@ -94,12 +97,15 @@ def list_credential_history(app_id: str, query: dict[str, Any]) -> Response:
     """List what was done with an app's credentials, newest first."""
     page = Page.asked_for(query)
 
-    def read(tx: Transaction) -> tuple[list[tenants.AuditEntry], dict[str, str]]:
+    def read(tx: Transaction) -> tuple[list[tenants.AuditEntry], list[dict[str, Json]]]:
         entries = apps.audit_page(tx, app_id, page.position, page.fetch)
-        return entries, actors.labels(tx, {entry.actor for entry in entries})
+        labels = actors.labels(tx, {entry.actor for entry in entries})
+        key_ids = {e.subject for e in entries if e.subject and e.action in (CREATED, DELETED)}
+        keys = scoped_keys.with_ids(tx, app_id, key_ids)
+        return entries, [_view(e, labels[e.actor], keys.get(e.subject or "")) for e in entries]
 
-    entries, labels = services().store.read(read)
-    return page.reply(entries, lambda entry: entry.id, [_view(e, labels[e.actor]) for e in entries])
+    entries, views = services().store.read(read)
+    return page.reply(entries, lambda entry: entry.id, views)
 
 
 def _recorded(app_id: str, action: str, body: dict[str, Any], act: Callable[[Transaction], T]) -> T:
@@ -116,7 +122,7 @@ def _recorded(app_id: str, action: str, body: dict[str, Any], act: Callable[[Tra
     return services().store.write(operation)
 
 
-def _view(entry: tenants.AuditEntry, label: str) -> dict[str, Json]:
+def _view(entry: tenants.AuditEntry, label: str, key: tenants.ScopedKey | None) -> dict[str, Json]:
     return {
         "action": entry.action,
         "subject": entry.subject,
@@ -125,4 +131,5 @@ def _view(entry: tenants.AuditEntry, label: str) -> dict[str, Json]:
         "actorKind": actors.kind(entry.actor),
         "reason": entry.reason,
         "at": format_time(entry.at),
+        "key": key_view(key) if key else None,
     }

@@ -26,6 +26,7 @@ class RoleChoice(ApiSchema):
 
 class Member(RoleChoice):
     user_id = fields.String(required=True)
+    issuer = fields.String(required=True)
     name = fields.String(required=True, allow_none=True)
     email = fields.String(required=True, allow_none=True)
 
@@ -60,4 +61,10 @@ def remove_member(workspace_id: str, user_id: str) -> Response:
 
 
 def _view(person: Person, role: str) -> dict[str, Json]:
-    return {"userId": person.id, "name": person.name, "email": person.email, "role": role}
+    return {
+        "userId": person.id,
+        "issuer": person.issuer,
+        "name": person.name,
+        "email": person.email,
+        "role": role,
+    }

@@ -7,7 +7,7 @@ from typing import Any
 
 from marshmallow import Schema
 
-from foliot.access.permissions import Permission
+from foliot.access.permissions import VIEW_API, Permission
 from foliot.api.base.schemas import Problem
 from foliot.common.jsontext import Json
 
@@ -32,6 +32,7 @@ _ERRORS = {
 _VARIABLES = {
     "appId": "The app's id, not its display name.",
     "userId": "Foliot's id for the person, from the list of members.",
+    "keyId": "The key's id, from the list of keys. Never the key itself.",
     "workflowId": "The `id` in the workflow file.",
     "step": "The step's name.",
 }
@@ -61,6 +62,7 @@ def who_may_call(permission: Permission | None) -> str:
         "read-only token": permission.readonly_token,
         "app key": permission.app_key,
         f"{permission.role!s} role" if permission.operator_token else "any person": permission.role,
+        f"key of scope {' or '.join(permission.scopes)}": permission.scopes,
     }
     return ", ".join(name for name, may in callers.items() if may)
 
@@ -87,7 +89,7 @@ def operation(
         failures |= {401}
         if "<" in rule:
             failures |= {403, 404}
-        elif not (permission.role and permission.readonly_token):
+        elif permission != VIEW_API:
             failures |= {403}
 
     responses = {status: _response(HTTPStatus(status).phrase, s) for status, s in replies.items()}

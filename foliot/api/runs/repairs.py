@@ -6,7 +6,7 @@ from typing import Any
 from flask import Response
 from marshmallow import fields
 
-from foliot.access.permissions import OPERATE
+from foliot.access.permissions import OPERATE, START
 from foliot.api.base.context import caller, no_content, reply, services
 from foliot.api.base.memory import large_reply
 from foliot.api.base.routes import APP, RUN, Routes
@@ -105,9 +105,7 @@ def edit_state(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
     return _repair(Control.edit_state, app_id, run_id, **body)
 
 
-@routes.declare(
-    "POST", f"{RUN}/signals/<name>", OPERATE, {202: Accepted}, body=Signal, errors=(409,)
-)
+@routes.declare("POST", f"{RUN}/signals/<name>", START, {202: Accepted}, body=Signal, errors=(409,))
 def send_signal(app_id: str, run_id: str, name: str, body: dict[str, Any]) -> Response:
     """Store a signal with a run, for a wait to take now or later."""
     engine = services().engine

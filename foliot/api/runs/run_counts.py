@@ -5,7 +5,7 @@ from typing import Any, get_args
 from flask import Response
 from marshmallow import fields, validate
 
-from foliot.access.permissions import VIEW, apps_in_reach
+from foliot.access.permissions import VIEW_RUNS, apps_in_reach
 from foliot.api.base.context import caller, reply, services
 from foliot.api.base.routes import Routes
 from foliot.api.base.schemas import ApiSchema, Time, text
@@ -38,7 +38,7 @@ class RunCounts(ApiSchema):
     cut_at = Time(required=True, allow_none=True)
 
 
-@routes.declare("GET", "/runs/counts", VIEW, {200: RunCounts}, query=CountsQuery)
+@routes.declare("GET", "/runs/counts", VIEW_RUNS, {200: RunCounts}, query=CountsQuery)
 def count_runs(query: dict[str, Any]) -> Response:
     """Count the runs that began in each recent interval, by status, over every app in reach."""
     apps, length = apps_in_reach(caller()), query["interval_seconds"] * SECOND

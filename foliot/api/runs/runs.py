@@ -8,7 +8,7 @@ from typing import Any
 from flask import Response
 from marshmallow import fields, validate
 
-from foliot.access.permissions import OPERATE, VIEW, apps_in_reach
+from foliot.access.permissions import START, VIEW_RUNS, apps_in_reach
 from foliot.api.base.context import caller, reply_text, services
 from foliot.api.base.memory import large_reply
 from foliot.api.base.paging import Page, PageQuery, page_of
@@ -50,7 +50,7 @@ class WaitQuery(ApiSchema):
     wait_seconds = fields.Float(load_default=0, validate=validate.Range(0, MAX_WAIT_SECONDS))
 
 
-@routes.declare("POST", f"{APP}/runs", OPERATE, {201: Run, 200: Run}, body=NewRun)
+@routes.declare("POST", f"{APP}/runs", START, {201: Run, 200: Run}, body=NewRun)
 def start_run(app_id: str, body: dict[str, Any]) -> Response:
     """Start a run, or return the one that has the idempotency key."""
     store, engine, key = services().store, services().engine, body["idempotency_key"]
@@ -79,19 +79,19 @@ def start_run(app_id: str, body: dict[str, Any]) -> Response:
     return reply_text(started, 201)
 
 
-@routes.declare("GET", f"{APP}/runs", VIEW, {200: page_of(Run)}, query=RunsQuery)
+@routes.declare("GET", f"{APP}/runs", VIEW_RUNS, {200: page_of(Run)}, query=RunsQuery)
 def list_runs(app_id: str, query: dict[str, Any]) -> Response:
     """List an app's runs, newest first."""
     return _search(app_id, query)
 
 
-@routes.declare("GET", "/runs", VIEW, {200: page_of(Run)}, query=RunsQuery)
+@routes.declare("GET", "/runs", VIEW_RUNS, {200: page_of(Run)}, query=RunsQuery)
 def list_all_runs(query: dict[str, Any]) -> Response:
     """List the runs of every app in reach, newest first."""
     return _search(apps_in_reach(caller()), query)
 
 
-@routes.declare("GET", RUN, VIEW, {200: Run}, query=WaitQuery, errors=(429,))
+@routes.declare("GET", RUN, VIEW_RUNS, {200: Run}, query=WaitQuery, errors=(429,))
 def get_run(app_id: str, run_id: str, query: dict[str, Any]) -> Response:
     """Read a run. With waitSeconds, answer as soon as it has ended."""
     store, catalog = services().store, services().engine.catalog
@@ -102,7 +102,7 @@ def get_run(app_id: str, run_id: str, query: dict[str, Any]) -> Response:
     )
 
 
-@routes.declare("GET", f"{RUN}/steps/<step>/output", VIEW, {200: Output})
+@routes.declare("GET", f"{RUN}/steps/<step>/output", VIEW_RUNS, {200: Output})
 def get_step_output(app_id: str, run_id: str, step: str) -> Response:
     """Read one step's output, such as one that its run's view had no room for."""
     store, catalog = services().store, services().engine.catalog
@@ -113,7 +113,7 @@ def get_step_output(app_id: str, run_id: str, step: str) -> Response:
     return large_reply(lambda: store.read(read))
 
 
-@routes.declare("GET", f"{RUN}/history", VIEW, {200: page_of(Event)}, query=PageQuery)
+@routes.declare("GET", f"{RUN}/history", VIEW_RUNS, {200: page_of(Event)}, query=PageQuery)
 def get_history(app_id: str, run_id: str, query: dict[str, Any]) -> Response:
     """List what happened to a run, oldest first."""
     page = Page.asked_for(query)
@@ -125,7 +125,9 @@ def get_history(app_id: str, run_id: str, query: dict[str, Any]) -> Response:
     return _large_page(page, read, lambda event: event["number"])
 
 
-@routes.declare("GET", f"{RUN}/steps/<step>/items", VIEW, {200: page_of(Item)}, query=ItemsQuery)
+@routes.declare(
+    "GET", f"{RUN}/steps/<step>/items", VIEW_RUNS, {200: page_of(Item)}, query=ItemsQuery
+)
 def list_items(app_id: str, run_id: str, step: str, query: dict[str, Any]) -> Response:
     """List the items of a for_each step, in order."""
     page, catalog = Page.asked_for(query), services().engine.catalog

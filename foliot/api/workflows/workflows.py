@@ -7,7 +7,7 @@ from typing import Any
 from flask import Response, request
 from marshmallow import fields, validate
 
-from foliot.access.permissions import OPERATE, VIEW
+from foliot.access.permissions import DEPLOY, VIEW_WORKFLOWS
 from foliot.api.base.context import caller, no_content, reply, services
 from foliot.api.base.large_pages import Placed, large_page
 from foliot.api.base.paging import Page, PageQuery, page_of
@@ -63,7 +63,7 @@ class VersionQuery(ApiSchema):
     version = fields.Integer(load_default=None, validate=validate.Range(1, LARGEST_NUMBER))
 
 
-@routes.declare("PUT", WORKFLOW, OPERATE, {201: Registration, 200: Registration}, errors=(409, 429))
+@routes.declare("PUT", WORKFLOW, DEPLOY, {201: Registration, 200: Registration}, errors=(409, 429))
 def register_workflow(app_id: str, workflow_id: str) -> Response:
     """Register a workflow file, as YAML or JSON. Changed content becomes a new version."""
     shared, actor = services(), caller().actor
@@ -92,7 +92,9 @@ def register_workflow(app_id: str, workflow_id: str) -> Response:
     return reply(registration | {"warnings": workflow.warnings}, 201 if is_new else 200)
 
 
-@routes.declare("GET", f"{APP}/workflows", VIEW, {200: page_of(WorkflowSummary)}, query=PageQuery)
+@routes.declare(
+    "GET", f"{APP}/workflows", VIEW_WORKFLOWS, {200: page_of(WorkflowSummary)}, query=PageQuery
+)
 def list_workflows(app_id: str, query: dict[str, Any]) -> Response:
     """List an app's workflows, by id."""
     shared, page = services(), Page.asked_for(query)
@@ -106,7 +108,7 @@ def list_workflows(app_id: str, query: dict[str, Any]) -> Response:
     return large_page(page, read)
 
 
-@routes.declare("GET", WORKFLOW, VIEW, {200: Workflow}, query=VersionQuery)
+@routes.declare("GET", WORKFLOW, VIEW_WORKFLOWS, {200: Workflow}, query=VersionQuery)
 def get_workflow(app_id: str, workflow_id: str, query: dict[str, Any]) -> Response:
     """Read a workflow's latest version, or the one named, which outlives a deletion."""
     shared = services()
@@ -130,7 +132,7 @@ def get_workflow(app_id: str, workflow_id: str, query: dict[str, Any]) -> Respon
     return reply(_prefixed(shared.store.read(read), request.script_root))
 
 
-@routes.declare("DELETE", WORKFLOW, OPERATE, {204: None})
+@routes.declare("DELETE", WORKFLOW, DEPLOY, {204: None})
 def delete_workflow(app_id: str, workflow_id: str) -> Response:
     """Start no more runs of a workflow. Those under way go on."""
 

@@ -66,13 +66,24 @@ class Api:
     def app(self) -> str:
         if chosen := self.named_app or self._dev_app:
             return chosen
-        ids: list[str] = [app["id"] for app in self.get("/apps")["items"]]
+        ids = self.app_ids()
+        if ids is None:
+            raise Stop("Say which app, with --app or FOLIOT_APP.", Exit.USAGE)
         if len(ids) == 1:
             return ids[0]
         if not ids:
             raise Stop("There is no app yet. Make one: foliot apps create NAME", Exit.NOT_FOUND)
         listed = ", ".join(ids[:10]) + (", …" if len(ids) > 10 else "")
         raise Stop(f"Say which app, with --app or FOLIOT_APP: {listed}", Exit.USAGE)
+
+    def app_ids(self) -> list[str] | None:
+        """Of those that the token reaches. None if it may not list them, as most scopes may not."""
+        try:
+            return [app["id"] for app in self.get("/apps")["items"]]
+        except ApiError as error:
+            if error.status == 403 and error.code == "forbidden":
+                return None
+            raise
 
     def in_app(self, *segments: str) -> str:
         return path("apps", self.app, *segments)

@@ -21,7 +21,7 @@ APP_COLUMNS: Columns = {
 _AUDIT_COLUMNS: Columns = {
     "WHEN": lambda entry: times.local(entry["at"]),
     "ACTION": lambda entry: entry["action"],
-    "OF": lambda entry: entry["subject"],
+    "OF": lambda entry: _subject(entry),
     # A person can take any name, an operator token's included.
     "KIND": lambda entry: entry["actorKind"],
     "BY": lambda entry: entry["actorName"],
@@ -161,6 +161,15 @@ def rotate_secret(api: Api, app_id: str, reason: str, rollover: int | None, yes:
 def audit(api: Api, app_id: str, limit: int | None) -> None:
     """List what was done with an app's credentials."""
     api.report_list(path("apps", app_id, "audit"), _AUDIT_COLUMNS, "Nothing yet.", limit)
+
+
+def _subject(entry: Json) -> str | None:
+    key = entry.get("key")
+    if not key:
+        subject: str | None = entry["subject"]
+        return subject
+    use = f"last used {times.relative(key['lastUsedAt'])}" if key["lastUsedAt"] else "never used"
+    return f"{key['name']} ({key['scope']}, {use})"
 
 
 def _confirm_new_key(app_id: str, yes: bool) -> None:

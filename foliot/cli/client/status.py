@@ -11,8 +11,9 @@ from foliot.cli.terminal import counted
 def status(api: Api) -> None:
     """Check that the server is well and accepts the token."""
     health = api.get("/health")
-    apps = api.get("/apps")["items"]
+    ids = api.app_ids()
+    reach = "is accepted" if ids is None else f"reaches {counted(len(ids), 'app')}"
     api.report(
-        {"url": api.url, **health, "apps": [app["id"] for app in apps]},
-        f"{api.url} is up, and {api.token_source} reaches {counted(len(apps), 'app')}.",
+        {"url": api.url, **health, "apps": ids or []},
+        f"{api.url} is up, and {api.token_source} {reach}.",
     )

@@ -18,6 +18,7 @@ _MEMBER_COLUMNS: Columns = {
     "USER": lambda member: member["userId"],
     "ROLE": lambda member: member["role"],
     "EMAIL": lambda member: member["email"],
+    "SIGNS IN AT": lambda member: member.get("issuer"),
     "NAME": lambda member: member["name"],
 }
 _INVITATION_COLUMNS: Columns = {

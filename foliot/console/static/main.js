@@ -5,6 +5,7 @@ import { identify } from "./lib/caller.js";
 import { hasClerk, loadClerk } from "./lib/clerk.js";
 import { h } from "./lib/dom.js";
 import { keepsDigits } from "./lib/json.js";
+import { endSession, hasOidc, takeFailure } from "./lib/oidc.js";
 import { showSignIn } from "./screens/sign-in.js";
 import { closeShell, openShell } from "./shell.js";
 import { button, problem } from "./ui/parts.js";
@@ -26,13 +27,18 @@ function askToSignIn(message) {
 }
 
 /** Throws if the server refuses. */
-async function enter(token, { getToken = () => token, forget, expired }) {
+async function enter(token, { getToken, forget, expired }) {
   useCredential({ token: getToken });
   await identify(token);
   const leave = async (message) => {
     useCredential({ token: getToken });
     closeShell();
-    await forget();
+    // If this fails, they are still signed in, and must not be led to think otherwise.
+    try {
+      await forget();
+    } catch (error) {
+      return stall(`You are not signed out. ${error.message}`);
+    }
     askToSignIn(message);
   };
   useCredential({ token: getToken, refused: () => leave(expired) });
@@ -42,7 +48,7 @@ async function enter(token, { getToken = () => token, forget, expired }) {
 async function withToken(token, refusal = NOT_ACCEPTED) {
   const forget = () => sessionStorage.removeItem(TOKEN_KEY);
   try {
-    await enter(token, { forget, expired: EXPIRED });
+    await enter(token, { getToken: () => token, forget, expired: EXPIRED });
     sessionStorage.setItem(TOKEN_KEY, token);
   } catch (error) {
     if (error.status !== 401) throw error;
@@ -67,6 +73,17 @@ async function withClerk(clerk) {
   }
 }
 
+/** False if the browser has no session. Scripts cannot see its cookie, so only asking tells. */
+async function withCookie() {
+  try {
+    await enter(null, { forget: endSession, expired: SESSION_REFUSED });
+    return true;
+  } catch (error) {
+    if (error.status !== 401) throw error;
+    return false;
+  }
+}
+
 function stall(message) {
   root.replaceChildren(
     h(
@@ -79,10 +96,12 @@ function stall(message) {
 
 async function start() {
   if (!keepsDigits) return stall(TOO_OLD);
+  const failure = takeFailure();
   const token = sessionStorage.getItem(TOKEN_KEY);
   if (token) return withToken(token, EXPIRED);
+  if (hasOidc && (await withCookie())) return;
   const clerk = hasClerk && (await loadClerk().catch(() => null));
-  return clerk?.isSignedIn ? withClerk(clerk) : askToSignIn();
+  return clerk?.isSignedIn ? withClerk(clerk) : askToSignIn(failure);
 }
 
 applyTheme();

@@ -1,6 +1,6 @@
 """People who sign in, and how they come to belong to workspaces."""
 
-from peewee import BigIntegerField, CompositeKey, ForeignKeyField, TextField
+from peewee import BigIntegerField, BooleanField, CompositeKey, ForeignKeyField, TextField
 
 from foliot.store.db.text import EscapedTextField
 from foliot.store.models.base import Table, add_index, one_of
@@ -30,6 +30,20 @@ class DeletedAccount(Table):
 
     class Meta:
         primary_key = CompositeKey("issuer", "subject")
+
+
+class BrowserSession(Table):
+    """Of someone whom this server signed in itself."""
+
+    cookie_hash = TextField(primary_key=True)
+    person = ForeignKeyField(Person, index=False, on_delete="CASCADE")
+    attempt = TextField(unique=True)  # Names the sign-in that began it, which can begin no other.
+    is_open = BooleanField()  # Until they sign out.
+    expires_at = BigIntegerField()
+
+
+add_index(BrowserSession, "browser_session_by_person", "person")
+add_index(BrowserSession, "browser_session_by_expiry", "expires_at")
 
 
 class Membership(Table):

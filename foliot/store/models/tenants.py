@@ -32,13 +32,31 @@ class App(Table):
 add_index(App, "app_name", "workspace name_digest", unique=True)
 
 
+class ScopedKey(Table):
+    """A further key of an app. The row outlives the key, for the credential history."""
+
+    id = TextField(primary_key=True)
+    app = ForeignKeyField(App, index=False)
+    name = EscapedTextField()
+    scope = TextField()
+    key_hash = TextField(unique=True)
+    created_by = TextField()  # An actor.
+    created_at = BigIntegerField()
+    expires_at = BigIntegerField(null=True)
+    last_used_at = BigIntegerField(null=True)
+    deleted_at = BigIntegerField(null=True)
+
+
+add_index(ScopedKey, "scoped_key_by_app", "app created_at", "deleted_at IS NULL")
+
+
 class AuditEntry(Table):
     id = BigAutoField()
     app = ForeignKeyField(App, index=False)
     action = TextField()
     actor = TextField()
     reason = EscapedTextField(null=True)
-    subject = TextField(null=True)  # Which trigger secret, where the action has one.
+    subject = TextField(null=True)  # A trigger secret's name, or a scoped key's id.
     at = BigIntegerField()
 
 

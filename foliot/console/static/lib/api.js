@@ -23,7 +23,10 @@ export class ApiError extends Error {
 
 let credential;
 
-/** `token()` is asked before every request. `refused()` is told of a 401. */
+/**
+ * `token()` is asked before every request; without it, the session cookie speaks for the caller.
+ * `refused()` is told of a 401.
+ */
 export function useCredential(given) {
   credential = given;
 }
@@ -57,7 +60,7 @@ async function exchange(method, address, body, asking) {
     const response = await fetch(PREFIX + address, {
       method,
       headers: {
-        Authorization: `Bearer ${await asking.token()}`,
+        ...(asking.token && { Authorization: `Bearer ${await asking.token()}` }),
         "Content-Type": "application/json",
       },
       body: body && JSON.stringify(body),

@@ -19,7 +19,8 @@ async function kindOf(token) {
     return "operator";
   } catch (error) {
     if (error.status !== 403) throw error;
-    return token.startsWith("fol_") ? "key" : "readonly";
+    // A key of scope read sees what a read-only token does, in one app.
+    return /^fol_(?!read_.{43}$)/.test(token) ? "key" : "readonly";
   }
 }
 

@@ -1,8 +1,9 @@
 import { hasClerk, loadClerk } from "../lib/clerk.js";
 import { h, render } from "../lib/dom.js";
+import { beginSignIn, hasOidc, oidcLabel } from "../lib/oidc.js";
 import { brand } from "../shell.js";
 import { textField } from "../ui/fields.js";
-import { problem } from "../ui/parts.js";
+import { button, problem } from "../ui/parts.js";
 
 const NOT_A_TOKEN = "A token has no spaces, and only ASCII characters. Copy it again.";
 const NO_CLERK = "Clerk's sign-in could not be loaded. Reload the page, or use a token.";
@@ -51,16 +52,17 @@ export function showSignIn(root, { message, withToken, withClerk }) {
       "main.gate",
       brand(),
       errors,
+      hasOidc && h("div.card.stack.padded", button(oidcLabel, beginSignIn, "primary")),
       hasClerk && clerkArea,
       h(
         "form.card.stack.padded",
         { onsubmit },
-        h("h1", hasClerk ? "Or use a token" : "Sign in"),
+        h("h1", hasClerk || hasOidc ? "Or use a token" : "Sign in"),
         token.element,
-        h("button.primary", { type: "submit" }, "Sign in"),
+        h(hasOidc ? "button" : "button.primary", { type: "submit" }, "Sign in"),
       ),
     ),
   );
   if (hasClerk) loadClerk().then(offer, () => render(clerkArea, problem(NO_CLERK)));
-  else token.control.focus();
+  else if (!hasOidc) token.control.focus();
 }

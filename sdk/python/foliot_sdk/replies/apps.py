@@ -15,6 +15,20 @@ class CreatedApp(App):
     apiKey: str
 
 
+class Key(TypedDict):
+    id: str
+    name: str
+    scope: str
+    createdBy: str
+    createdAt: str
+    expiresAt: str | None
+    lastUsedAt: str | None
+
+
+class CreatedKey(Key):
+    apiKey: str
+
+
 class AuditEntry(TypedDict):
     action: str
     subject: str | None
@@ -23,6 +37,7 @@ class AuditEntry(TypedDict):
     actorKind: str
     reason: str | None
     at: str
+    key: Key | None
 
 
 class AppHealth(TypedDict):
