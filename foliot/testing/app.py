@@ -42,6 +42,9 @@ class App:
         self.steps: dict[str, Steps | None] = {}
         """By workflow."""
         self.replacements: dict[tuple[str | None, str], StepFunction] = {}
+        self.stand_ins: dict[tuple[str | None, str], dict[str, Callable[..., Any]]] = {}
+        """For calls: by workflow and step, and then by name."""
+        self.replays_each_call = False
         self.tasks: list[Task] = []
         self._server = server
         self._is_settling = False
@@ -74,7 +77,10 @@ class App:
         self.tasks.append(task)
         steps = self.steps.get(task.workflow)
         usual = steps.function_for(task) if steps else by_hand
-        attempt = Attempt(self._replacement(task.workflow, task.step) or usual, task, math.inf)
+        function = self._replacement(task.workflow, task.step) or usual
+        general, own = (self.stand_ins.get((of, task.step), {}) for of in (None, task.workflow))
+        client = None if self.replays_each_call else self.client
+        attempt = Attempt(function, task, math.inf, lambda: client, general | own)
         # Ctrl-C and `pytest.fail` are meant for the test.
         return attempt.run(catching=(Exception, SystemExit, asyncio.CancelledError))
 

@@ -3,10 +3,11 @@
 import base64
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Unpack
+from urllib.parse import urlsplit
 
 from foliot.common.clock import format_time, milliseconds, parse_time
 from foliot.errors import StartupError
@@ -17,9 +18,9 @@ from foliot.testing.runs import Run
 from foliot.testing.server import Server
 from foliot.workflows.files import read_workflow_files
 from foliot.workflows.model.workflow import Workflow
-from foliot_sdk import Steps
+from foliot_sdk import Steps, values
 from foliot_sdk.client.runs import RunFilter
-from foliot_sdk.running.outcomes import StepFunction
+from foliot_sdk.running.signatures import with_typed_params
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 
@@ -63,23 +64,44 @@ class Harness:
     def replace(
         self,
         step: str,
-        function: StepFunction | None = None,
+        function: Callable[..., Any] | None = None,
         *,
+        call: str | None = None,
         output: Any = None,
         workflow: str | None = None,
     ) -> None:
-        """From now on, do this step with `function`, or else complete it with `output`."""
+        """From now on, do this step with `function`, or else complete it with `output`.
+
+        With `call`, only the step's `task.run` of that name is replaced, and `function` gets its
+        arguments.
+        """
         __tracebackhide__ = True
         loaded = [each for each in self._workflows.values() if workflow in (None, each.id)]
         if not any(step in each.steps for each in loaded):
             raise AssertionError(f"No workflow that is loaded has a step '{step}'.")
-        self._app.replacements[workflow, step] = function or (lambda task: output)
+        function = function or (lambda *_: output)
+        if call is None:
+            self._app.replacements[workflow, step] = with_typed_params(function, step)
+        else:
+            self._app.stand_ins.setdefault((workflow, step), {})[call] = function
         self._app.settle()
 
     def hold(self, step: str, *, workflow: str | None = None) -> None:
         """From now on, leave this step's attempts open for the test to answer."""
         __tracebackhide__ = True
         self.replace(step, by_hand, workflow=workflow)
+
+    def replay_each_call(self) -> None:
+        """From now on, hand a task back after every call, as a handler with no client does."""
+        self._app.replays_each_call = True
+
+    def follow(self, link: str, payload: Any = None) -> int:
+        """Press the button on a link's page. Returns the status: 410 if the link is spent."""
+        headers = {"Content-Type": "application/json"}
+        body = None if payload is None else values.dumps(payload).encode()
+        response = self._server.exchange("POST", urlsplit(link).path, headers, body)
+        self._app.settle()
+        return response.status
 
     def deliver(
         self, workflow: str, payload: Any, headers: Mapping[str, str] | None = None
@@ -105,7 +127,7 @@ class Harness:
         run_id = reply.get("run_id") if isinstance(reply, dict) else None
         return Delivered(response.status, reply, self.run(run_id) if run_id else None)
 
-    def start(self, workflow: str, params: Mapping[str, Any] | None = None) -> Run:
+    def start(self, workflow: str, params: Any = None) -> Run:
         return self.run(self.client.start_run(workflow, params)["id"])
 
     def run(self, run_id: str) -> Run:

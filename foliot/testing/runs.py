@@ -49,11 +49,20 @@ class Run:
     def redrive(self) -> None:
         self._client.redrive_run(self.id)
 
-    def rewind(self, step: str) -> None:
-        self._client.rewind_run(self.id, step)
+    def rewind(
+        self, step: str, *, index: int | None = None, call: replies.CallRef | None = None
+    ) -> None:
+        self._client.rewind_run(self.id, step, index=index, call=call)
 
-    def skip(self, step: str, output: Any = None, *, index: int | None = None) -> None:
-        self._client.skip_step(self.id, step, output, index=index)
+    def skip(
+        self,
+        step: str,
+        output: Any = None,
+        *,
+        index: int | None = None,
+        call: replies.CallRef | None = None,
+    ) -> None:
+        self._client.skip_step(self.id, step, output, index=index, call=call)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Run) and other.id == self.id
@@ -108,8 +117,17 @@ class Step:
         return list(self._client.list_items(self._run.id, self.name))
 
     @property
+    def calls(self) -> list[replies.Call]:
+        """In the order that they were first recorded."""
+        return list(self._client.list_calls(self._run.id, self.name))
+
+    def calls_of(self, index: int) -> list[replies.Call]:
+        """Those of one item."""
+        return list(self._client.list_calls(self._run.id, self.name, index=index))
+
+    @property
     def tasks(self) -> list[Task]:
-        """What the step was given, one for each attempt, oldest first."""
+        """What the step was given, each time that it was sent, oldest first."""
         return [t for t in self._tasks if t.run_id == self._run.id and t.step == self.name]
 
     def complete(

@@ -108,7 +108,7 @@ def test_each_failure_says_what_went_wrong(site):
     assert {step["attempts"] for step in found.values()} == {1}
     message = {name: step["error"]["message"] for name, step in found.items()}
     assert message["refuse"] == "no such address"
-    assert "output of step 'odd' is not JSON: Object of type datetime" in message["odd"]
+    assert "output of step 'odd' is not JSON: the time" in message["odd"]
     assert message["crash"].startswith("KeyError: 'missing' (test_pushes.py:")
     assert "no function for step 'gret'" in message["gret"] and "greet" in message["gret"]
 

@@ -1,5 +1,7 @@
 """Write a workflow's steps as Python functions, and call Foliot's API."""
 
+from foliot_sdk.calls.asks import RetryPolicy
+from foliot_sdk.calls.current import Call, current_call
 from foliot_sdk.client.clients import AsyncClient, Client
 from foliot_sdk.errors import (
     ApiError,
@@ -17,15 +19,19 @@ from foliot_sdk.errors import (
     Unavailable,
     Unreachable,
 )
+from foliot_sdk.exceptions import CallFailed, Defer, Fail, Retry
 from foliot_sdk.serving.worker import Worker
 from foliot_sdk.steps import Steps
-from foliot_sdk.task import Defer, Fail, Retry, Task
+from foliot_sdk.task import AsyncTask, Task
 
 __version__ = "0.1.0"
 
 __all__ = [
     "ApiError",
     "AsyncClient",
+    "AsyncTask",
+    "Call",
+    "CallFailed",
     "Client",
     "Conflict",
     "Defer",
@@ -37,6 +43,7 @@ __all__ = [
     "NotFound",
     "RequestTimeout",
     "Retry",
+    "RetryPolicy",
     "ServerError",
     "Steps",
     "Task",
@@ -46,4 +53,5 @@ __all__ = [
     "Unavailable",
     "Unreachable",
     "Worker",
+    "current_call",
 ]

@@ -1,7 +1,5 @@
 """The API, one method for each route."""
 
-import asyncio
-import contextvars
 import inspect
 from collections.abc import AsyncIterator, Callable
 from functools import cached_property, partial, wraps
@@ -17,11 +15,7 @@ from foliot_sdk.client.tasks import TaskRoutes
 from foliot_sdk.client.triggers import TriggerRoutes
 from foliot_sdk.client.workflows import WorkflowRoutes
 from foliot_sdk.client.workspaces import WorkspaceRoutes
-from foliot_sdk.forks import PerProcess
-from foliot_sdk.running.threads import Threads
-
-# Not the loop's own executor, whose few threads some long polls would use up.
-_threads = PerProcess(lambda: Threads(1000))
+from foliot_sdk.running.threads import off_the_loop
 
 
 class _Routes(
@@ -63,14 +57,10 @@ class AsyncClient(Awaited, _Routes):
         await self.close()
 
 
-async def _off_the_loop(work: Callable[[], Any]) -> Any:
-    return await asyncio.wrap_future(_threads.get().submit(contextvars.copy_context().run, work))
-
-
 def _awaited(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     async def awaited(self: AsyncClient, /, *args: Any, **kwargs: Any) -> Any:
-        return await _off_the_loop(partial(method, self._blocking, *args, **kwargs))
+        return await off_the_loop(partial(method, self._blocking, *args, **kwargs))
 
     return awaited
 
@@ -79,7 +69,7 @@ def _iterated(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     async def iterated(self: AsyncClient, /, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
         items = method(self._blocking, *args, **kwargs)
-        while found := await _off_the_loop(lambda: list(islice(items, 1))):
+        while found := await off_the_loop(lambda: list(islice(items, 1))):
             yield found[0]
 
     return iterated

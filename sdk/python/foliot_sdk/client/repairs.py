@@ -7,7 +7,7 @@ from foliot_sdk.client.routes import route
 from foliot_sdk.client.runs import RunRoutes
 from foliot_sdk.client.transport import members
 from foliot_sdk.errors import FoliotError, Unreachable
-from foliot_sdk.replies import Repaired
+from foliot_sdk.replies import CallRef, Repaired
 
 
 class RepairOptions(TypedDict, total=False):
@@ -31,8 +31,18 @@ class RepairRoutes(RunRoutes):
         return self._repair("POST", run_id, "redrive", version=version, **options)
 
     @route
-    def rewind_run(self, run_id: str, step: str, **options: Unpack[RepairOptions]) -> Repaired:
-        return self._repair("POST", run_id, "rewind", step=step, **options)
+    def rewind_run(
+        self,
+        run_id: str,
+        step: str,
+        *,
+        index: int | None = None,
+        call: CallRef | None = None,
+        **options: Unpack[RepairOptions],
+    ) -> Repaired:
+        return self._repair(
+            "POST", run_id, "rewind", step=step, index=index, call=_ref(call), **options
+        )
 
     @route
     def skip_step(
@@ -42,10 +52,18 @@ class RepairRoutes(RunRoutes):
         output: Any = None,
         *,
         index: int | None = None,
+        call: CallRef | None = None,
         **options: Unpack[RepairOptions],
     ) -> Repaired:
         return self._repair(
-            "POST", run_id, "skip", step=step, output=output, index=index, **options
+            "POST",
+            run_id,
+            "skip",
+            step=step,
+            output=output,
+            index=index,
+            call=_ref(call),
+            **options,
         )
 
     @route
@@ -80,3 +98,8 @@ class RepairRoutes(RunRoutes):
                 f"The repair was made, but the run's outputs could not be read: {error}"
             ) from error
         return repaired
+
+
+def _ref(call: CallRef | None) -> CallRef | None:
+    """So that an item of `list_calls` can be passed as it is."""
+    return call and {"name": call["name"], "n": call["n"]}

@@ -1,13 +1,13 @@
 """Starting, finding and signalling runs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, TypedDict, Unpack, cast
 
 from foliot_sdk.client.routes import listing, route
 from foliot_sdk.client.transport import Transport, members
 from foliot_sdk.errors import FoliotError
-from foliot_sdk.replies import Item, Run, RunCounts
+from foliot_sdk.replies import Call, Item, Run, RunCounts
 
 _MOST_READS = 3
 
@@ -33,7 +33,7 @@ class RunRoutes(Transport):
     def start_run(
         self,
         workflow: str,
-        params: Mapping[str, Any] | None = None,
+        params: Any = None,
         *,
         idempotency_key: str | None = None,
     ) -> Run:
@@ -88,6 +88,11 @@ class RunRoutes(Transport):
     @listing
     def list_items(self, run_id: str, step: str, *, status: str | None = None) -> Iterator[Item]:
         return self.pages(self._in_app("runs", run_id, "steps", step, "items"), {"status": status})
+
+    @listing
+    def list_calls(self, run_id: str, step: str, *, index: int | None = None) -> Iterator[Call]:
+        """In the order that they were first recorded."""
+        return self.pages(self._in_app("runs", run_id, "steps", step, "calls"), {"index": index})
 
     @route
     def signal_run(

@@ -6,9 +6,14 @@ from typing import Any, NotRequired, TypedDict, cast
 from foliot_sdk.client.routes import route
 from foliot_sdk.client.transport import Transport, members
 from foliot_sdk.replies import (
+    CallRef,
     CompletionResult,
+    RecordedCalls,
 )
 from foliot_sdk.task import Task
+
+Entries = Sequence[Mapping[str, Any]]
+"""Calls, as an answer lists them."""
 
 
 class Completion(TypedDict):
@@ -18,6 +23,8 @@ class Completion(TypedDict):
     attempt_token: str
     output: NotRequired[Any]
     state: NotRequired[Mapping[str, Any] | None]
+    calls: NotRequired[Entries | None]
+    resume: NotRequired[bool | None]
 
 
 class TaskRoutes(Transport):
@@ -43,8 +50,12 @@ class TaskRoutes(Transport):
         output: Any = None,
         *,
         state: Mapping[str, Any] | None = None,
+        calls: Entries | None = None,
+        resume: bool | None = None,
     ) -> None:
-        body = members(attempt_token=attempt_token, output=output, state=state)
+        body = members(
+            attempt_token=attempt_token, output=output, state=state, calls=calls, resume=resume
+        )
         self.request("POST", self._in_app("tasks", task_id, "complete"), json=body, repeatable=True)
 
     @route
@@ -62,11 +73,13 @@ class TaskRoutes(Transport):
         *,
         retryable: bool = True,
         retry_after_seconds: float = 0,
+        call: CallRef | None = None,
+        calls: Entries | None = None,
     ) -> None:
         error = members(
-            message=message, retryable=retryable, retry_after_seconds=retry_after_seconds
+            message=message, retryable=retryable, retry_after_seconds=retry_after_seconds, call=call
         )
-        body = members(attempt_token=attempt_token, error=error)
+        body = members(attempt_token=attempt_token, error=error, calls=calls)
         self.request("POST", self._in_app("tasks", task_id, "fail"), json=body, repeatable=True)
 
     @route
@@ -77,3 +90,10 @@ class TaskRoutes(Transport):
         path, body = self._in_app("tasks", task_id, "heartbeat"), {"attemptToken": attempt_token}
         reply = self.request("POST", path, json=body, timeout=timeout, repeatable=True)
         return cast(str, reply["expiresAt"])
+
+    @route
+    def record_calls(self, task_id: str, attempt_token: str, calls: Entries) -> RecordedCalls:
+        """Not sent again, since a second reply would lack the news that a lost one had."""
+        body = members(attempt_token=attempt_token, calls=calls)
+        path = self._in_app("tasks", task_id, "calls")
+        return cast(RecordedCalls, self.request("POST", path, json=body))

@@ -12,6 +12,7 @@ from urllib.parse import quote, urlencode
 import urllib3
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, NewConnectionError, ReadTimeoutError
 
+from foliot_sdk import tracing, values
 from foliot_sdk.client.routes import listing, route
 from foliot_sdk.errors import UNEXPECTED_REPLY, ApiError, FoliotError, Unreachable, error_class
 from foliot_sdk.forks import PerProcess
@@ -90,10 +91,11 @@ class Transport:
         method = method.upper()
         repeatable = repeatable or method == "GET"
         if json is not None:
-            data = jsonlib.dumps(json, ensure_ascii=False, allow_nan=False, default=_plain)
+            data = values.dumps(json)
         # Half a surrogate pair becomes a JSON escape, which the server refuses by name.
         body = data.encode(errors="backslashreplace") if isinstance(data, str) else data
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
+        headers |= tracing.headers()
         if body is not None:
             headers["Content-Type"] = content_type or "application/json"
         target = path + _query_text(query or {}, "&" if "?" in path else "?")
@@ -184,20 +186,12 @@ def camel_case(name: str) -> str:
     return re.sub(r"_(.)", lambda match: match[1].upper(), name)
 
 
-def _plain(value: object) -> Any:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    if isinstance(value, Mapping):
-        return dict(value)
-    raise TypeError(f"Object of type {type(value).__name__} is not JSON serializable")
-
-
 def _query_text(query: Mapping[str, Any], joint: str) -> str:
     def text(value: Any) -> str:
         if isinstance(value, list | tuple):
             return ",".join(map(text, value))
         if isinstance(value, datetime):
-            return value.isoformat()
+            return values.time_text(value)
         return str(value).lower() if isinstance(value, bool) else str(value)
 
     pairs = {name: text(value) for name, value in query.items() if value is not None}

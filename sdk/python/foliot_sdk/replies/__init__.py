@@ -2,6 +2,7 @@
 
 # ruff: noqa: F403
 from foliot_sdk.replies.apps import *
+from foliot_sdk.replies.calls import *
 from foliot_sdk.replies.repairs import *
 from foliot_sdk.replies.runs import *
 from foliot_sdk.replies.tasks import *

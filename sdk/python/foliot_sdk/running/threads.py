@@ -1,12 +1,18 @@
 """A pool of threads that a function which never returns cannot use up."""
 
+import asyncio
+import contextvars
 import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, TypeVar, cast
+
+from foliot_sdk.forks import PerProcess
+
+T = TypeVar("T")
 
 
 class _Job(Future[Any]):
@@ -74,3 +80,18 @@ class Threads(ThreadPoolExecutor):
             self._idle.append(inbox)
         settle()
         self._vacate(job)
+
+
+# Not a loop's own executor, whose few threads some long polls would use up.
+_shared = PerProcess(lambda: Threads(1000))
+
+
+async def off_the_loop(work: Callable[[], T]) -> T:
+    def guarded() -> T:
+        try:
+            return work()
+        except StopIteration as error:  # An asyncio future cannot carry it, and would stay open.
+            raise RuntimeError("the function raised StopIteration") from error
+
+    job = _shared.get().submit(contextvars.copy_context().run, guarded)
+    return cast(T, await asyncio.wrap_future(job))

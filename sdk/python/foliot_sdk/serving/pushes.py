@@ -8,6 +8,9 @@ from dataclasses import dataclass
 
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from foliot_sdk import values
+from foliot_sdk.client.clients import Client
+from foliot_sdk.client.transport import members
 from foliot_sdk.running.attempt import Attempt
 from foliot_sdk.running.outcomes import Completed, Failed, Outcome, StepFunction, log
 from foliot_sdk.task import Task
@@ -43,10 +46,15 @@ class Refusal(Exception):
 
 class Pushes:
     def __init__(
-        self, function_for: Callable[[Task], StepFunction], secret: str | None, max_body_bytes: int
+        self,
+        function_for: Callable[[Task], StepFunction],
+        client: Callable[[], Client | None],
+        secret: str | None,
+        max_body_bytes: int,
     ) -> None:
         self._function_for = function_for
         self.max_body_bytes = max_body_bytes
+        self._client = client
         self._secret = secret
 
     def answer(
@@ -85,7 +93,8 @@ class Pushes:
         task = self._verify(proof, body)
         # Both times are Foliot's, so a clock that is wrong here cuts no step short.
         seconds = task.deadline.timestamp() - float(proof["webhook-timestamp"])
-        return Attempt(self._function_for(task), task, min(seconds, _LONGEST_PUSH_SECONDS + 1))
+        seconds = min(seconds, _LONGEST_PUSH_SECONDS + 1)
+        return Attempt(self._function_for(task), task, seconds, self._client)
 
     def _verify(self, proof: dict[str, str], body: bytes) -> Task:
         self.check_size(len(body))
@@ -99,7 +108,7 @@ class Pushes:
             ) from None
         try:
             return Task.from_json(json.loads(body))
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, AttributeError):
             raise Refusal(400, "the body is signed, but is not a task") from None
 
     def _signatures(self) -> Webhook:
@@ -118,7 +127,8 @@ def reply_to(outcome: Outcome) -> Reply:
         return Reply(200, outcome.members)
     if not isinstance(outcome, Failed):
         return Reply(202, b"{}")
-    error = {"message": outcome.message, "retryable": outcome.retryable}
+    error = members(message=outcome.message, retryable=outcome.retryable, call=outcome.call)
+    body = values.dumps(members(error=error, calls=outcome.calls or None)).encode(errors="replace")
     delay = (("Retry-After", str(math.ceil(outcome.retry_after))),) if outcome.retry_after else ()
     # Not 502 to 504, which proxies take for a dead upstream, and may send to another.
-    return Reply(500 if outcome.retryable else 422, json.dumps({"error": error}).encode(), delay)
+    return Reply(500 if outcome.retryable else 422, body, delay)

@@ -151,7 +151,7 @@ class _Shift:
             failures, empty_claims = 0, 0 if tasks else empty_claims + 1
             for task in tasks:
                 with self._changed:
-                    threading.Thread(target=self._do, args=[task], daemon=True).start()
+                    threading.Thread(target=self.do, args=[task], daemon=True).start()
                     self._in_hand.add(task)
 
     def _room(self) -> int:
@@ -162,10 +162,12 @@ class _Shift:
             self._in_hand.discard(task)
             self._changed.notify_all()
 
-    def _do(self, task: Task) -> None:
+    def do(self, task: Task) -> None:
         answered = threading.Event()
         try:
-            attempt = Attempt(self._function_for(task), task, _seconds_left(task))
+            attempt = Attempt(
+                self._function_for(task), task, _seconds_left(task), lambda: self._client
+            )
             threading.Thread(target=self._watch, args=[attempt, answered], daemon=True).start()
             self._deliver(task, attempt.run())
         finally:
@@ -213,6 +215,10 @@ class _Shift:
                 time.sleep(_pause(tries))
 
 
+def work_on(task: Task, function: StepFunction, client: Client) -> None:
+    _Shift({}, lambda _: function, client, 1).do(task)
+
+
 def send_outcome(
     client: Client, task: Task, outcome: Outcome, completer: Completer | None = None
 ) -> None:
@@ -228,6 +234,8 @@ def send_outcome(
             outcome.message,
             retryable=outcome.retryable,
             retry_after_seconds=outcome.retry_after,
+            call=outcome.call,
+            calls=outcome.calls or None,
         )
 
 
