@@ -7,6 +7,8 @@ from contextlib import closing, contextmanager
 from difflib import get_close_matches
 from typing import NamedTuple, TypedDict
 
+from peewee import Database
+
 from foliot.access.callers import Callers
 from foliot.access.secrets import instance
 from foliot.access.secrets.app_credentials import create_app
@@ -24,6 +26,7 @@ from foliot.settings import PREFIX_VARIABLE, Settings, is_loopback, read_prefix,
 from foliot.store.db.database import Store, dialect_for
 from foliot.store.db.dialect import Dialect
 from foliot.store.db.transaction import Transaction
+from foliot.store.flow import schedules
 from foliot.store.maintenance.migrate import migrate
 from foliot.store.tenants import apps
 from foliot.triggers.mounts import check_addresses, file_verifier
@@ -76,6 +79,9 @@ def prepare(settings: Settings, *, bind_hosts: Sequence[str]) -> Prepared:
         versions = store.write(lambda tx: _register(tx, settings, vault, files))
         if files:
             _warn(settings, guard, files, store.read(lambda tx: apps.handler(tx, settings.app).url))
+        with closing(dialect.connection(writes=False)) as db:
+            for warning in schedule_warnings(db, settings, files):
+                log.warning("%s: %s", _command(settings), warning)
         if token := instance.generate_operator_token(settings):
             kept_in = settings.instance_dir / instance.OPERATOR_TOKEN_FILE
             print(f"Operator token (shown once, and kept in {kept_in}): {token}", flush=True)
@@ -126,6 +132,18 @@ def secret_warnings(files: list[WorkflowFile]) -> Iterator[str]:
     triggers = filter(None, (file.workflow.trigger for file in files))
     names = {name for trigger in triggers for name in secret_names(trigger.auth_options).values()}
     return environment.damage_warnings({name: os.environ[name] for name in sorted(names)})
+
+
+def schedule_warnings(db: Database, settings: Settings, files: list[WorkflowFile]) -> Iterator[str]:
+    """They are not ended, since another server on this database may be given the file."""
+    given = {(settings.app, file.workflow.id) for file in files}
+    for app_id, workflow in schedules.ticking_from(db, FILE_ACTOR):
+        if (app_id, workflow) not in given:
+            yield (
+                f"the schedule of workflow '{workflow}' still starts runs, though its file is not "
+                "given to this server. Unless another server has the file, end it with: "
+                f"foliot workflows delete {workflow} --app {app_id}"
+            )
 
 
 def check_handler_url(settings: Settings, guard: Guard) -> None:

@@ -8,10 +8,11 @@ from foliot.common import jsontext
 from foliot.common.logs import quoted
 from foliot.engine import topics
 from foliot.engine.run.kind import Kinds
+from foliot.engine.schedules import planning
 from foliot.errors import NotFound
 from foliot.store.db.text import digest
 from foliot.store.db.transaction import Transaction
-from foliot.store.flow import concurrency, limits, schedules
+from foliot.store.flow import concurrency, limits
 from foliot.store.runs.records import RunRecord
 from foliot.store.tenants import workflows as rows
 from foliot.workflows.loading.build import build_workflow
@@ -111,24 +112,9 @@ class Catalog:
         if is_new:
             rows.set_head(tx, app_id, workflow.id, latest.id)
             tx.forget((Version, app_id, workflow.id))
-            self._schedule(tx, app_id, workflow, latest.id)
+            planning.follow_file(tx, app_id, workflow, latest.id)
             _apply_numbers(tx, app_id, workflow)
         return Version(latest.id, app_id, latest.number, workflow), is_new
-
-    def _schedule(self, tx: Transaction, app_id: str, workflow: Workflow, version_id: int) -> None:
-        new, row = workflow.schedule, schedules.get(tx, app_id, workflow.id, lock=True)
-        if new is None:
-            schedules.remove(tx, app_id, workflow.id)
-        elif row is None:
-            schedules.add(
-                tx, app_id, workflow.id, version_id=version_id, next_at=new.next_after(tx.now)
-            )
-        else:
-            old = self.version(tx, row.version_id).workflow.schedule
-            # A tick that was missed while the server was down survives a new version.
-            same_times = old is not None and (old.cron, old.timezone) == (new.cron, new.timezone)
-            next_at = row.next_at if same_times else new.next_after(tx.now)
-            schedules.update(tx, row, version_id=version_id, next_at=next_at)
 
 
 def _apply_numbers(tx: Transaction, app_id: str, workflow: Workflow) -> None:

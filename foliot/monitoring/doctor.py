@@ -23,6 +23,7 @@ from foliot.store.db.dialect import Dialect
 from foliot.store.db.faults import explained
 from foliot.store.maintenance import checkup, migrate
 from foliot.store.maintenance.contents import contents_of
+from foliot.workflows.files import WorkflowFile
 from foliot.workflows.loading.build import build_workflow
 
 
@@ -43,6 +44,7 @@ def examine() -> Iterator[tuple[str, Finding]]:
         yield from _under("keys", doctor.tokens)
         yield from _under("sign-in", doctor.sign_in)
         yield from _under("triggers", doctor.triggers)
+        yield from _under("workflows", doctor.schedules)
         yield from _under("handlers", doctor.handlers)
 
 
@@ -79,6 +81,7 @@ class _Doctor:
         self._guard: Guard | None = None
         self._db: Database | None = None
         self._is_current = False
+        self._files: list[WorkflowFile] | None = None if settings.workflows else []
 
     def plugins(self) -> Iterator[Finding]:
         self._plugins = plugins = load_plugins()
@@ -110,7 +113,7 @@ class _Doctor:
 
     def workflow_files(self) -> Iterator[Finding]:
         if self._plugins and self._settings.workflows:
-            files = startup.read_files(self._settings, self._plugins)
+            self._files = files = startup.read_files(self._settings, self._plugins)
             yield Finding("ok", ", ".join(file.workflow.id for file in files))
             yield from _warnings(doubt for file in files for doubt in file.warnings)
             yield from _warnings(startup.secret_warnings(files))
@@ -185,6 +188,10 @@ class _Doctor:
             yield Finding(
                 "problem", f"{app_id}/{workflow} needs the trigger secret '{name}'. Set it again."
             )
+
+    def schedules(self) -> Iterator[Finding]:
+        if self._db and self._is_current and self._files is not None:
+            yield from _warnings(startup.schedule_warnings(self._db, self._settings, self._files))
 
     def handlers(self) -> Iterable[Finding]:
         urls = checkup.handler_urls(self._db) if self._db else {}

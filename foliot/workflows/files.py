@@ -10,6 +10,7 @@ from foliot.errors import StartupError
 from foliot.plugin import AuthMode
 from foliot.workflows.loading.faults import InvalidWorkflow
 from foliot.workflows.loading.loader import load_workflow
+from foliot.workflows.loading.reading import checked_text
 from foliot.workflows.loading.tree import MAX_FILE_BYTES
 from foliot.workflows.model.display import one_line
 from foliot.workflows.model.workflow import Workflow
@@ -53,6 +54,22 @@ def read_workflow_files(
     if problems:
         raise StartupError("\n".join(problems))
     return list(by_id.values())
+
+
+def read_texts(paths: Iterable[Path]) -> dict[Path, str]:
+    """The same files, for a server to judge. Raises one `StartupError` for all that are no text."""
+    problems: list[str] = []
+    texts = {}
+    for path in _distinct_files(paths, problems):
+        try:
+            texts[path] = checked_text(_read(path, MAX_FILE_BYTES + 1))
+        except OSError as error:
+            problems.append(_cannot_read(path, error))
+        except InvalidWorkflow as error:
+            problems.append(f"{shown(path)}:\n{error}")
+    if problems:
+        raise StartupError("\n".join(problems))
+    return texts
 
 
 def shown(path: Path) -> str:

@@ -1,5 +1,7 @@
 """For every route: who may call it, a request that succeeds, and the status that it then gets."""
 
+import json
+
 from tests.access.scene import WORKFLOW
 
 OWNERS = {"operator token", "owner"}
@@ -65,6 +67,15 @@ ROUTES = {
     f"PUT {A}/trigger-secrets/{{name}}": (APP_OPERATORS, {"value": "another secret"}, 204),
     f"DELETE {A}/trigger-secrets/{{name}}": (APP_OPERATORS, None, 204),
     f"GET {A}/workflows": (APP_READERS, None, 200),
+    f"PUT {A}/workflows": (APP_OPERATORS, {"files": [json.dumps(WORKFLOW)]}, 200),
+    f"GET {A}/schedules": (APP_READERS, None, 200),
+    f"GET {A}/schedules/{{scheduleId}}": (APP_READERS, None, 200),
+    f"PUT {A}/schedules/{{scheduleId}}": (
+        APP_OPERATORS,
+        {"workflow": "flow", "cron": "@daily"},
+        200,
+    ),
+    f"DELETE {A}/schedules/{{scheduleId}}": (APP_OPERATORS, None, 204),
     f"GET {F}": (APP_READERS, None, 200),
     f"PUT {F}": (APP_OPERATORS, WORKFLOW | {"description": "changed"}, 201),
     f"DELETE {F}": (APP_OPERATORS, None, 204),

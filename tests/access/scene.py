@@ -65,6 +65,11 @@ class Scene:
         return "go"
 
     @cached_property
+    def schedule_id(self):
+        self.client.put("/schedules/yearly", {"workflow": "flow", "cron": "@yearly"}).expect(201)
+        return "yearly"
+
+    @cached_property
     def run_id(self):
         return self.client.start()
 

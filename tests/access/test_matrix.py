@@ -12,7 +12,7 @@ from tests.support.databases import READONLY_TOKEN
 from tests.support.forms import short_form_on
 
 OWNED_IDS = {"runId", "taskId", "jobId", "deliveryId", "userId", "invitationId", "keyId"}
-SHARED_NAMES = {"workflowId", "step", "name"}
+SHARED_NAMES = {"workflowId", "scheduleId", "step", "name"}
 SCOPED_KEYS = {*SCOPES, *(f"foreign {scope}" for scope in SCOPES)}
 
 

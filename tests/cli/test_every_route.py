@@ -120,6 +120,18 @@ def repairs(cli, app):
     cli("runs show", run_id, status=5)
 
 
+def schedules(cli, app):
+    Path("digest.yaml").write_text("id: digest\nsteps: { send: }")
+    assert re.search(r"digest +created +1", cli("deploy digest.yaml").stdout)
+    made = cli("schedules set c-1 digest '0 8 * * MON' --timezone Asia/Tokyo --params", '{"c": 1}')
+    assert "0 8 * * MON (Asia/Tokyo)" in made.stdout
+    assert cli.json("schedules pause c-1")["nextRunAt"] is None
+    assert re.search(r"c-1 +digest .* paused", cli("schedules list --workflow digest").stdout)
+    assert cli.json("schedules resume c-1") == cli.json("schedules show c-1")
+    cli("schedules delete c-1 --yes")
+    cli("schedules show c-1", status=5)
+
+
 def jobs(cli, app):
     for _ in range(3):
         app.start()
@@ -152,7 +164,7 @@ def test_every_route_has_a_command(cli, app, server, monkeypatch):
         return request(self, method, path, **options)
 
     monkeypatch.setattr(Client, "request", recording)
-    for tour in (apps, keys, triggers, tasks, repairs, jobs, workspaces):
+    for tour in (apps, keys, triggers, tasks, repairs, schedules, jobs, workspaces):
         tour(cli, app)
     routes = {
         f"{method.upper()} {path}"

@@ -168,3 +168,19 @@ def test_each_handlers_address_is_judged(sqlite):
     assert "unknown: https://absent.example:443 does not resolve" in warnings(allowing)
     from_settings = allowing | {"FOLIOT_HANDLER_URL": "http://127.0.0.1:9/tasks"}
     assert "default: http://127.0.0.1:9 is not allowed" in problem(from_settings)
+
+
+def test_a_schedule_whose_file_has_gone_is_named_here_and_at_a_start(database, tmp_path, caplog):
+    file = tmp_path / "nightly.yaml"
+    environ = database | {"FOLIOT_WORKFLOWS": str(file), "FOLIOT_APP": "shop"}
+    for name in ("before", "renamed"):
+        file.write_text(f"id: {name}\nschedule: {{ cron: '@daily' }}\nsteps: {{ a: }}")
+        with closing(Local(environ)) as local:
+            local.app("shop").register({"a": None}, "registered", schedule={"cron": "@daily"})
+    for told in (caplog.text, warnings(environ)):
+        assert re.findall("foliot workflows delete .*", told) == [
+            "foliot workflows delete before --app shop"
+        ]
+    with closing(Local(environ)) as local:
+        local.app("shop").delete("/workflows/before").expect(204)
+    assert "schedule" not in warnings(environ)

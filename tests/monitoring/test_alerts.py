@@ -76,6 +76,7 @@ def test_failed_runs_are_grouped_and_throttled(local, app, watch):
         "foundAt": group["foundAt"],
         "runId": newest,
         "deliveryId": None,
+        "scheduleId": None,
     }
     assert re.fullmatch(
         r"Foliot: 3 runs failed in app `shop`, workflow `flow`, step `a` \(handler_error\), "
@@ -235,3 +236,18 @@ def test_users_text_is_inert_in_slack():
         r"@here '*x*' &amp;lt;\n\x00\u202exx"
     )
     assert "channel" not in str(message["alerts"])
+
+
+def test_skipped_ticks_are_told_once_an_hour(local, app, watch):
+    app.register({"a": {"wait": {"signal": "go"}}})
+    app.put("/schedules/c-1", {"workflow": "flow", "cron": "* * * * *"}).expect(201)
+
+    def after_a_tick():
+        local.advance(40)
+        local.advance(20)
+        return watch.after(20)
+
+    groups = [group for _ in range(4) for group in after_a_tick()]
+    members = "kind", "workflow", "cause", "scheduleId", "runId"
+    assert told(groups, *members) == [("skipped_ticks", "flow", "overlap", "c-1", None)]
+    assert "is still running" in watch.text

@@ -25,6 +25,7 @@ SORTS = {
     "run_counts._OF_ONE_APP.not_completed": "MOST_COUNTED",
     "alert_groups._FAILED_RUNS": "the time since the last look",
     "alert_groups._REFUSED_DELIVERIES": "the time since the last look",
+    "alert_groups._SKIPPED_TICKS": "the time since the last look",
     "alert_groups._STUCK_RUNS": "the tasks that are stuck",
     "workload._HELD": "the push slots",
     "workload._PAUSED": "the tasks that are paused",

@@ -8,10 +8,11 @@ from foliot.api.base.context import services
 from foliot.api.base.memory import large_reply
 from foliot.api.base.routes import APP, Routes
 from foliot.api.base.schemas import ApiSchema, Time, choice
+from foliot.api.workflows.schedules import SkippingSchedule, skipping_view
 from foliot.common.clock import format_time
 from foliot.common.jsontext import Json
 from foliot.store.db.transaction import Transaction
-from foliot.store.flow import pauses
+from foliot.store.flow import pauses, schedules
 from foliot.store.models.workflows import Pause
 from foliot.store.search import app_health
 from foliot.store.search.app_health import Due, FailureGroup
@@ -20,6 +21,7 @@ routes = Routes("app-health", __name__)
 
 _REASONS = ("queued", "worker", "paused")
 _MOST_PAUSES = 1000
+_MOST_SCHEDULES = 100
 
 
 class Backlog(ApiSchema):
@@ -74,6 +76,8 @@ class AppHealth(ApiSchema):
     more_pauses = fields.Boolean(required=True)
     failures = fields.List(fields.Nested(GroupedFailure), required=True)
     more_failures = fields.Boolean(required=True)
+    skipping_schedules = fields.List(fields.Nested(SkippingSchedule), required=True)
+    more_skipping_schedules = fields.Boolean(required=True)
 
 
 @routes.declare("GET", f"{APP}/health", VIEW, {200: AppHealth})
@@ -87,6 +91,7 @@ def _health(tx: Transaction, app_id: str) -> dict[str, Json]:
     backlog = {reason: sum(d.tasks for d in due if d.reason == reason) for reason in _REASONS}
     groups, has_more = app_health.failures(tx, app_id)
     paused = pauses.of_app(tx, app_id)
+    skipping = schedules.skipping(tx, app_id, _MOST_SCHEDULES + 1)
     return {
         "running": app_health.count_running(tx, app_id),
         "stuck": app_health.count_stuck(tx, app_id),
@@ -97,6 +102,11 @@ def _health(tx: Transaction, app_id: str) -> dict[str, Json]:
         "morePauses": len(paused) > _MOST_PAUSES,
         "failures": [_failure(tx, group) for group in groups],
         "moreFailures": has_more,
+        "skippingSchedules": [
+            {"id": row.id, "workflow": row.workflow, "lastRunId": row.last_run} | skipping_view(row)
+            for row in skipping[:_MOST_SCHEDULES]
+        ],
+        "moreSkippingSchedules": len(skipping) > _MOST_SCHEDULES,
     }
 
 

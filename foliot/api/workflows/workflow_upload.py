@@ -1,7 +1,8 @@
-"""Reading the workflow file in a request. An awkward one takes seconds, so a thread does it."""
+"""Reading the workflow files in a request. An awkward one takes seconds, so a thread does it."""
 
 from collections.abc import Mapping
 from functools import cache
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from gevent.lock import Semaphore
@@ -29,17 +30,55 @@ class TooManyUploads(RequestError):
     code = "too_many_registrations"
 
 
-def uploaded_workflow(app_id: str) -> tuple[Workflow, str]:
-    """The workflow, and its text as it was written."""
-    source, modes = _source(), services().plugins.auth_modes
-    # One that is too large is refused unread, and need not queue for that.
-    loaded = _load(source, modes) if len(source) > MAX_FILE_BYTES else _queue(app_id, source, modes)
+class Upload(NamedTuple):
+    workflow: Workflow
+    source: str
+    """As it was written."""
+    secrets_fault: Invalid | None
+    """It counts only if the workflow is to use the app's trigger secrets."""
+
+
+def uploaded_workflow(app_id: str) -> Upload:
+    """The request's body is the file."""
+    loaded = _upload(app_id, _source())
     if isinstance(loaded, InvalidWorkflow):
         problems: dict[str, list[str]] = {}
         for fault in loaded.faults:
             problems.setdefault(fault.path or "body", []).append(fault.text)
         raise Invalid(str(loaded), problems, code="invalid_workflow")
-    return loaded, source_text(source)
+    return loaded
+
+
+def uploaded_workflows(app_id: str, texts: list[str]) -> list[Upload]:
+    """One refusal names every file at fault."""
+    problems: dict[int, list[str]] = {}
+    by_id: dict[str, Upload] = {}
+    for index, text in enumerate(texts):
+        loaded = _upload(app_id, text.encode())
+        if isinstance(loaded, InvalidWorkflow):
+            problems[index] = str(loaded).splitlines()
+        elif by_id.setdefault(loaded.workflow.id, loaded) is not loaded:
+            problems[index] = [f"the id '{loaded.workflow.id}' is used by an earlier file too"]
+    if problems:
+        raise invalid_files(problems, "invalid_workflow")
+    return list(by_id.values())
+
+
+def invalid_files(problems: Mapping[int, list[str]], code: str) -> Invalid:
+    fields = {f"files.{index}": each for index, each in problems.items()}
+    lines = [f"{name}: {problem}" for name, each in fields.items() for problem in each]
+    return Invalid("\n".join(["Nothing was changed.", *lines]), fields, code=code)
+
+
+def _upload(app_id: str, source: bytes) -> Upload | InvalidWorkflow:
+    modes = services().plugins.auth_modes
+    # One that is too large is refused unread, and need not queue for that.
+    loaded = _load(source, modes) if len(source) > MAX_FILE_BYTES else _queue(app_id, source, modes)
+    if isinstance(loaded, InvalidWorkflow):
+        return loaded
+    trigger = loaded.trigger
+    fault = services().receiver.hooks.secrets_fault(app_id, trigger) if trigger else None
+    return Upload(loaded, source_text(source), fault)
 
 
 def _source() -> bytes:

@@ -1,8 +1,7 @@
 """Registering, reading and deleting workflows."""
 
-import json
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Collection, Iterator
+from typing import Any, get_args
 
 from flask import Response, request
 from marshmallow import fields, validate
@@ -10,28 +9,34 @@ from marshmallow import fields, validate
 from foliot.access.permissions import DEPLOY, VIEW_WORKFLOWS
 from foliot.api.base.context import caller, no_content, reply, services
 from foliot.api.base.large_pages import Placed, large_page
+from foliot.api.base.memory import release_body
 from foliot.api.base.paging import Page, PageQuery, page_of
 from foliot.api.base.routes import APP, Routes
-from foliot.api.base.schemas import LARGEST_NUMBER, ApiSchema, Time
-from foliot.api.workflows.workflow_upload import uploaded_workflow
-from foliot.common import jsontext
+from foliot.api.base.schemas import LARGEST_NUMBER, ApiSchema, Flag, Time, choice
+from foliot.api.workflows import registering
+from foliot.api.workflows.workflow_upload import (
+    invalid_files,
+    uploaded_workflow,
+    uploaded_workflows,
+)
 from foliot.common.clock import format_optional_time, format_time
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
-from foliot.engine.catalog import Version, no_such_workflow
+from foliot.engine.catalog import Version
 from foliot.errors import Invalid
 from foliot.services import Services
-from foliot.startup import FILE_ACTOR
 from foliot.store.db.transaction import Transaction
+from foliot.store.db.writer import ALONE
 from foliot.store.flow import pauses, schedules
 from foliot.store.tenants import workflows
 from foliot.store.triggers import hooks
-from foliot.triggers.hooks import remount, require_free_addresses
 from foliot.triggers.mounts import hook_address
 
 routes = Routes("workflows", __name__)
 
 WORKFLOW = f"{APP}/workflows/<workflowId>"
+MAX_DEPLOYED = 250
+"""They are one transaction, for which other writers wait."""
 
 
 class WorkflowVersion(ApiSchema):
@@ -42,6 +47,22 @@ class WorkflowVersion(ApiSchema):
 
 class Registration(WorkflowVersion):
     warnings = fields.List(fields.String(), required=True)
+
+
+class Deployment(ApiSchema):
+    extra_body_bytes = 4 * 1024**2
+
+    files = fields.List(fields.String(), required=True, validate=validate.Length(max=MAX_DEPLOYED))
+    prune = Flag(load_default=False)
+    dry_run = Flag(load_default=False)
+
+
+class DeployedWorkflow(Registration):
+    change = choice(get_args(registering.Change), required=True)
+
+
+class Deployed(ApiSchema):
+    items = fields.List(fields.Nested(DeployedWorkflow), required=True)
 
 
 class WorkflowSummary(WorkflowVersion):
@@ -67,29 +88,51 @@ class VersionQuery(ApiSchema):
 def register_workflow(app_id: str, workflow_id: str) -> Response:
     """Register a workflow file, as YAML or JSON. Changed content becomes a new version."""
     shared, actor = services(), caller().actor
-    workflow, source = uploaded_workflow(app_id)
+    upload = uploaded_workflow(app_id)
+    workflow = upload.workflow
     if workflow.id != workflow_id:
         raise Invalid.field(
             "id", f"the file says '{workflow.id}', the address {quoted(workflow_id)}"
         )
-    trigger = workflow.trigger
-    secrets_fault = shared.receiver.hooks.secrets_fault(app_id, trigger) if trigger else None
 
-    def register(tx: Transaction) -> tuple[dict[str, Json], bool]:
-        tx.lock(f"workflows of {app_id}")
-        repeats_a_file = _repeats_a_file(tx, app_id, workflow.id, workflow.document)
-        if not repeats_a_file:
-            if secrets_fault:
-                raise secrets_fault
-            require_free_addresses(tx, shared.engine.catalog, app_id, [workflow])
-        version, is_new = shared.engine.catalog.register(tx, app_id, workflow, source, actor)
-        if not repeats_a_file:
-            remount(tx, version)
-        return _registration(shared, tx, version), is_new
+    def register(tx: Transaction) -> tuple[dict[str, Json], int]:
+        registering.lock(tx, app_id)
+        if faults := registering.secrets_faults(tx, app_id, [upload]):
+            raise faults[0]
+        [(version, change)] = registering.apply(tx, shared.engine.catalog, app_id, actor, [upload])
+        return _registration(shared, tx, version), 200 if change == "unchanged" else 201
 
-    registration, is_new = shared.store.write(register)
+    registration, status = shared.store.write(register)
     registration = _prefixed(registration, request.script_root)
-    return reply(registration | {"warnings": workflow.warnings}, 201 if is_new else 200)
+    return reply(registration | {"warnings": workflow.warnings}, status)
+
+
+@routes.declare(
+    "PUT", f"{APP}/workflows", DEPLOY, {200: Deployed}, body=Deployment, errors=(409, 429)
+)
+def deploy_workflows(app_id: str, body: dict[str, Any]) -> Response:
+    """Register several workflow files, all or none. With prune, delete the app's others."""
+    shared, actor = services(), caller().actor
+    release_body()  # Reading the files takes turns of its own.
+    uploads = uploaded_workflows(app_id, body["files"])
+    warnings = {upload.workflow.id: upload.workflow.warnings for upload in uploads}
+
+    def deploy(tx: Transaction) -> list[dict[str, Json]]:
+        registering.lock(tx, app_id)
+        if faults := registering.secrets_faults(tx, app_id, uploads):
+            problems = {index: [fault.message] for index, fault in faults.items()}
+            raise invalid_files(problems, faults[min(faults)].code)
+        unwanted = _all_but(tx, app_id, warnings.keys()) if body["prune"] else []
+        with tx.savepoint(keep=not body["dry_run"]):
+            changes = registering.apply(tx, shared.engine.catalog, app_id, actor, uploads, unwanted)
+            return [
+                _registration(shared, tx, version)
+                | {"change": change, "warnings": warnings.get(version.workflow.id, [])}
+                for version, change in changes
+            ]
+
+    items = shared.store.write(deploy, ALONE)
+    return reply({"items": [_prefixed(item, request.script_root) for item in items]})
 
 
 @routes.declare(
@@ -136,25 +179,23 @@ def get_workflow(app_id: str, workflow_id: str, query: dict[str, Any]) -> Respon
 def delete_workflow(app_id: str, workflow_id: str) -> Response:
     """Start no more runs of a workflow. Those under way go on."""
 
+    catalog = services().engine.catalog
+
     def delete(tx: Transaction) -> None:
-        tx.lock(f"workflows of {app_id}")
-        if workflows.latest_id(tx, app_id, workflow_id) is None:
-            raise no_such_workflow(workflow_id)
-        workflows.mark_deleted(tx, app_id, workflow_id)
-        hooks.remove(tx, app_id, workflow_id)
+        registering.lock(tx, app_id)
+        registering.delete(tx, catalog, app_id, workflow_id)
 
     services().store.write(delete)
     return no_content()
 
 
-def _repeats_a_file(tx: Transaction, app_id: str, workflow_id: str, document: Json) -> bool:
-    """Such content stays the file's version, which names variables and has its own address."""
-    head = workflows.head(tx, app_id, workflow_id)
-    latest = workflows.version(tx, head.version_id) if head else None
-    if latest is None or latest.created_by != FILE_ACTOR:
-        return False
-    stored = jsontext.load(latest.document)
-    return json.dumps(stored, sort_keys=True) == json.dumps(document, sort_keys=True)
+def _all_but(tx: Transaction, app_id: str, kept: Collection[str]) -> list[str]:
+    heads = workflows.heads(tx, app_id, after="", limit=len(kept) + MAX_DEPLOYED + 1)
+    others = [head.workflow for head in heads if head.workflow not in kept]
+    if len(others) > MAX_DEPLOYED:
+        problem = f"would delete more than {MAX_DEPLOYED} workflows. Delete some singly first."
+        raise Invalid.field("prune", problem)
+    return others
 
 
 def _trigger_path(shared: Services, tx: Transaction, version: Version) -> str | None:
@@ -180,7 +221,7 @@ def _registration(shared: Services, tx: Transaction, version: Version) -> dict[s
 
 def _summary(shared: Services, tx: Transaction, version: Version) -> dict[str, Json]:
     workflow = version.workflow
-    schedule = schedules.get(tx, version.app_id, workflow.id)
+    schedule = schedules.get(tx, version.app_id, schedules.OF_A_FILE + workflow.id)
     return _registration(shared, tx, version) | {
         "description": workflow.description,
         "nextRunAt": format_optional_time(schedule.next_at if schedule else None),

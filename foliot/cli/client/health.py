@@ -44,6 +44,11 @@ def health_lines(health: Json) -> list[Text]:
         lines += [Text(), *terminal.table(headings, failures)]
     if health["moreFailures"]:
         lines.append(terminal.text("There are more kinds of failure than these.", "dim"))
+    if skipping := health.get("skippingSchedules"):  # An older server sends none.
+        rows = ([s["id"], s["ticks"], times.relative(s["at"]), s["message"]] for s in skipping)
+        lines += [Text(), *terminal.table(["SKIPPING", "TICKS", "LAST", "WHY"], rows)]
+    if health.get("moreSkippingSchedules"):
+        lines.append(terminal.text("More schedules are skipping than these.", "dim"))
     return lines
 
 

@@ -39,6 +39,7 @@ class FindAlerts(Duty):
             lambda tx: [
                 *alert_groups.failed_runs(tx, since, until),
                 *alert_groups.refused_deliveries(tx, since, until),
+                *alert_groups.skipped_ticks(tx, since, until),
             ]
         )
 

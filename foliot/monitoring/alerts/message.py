@@ -10,10 +10,12 @@ from foliot.store.monitoring.alerts import Due
 from foliot.workflows.model.display import one_line
 
 _MAX_SHOWN = 200
-_HEADLINES = {
-    "failed_runs": ("run failed", "runs failed"),
-    "stuck_runs": ("run is stuck", "runs are stuck"),
-    "refused_deliveries": ("delivery was refused", "deliveries were refused"),
+# For one, for several, and what the example is.
+_WORDS = {
+    "failed_runs": ("run failed", "runs failed", "run"),
+    "stuck_runs": ("run is stuck", "runs are stuck", "run"),
+    "refused_deliveries": ("delivery was refused", "deliveries were refused", "delivery"),
+    "skipped_ticks": ("tick was skipped", "ticks were skipped", "schedule"),
 }
 # Chat programs make links and mentions of bare text too: example.com, https://…, @here.
 _LINK_OR_MENTION = re.compile(r"(?<=@)(?=\w)|(?<=\.)(?=[^\W\d])|(?<=:)(?=//)")
@@ -31,7 +33,6 @@ def compose(due: Due) -> Json:
 
 
 def _facts(group: AlertGroup, found_at: int) -> Json:
-    is_delivery = group.kind == "refused_deliveries"
     return {
         "kind": group.kind,
         "appId": group.app_id,
@@ -40,17 +41,17 @@ def _facts(group: AlertGroup, found_at: int) -> Json:
         "cause": group.cause,
         "count": group.number,
         "foundAt": format_time(found_at),
-        "runId": None if is_delivery else group.example_id,
-        "deliveryId": group.example_id if is_delivery else None,
+        **dict.fromkeys(("runId", "deliveryId", "scheduleId")),
+        f"{_WORDS[group.kind][2]}Id": group.example_id,
     }
 
 
 def _lines(group: AlertGroup, found_at: int) -> list[str]:
-    one, many = _HEADLINES[group.kind]
+    one, many, noun = _WORDS[group.kind]
     named = {"app": group.app_id, "workflow": group.workflow, "step": group.step}
     place = ", ".join(f"{word} {_literal(name)}" for word, name in named.items() if name)
     cause = f" ({group.cause})" if group.cause else ""
-    example = f"{one.split()[0].capitalize()} {_literal(group.example_id)}"
+    example = f"{noun.capitalize()} {_literal(group.example_id)}"
     if group.example_message:
         example += f": {_literal(group.example_message)}"
     elif group.kind == "stuck_runs":

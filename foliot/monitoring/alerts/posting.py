@@ -23,7 +23,12 @@ log = logging.getLogger(__name__)
 
 BETWEEN_MESSAGES = MINUTE
 """Far longer than a post may take, so it is also the lease of the process that is posting."""
-QUIET = {"failed_runs": 10 * MINUTE, "refused_deliveries": 10 * MINUTE, "stuck_runs": 60 * MINUTE}
+QUIET = {
+    "failed_runs": 10 * MINUTE,
+    "refused_deliveries": 10 * MINUTE,
+    "stuck_runs": 60 * MINUTE,
+    "skipped_ticks": 60 * MINUTE,
+}
 GROUPS_IN_A_MESSAGE = 20
 PATIENCE_SECONDS = 10
 

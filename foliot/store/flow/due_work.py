@@ -105,7 +105,7 @@ CHECKS = _due_work(f"task WHERE {IS_CHECK}", _TASK)
 TIMERS = _due_work(f"task WHERE {IS_TIMER}", _TASK, by_time=True)
 PLACES = _due_work("place WHERE due_at IS NOT NULL", "queue", by_time=True)
 SCHEDULES = _due_work(
-    "schedule WHERE next_at IS NOT NULL", "app_id, workflow", "app_id", "next_at", by_time=True
+    "schedule WHERE next_at IS NOT NULL", "app_id, id", "app_id", "next_at", by_time=True
 )
 
 _NEXT_PULLING_APP = Statement(f"SELECT min(app_id) FROM task WHERE {IS_PULL} AND app_id > :after")

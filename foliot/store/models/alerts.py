@@ -3,7 +3,7 @@
 from peewee import BigIntegerField, TextField
 
 from foliot.store.db.text import EscapedTextField
-from foliot.store.models.base import Table, add_index, one_of
+from foliot.store.models.base import Table, add_index
 from foliot.store.models.runs import Task
 
 
@@ -11,7 +11,7 @@ class Alert(Table):
     """Troubles of one kind and cause. Once told, the row stays for as long as it must be quiet."""
 
     id = TextField(primary_key=True)  # A digest of the next five.
-    kind = TextField(constraints=one_of("kind", "failed_runs", "stuck_runs", "refused_deliveries"))
+    kind = TextField()
     app_id = TextField()
     workflow = TextField()
     step = TextField(null=True)
@@ -19,7 +19,7 @@ class Alert(Table):
     untold = BigIntegerField()
     found_at = BigIntegerField()
     quiet_until = BigIntegerField()
-    example_id = TextField()  # Of a run or a delivery.
+    example_id = TextField()  # Of a run, a delivery or a schedule.
     example_message = EscapedTextField(null=True)
 
 

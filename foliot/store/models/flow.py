@@ -10,6 +10,7 @@ from peewee import (
     TextField,
 )
 
+from foliot.store.db.text import EscapedTextField
 from foliot.store.models.base import Table, add_index, one_of
 
 
@@ -55,14 +56,34 @@ add_index(Place, "place_due_in_queue", "queue due_at", "due_at IS NOT NULL")
 
 
 class Schedule(Table):
+    """One that an app made, or a copy of the one in a workflow's latest version."""
+
     app_id = TextField()
+    id = TextField()
     workflow = TextField()
-    version_id = BigIntegerField()
+    version_id = BigIntegerField()  # The latest whose schema the parameters are known to fit.
+    cron = EscapedTextField()
+    timezone = TextField()
+    overlap = TextField()
+    paused = BooleanField()
     next_at = BigIntegerField(null=True, index=True)
+    planned_at = BigIntegerField(index=True)  # What the clock said when `next_at` was worked out.
     last_run = TextField(null=True)
+    skipped_ticks = BigIntegerField()
+    # Of the ticks that were skipped since one last started a run.
+    skipped_in_a_row = BigIntegerField()
+    skipped_at = BigIntegerField(null=True)
+    skip_cause = TextField(null=True)
+    skip_message = EscapedTextField(null=True)
+    params = TextField()  # JSON. Last, so that SQLite can read the rest without it.
 
     class Meta:
-        primary_key = CompositeKey("app_id", "workflow")
+        primary_key = CompositeKey("app_id", "id")
 
+
+IS_SKIPPING = "skipped_at IS NOT NULL"
 
 add_index(Schedule, "schedule_of_app", "app_id next_at")
+add_index(Schedule, "schedule_of_workflow", "app_id workflow id")
+add_index(Schedule, "schedule_skipping", "skipped_at", IS_SKIPPING)
+add_index(Schedule, "schedule_skipping_in_app", "app_id skipped_at", IS_SKIPPING)

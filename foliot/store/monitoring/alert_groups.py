@@ -39,6 +39,15 @@ _REFUSED_DELIVERIES = Statement("""
         GROUP BY app_id, workflow, outcome
     ) AS grouped
 """)
+_SKIPPED_TICKS = Statement("""
+    SELECT app_id, workflow, NULL, skip_cause, ticks, example,
+           (SELECT skip_message FROM schedule WHERE app_id = grouped.app_id AND id = example)
+    FROM (
+        SELECT app_id, workflow, skip_cause, count(*) AS ticks, min(id) AS example
+        FROM schedule WHERE skipped_at >= :since AND skipped_at < :until
+        GROUP BY app_id, workflow, skip_cause
+    ) AS grouped
+""")
 # The rule of `run_search.is_stuck`, said once for each partial index, so that no sleeper is read.
 _STUCK = " UNION ALL ".join(
     f"SELECT app_id, workflow, name, run_id FROM task WHERE {condition}"
@@ -64,14 +73,14 @@ _STUCK_RUNS = Statement(f"""
 
 
 class AlertGroup(NamedTuple):
-    """As many runs or deliveries as `number`, which have the first five in common."""
+    """As many runs, deliveries or ticks as `number`, which have the first five in common."""
 
     kind: str
     app_id: str
     workflow: str
     step: str | None
     cause: str | None
-    """The class of a run's error, or a delivery's outcome."""
+    """The class of a run's error, a delivery's outcome, or why a tick was skipped."""
     number: int
     example_id: str
     example_message: str | None
@@ -84,6 +93,10 @@ def failed_runs(tx: Transaction, since: int, until: int) -> list[AlertGroup]:
 def refused_deliveries(tx: Transaction, since: int, until: int) -> list[AlertGroup]:
     first, last = lowest_uuid(since), lowest_uuid(until)
     return _groups("refused_deliveries", tx.run(_REFUSED_DELIVERIES, first=first, last=last))
+
+
+def skipped_ticks(tx: Transaction, since: int, until: int) -> list[AlertGroup]:
+    return _groups("skipped_ticks", tx.run(_SKIPPED_TICKS, since=since, until=until))
 
 
 def stuck_runs(tx: Transaction) -> list[AlertGroup]:

@@ -37,10 +37,19 @@ class Fault:
     @cached_property
     def text(self) -> str:
         """All that follows the path: the problem, the line and the remedy."""
+        return f"{self.problem} (line {self.line}){self._remedy}"
+
+    @property
+    def unplaced_text(self) -> str:
+        """For a value that is in no file."""
+        return self.problem + self._remedy
+
+    @property
+    def _remedy(self) -> str:
         known = [name for name in self.known if name != self.unlike]
         nearest = _nearest(self.name, known) if self.name else None
         advice = f"Did you mean {quoted(nearest)}?" if nearest else self.advice
-        return f"{self.problem} (line {self.line})" + (f". {advice}" if advice else "")
+        return f". {advice}" if advice else ""
 
     @property
     def sentence(self) -> str:

@@ -30,16 +30,20 @@ def source_text(source: bytes) -> str:
     return source.decode(json.detect_encoding(source))
 
 
-def read_tree(source: bytes) -> tuple[Node, list[Fault]]:
-    """The tree, and the faults that did not stop the reading."""
+def checked_text(source: bytes) -> str:
     if len(source) > MAX_FILE_BYTES:
         raise unreadable("the file is over the limit of 256 KiB", 1)
     try:
         # YAML 1.2 allows the same encodings as JSON, and tells them apart in the same way.
-        text = _LINE_BREAK.sub("\n", source_text(source))
+        return source_text(source)
     except UnicodeDecodeError as error:
         line = source.count(b"\n", 0, error.start) + 1
         raise unreadable("the file is not UTF-8 text", line, "Save it as UTF-8.") from None
+
+
+def read_tree(source: bytes) -> tuple[Node, list[Fault]]:
+    """The tree, and the faults that did not stop the reading."""
+    text = _LINE_BREAK.sub("\n", checked_text(source))
     tree = TreeBuilder()
     try:
         jsontext.parse(text.encode())

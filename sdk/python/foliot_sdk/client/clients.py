@@ -11,6 +11,7 @@ from foliot_sdk.client.bulk_jobs import BulkJobRoutes
 from foliot_sdk.client.credentials import CredentialRoutes
 from foliot_sdk.client.repairs import RepairRoutes
 from foliot_sdk.client.routes import LISTINGS, ROUTES, Awaited
+from foliot_sdk.client.schedules import ScheduleRoutes
 from foliot_sdk.client.tasks import TaskRoutes
 from foliot_sdk.client.triggers import TriggerRoutes
 from foliot_sdk.client.workflows import WorkflowRoutes
@@ -23,6 +24,7 @@ class _Routes(
     BulkJobRoutes,
     CredentialRoutes,
     RepairRoutes,
+    ScheduleRoutes,
     TaskRoutes,
     TriggerRoutes,
     WorkflowRoutes,

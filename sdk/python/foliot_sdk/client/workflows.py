@@ -1,11 +1,13 @@
 """Registering workflows, and pausing their steps."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, cast
 
 from foliot_sdk.client.routes import listing, route
 from foliot_sdk.client.transport import Transport, members
 from foliot_sdk.replies import (
+    Deployed,
     PauseState,
     Registration,
     Workflow,
@@ -26,6 +28,20 @@ class WorkflowRoutes(Transport):
             yaml = "application/yaml"
             reply = self.request("PUT", path, data=source, content_type=yaml, repeatable=True)
         return cast(Registration, reply)
+
+    @route
+    def deploy_workflows(
+        self,
+        files: Iterable[str | Mapping[str, Any]],
+        *,
+        prune: bool = False,
+        dry_run: bool = False,
+    ) -> Deployed:
+        """All or none. Each of `files` is a file's text, or the same as a dictionary."""
+        texts = [file if isinstance(file, str) else json.dumps(dict(file)) for file in files]
+        body = {"files": texts, "prune": prune, "dryRun": dry_run}
+        path = self._in_app("workflows")
+        return cast(Deployed, self.request("PUT", path, json=body, repeatable=True))
 
     @route
     def get_workflow(self, workflow: str, *, version: int | None = None) -> Workflow:

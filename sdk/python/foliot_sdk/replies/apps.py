@@ -50,3 +50,5 @@ class AppHealth(TypedDict):
     morePauses: bool
     failures: list[dict[str, Any]]
     moreFailures: bool
+    skippingSchedules: list[dict[str, Any]]
+    moreSkippingSchedules: bool

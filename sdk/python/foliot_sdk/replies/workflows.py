@@ -13,6 +13,14 @@ class Registration(_WorkflowVersion):
     warnings: list[str]
 
 
+class DeployedWorkflow(Registration):
+    change: str
+
+
+class Deployed(TypedDict):
+    items: list[DeployedWorkflow]
+
+
 class WorkflowSummary(_WorkflowVersion):
     description: str | None
     pausedSteps: list[str]

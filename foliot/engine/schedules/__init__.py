@@ -1,0 +1,1 @@
+"""Schedules: making and changing them, and what a tick does."""
