@@ -3,6 +3,7 @@ from contextlib import closing
 import pytest
 
 from tests.access.clerk import Clerk
+from tests.access.oidc import Issuer
 from tests.access.teams import Team
 from tests.support.databases import new_database
 from tests.support.local import Local
@@ -34,9 +35,18 @@ def shared_clerk():
 
 
 @pytest.fixture(scope="module")
-def foliot(make_database, shared_clerk):
+def shared_issuer():
+    with Issuer() as issuer:
+        yield issuer
+
+
+@pytest.fixture(scope="module")
+def foliot(make_database, shared_clerk, shared_issuer):
     """One server for a module's tests, each of which keeps to workspaces of its own."""
-    with make_database() as database, with_clerk(database, shared_clerk) as local:
+    with (
+        make_database() as database,
+        with_clerk(database | shared_issuer.environ, shared_clerk) as local,
+    ):
         yield local
 
 

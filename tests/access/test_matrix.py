@@ -5,6 +5,7 @@ import uuid
 import pytest
 
 from tests.access.expectations import EVERYONE, PEOPLE, ROUTES, SIGNED_IN, body_for
+from tests.access.oidc import Browser
 from tests.access.scene import Scene, routes_of, variables_of
 from tests.access.scopes import SCOPES, scopes_for
 from tests.access.teams import Team
@@ -14,6 +15,9 @@ from tests.support.forms import short_form_on
 OWNED_IDS = {"runId", "taskId", "jobId", "deliveryId", "userId", "invitationId", "keyId"}
 SHARED_NAMES = {"workflowId", "scheduleId", "step", "name"}
 SCOPED_KEYS = {*SCOPES, *(f"foreign {scope}" for scope in SCOPES)}
+# Each of these must be answered as the caller that it stands for.
+COOKIES = {f"{who}'s cookie": who for who in PEOPLE} | {"ended cookie": "bad token"}
+CALLERS = EVERYONE | SCOPED_KEYS | {*COOKIES}
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +31,27 @@ def theirs(foliot, shared_clerk):
 
 
 @pytest.fixture(scope="module")
-def ask(foliot, ours, theirs):
+def browsers(foliot, shared_issuer, ours, theirs):
+    def member(subject, team, role):
+        team.invite(f"{subject}@example.com", role)
+        browser = Browser(foliot, shared_issuer)
+        assert browser.sign_in(subject) is None
+        return browser
+
+    leaver = member("leaver", ours, "owner")
+    ended = leaver.copy()
+    leaver.sign_out().expect(204)
+    return {
+        "viewer's cookie": member("viewer", ours, "viewer"),
+        "operator role's cookie": member("operator", ours, "operator"),
+        "owner's cookie": member("owner", ours, "owner"),
+        "outsider's cookie": member("outsider", theirs.team, "owner"),
+        "ended cookie": ended,
+    }
+
+
+@pytest.fixture(scope="module")
+def ask(foliot, ours, theirs, browsers):
     tokens = {
         "nobody": None,
         "bad token": "fol_" + "x" * 43,
@@ -42,7 +66,9 @@ def ask(foliot, ours, theirs):
     tokens |= {f"foreign {scope}": theirs.scoped_key(scope)["apiKey"] for scope in SCOPES}
 
     def ask(who, route, scene, body, **instead):
-        if who in SCOPES:
+        if who in COOKIES:
+            client = browsers[who]
+        elif who in SCOPES:
             client = foliot.using(scene.scoped_key(who)["apiKey"])
         else:
             client = foliot.using(scene.key if who == "own key" else tokens[who])
@@ -52,11 +78,11 @@ def ask(foliot, ours, theirs):
 
 
 def allowed_at(route):
-    """The callers of expectations.py, and the scoped keys."""
+    """The callers of expectations.py, with the scoped keys and the cookies."""
     allowed = ROUTES[route][0]
     scopes = scopes_for(route, allowed)
     foreign = {f"foreign {scope}" for scope in scopes if "{appId}" not in route}
-    return allowed | scopes | foreign
+    return allowed | scopes | foreign | {name for name, who in COOKIES.items() if who in allowed}
 
 
 def whole(answer):
@@ -71,17 +97,25 @@ def test_every_route_has_an_expectation(foliot):
 
 @short_form_on("sqlite")
 @pytest.mark.parametrize("route", ROUTES)
-def test_who_may_call(ask, ours, route):
+def test_who_may_call(ask, browsers, ours, route):
     allowed, success = allowed_at(route), ROUTES[route][2]
     scene = Scene(ours)
     body = body_for(route, scene)
-    for who in sorted((EVERYONE | SCOPED_KEYS) - allowed):
-        is_hidden = who == "outsider" and bool(allowed & PEOPLE)
-        status = 401 if who in EVERYONE - SIGNED_IN else 404 if is_hidden else 403
+    if "nobody" not in allowed:
+        elsewhere = {"Origin": "https://elsewhere.example"}
+        forged = browsers["owner's cookie"].request(
+            route.split()[0], scene.address(route), body, elsewhere
+        )
+        assert forged.expect(403)["error"] == "cross_origin"
+
+    for who in sorted(CALLERS - allowed):
+        like = COOKIES.get(who, who)
+        is_hidden = like == "outsider" and bool(allowed & PEOPLE)
+        status = 401 if like in EVERYONE - SIGNED_IN else 404 if is_hidden else 403
         answer = ask(who, route, scene, body)
         assert answer.status == status, (who, answer.body)
         # Only a member may learn from a refusal that the app or workspace exists.
-        if who not in PEOPLE - {"outsider"} or not allowed & PEOPLE:
+        if like not in PEOPLE - {"outsider"} or not allowed & PEOPLE:
             absent = ask(who, route, scene, body, appId="absent", workspaceId="absent")
             assert whole(absent) == whole(answer), who
             assert whole(ask(who, route, scene, b"{not JSON")) == whole(answer), who

@@ -42,7 +42,9 @@ class Local(Client):
         self._tasks = {}
 
     def _through_flask(self, method, path, headers, body):
-        response = self.flask.test_client().open(path, method=method, headers=headers, data=body)
+        response = self.flask.test_client(use_cookies=False).open(
+            path, method=method, headers=headers, data=body
+        )
         return Answer(response.status_code, response.headers, response.data)
 
     def close(self):
