@@ -5,7 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
 # The tests start hundreds of processes, which would each compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test chaos test-install lint bench
+.PHONY: run test chaos test-install lint bench oidc-provider
 
 run: .venv/.run
 	@exec $(BIN)/python examples/orders/demo.py
@@ -22,6 +22,10 @@ chaos: .venv/.test
 	$(BIN)/pytest tests/engine/test_state_machine.py -n 2 --seeds 50 $(SEED) $(ARGS)
 	$(BIN)/pytest tests/faults/test_kills.py $(LONG) $(ARGS)
 	$(BIN)/pytest tests/faults --ignore tests/faults/test_kills.py -n 3 --dist loadfile $(LONG) $(ARGS)
+
+# A real OpenID provider, without which the console's test of signing in is skipped.
+oidc-provider:
+	cd tests/console/provider && npm install --no-package-lock --ignore-scripts --no-audit --no-fund
 
 test-install: .venv/.test .venv/.lint
 	$(BIN)/pytest -n 2 .ci/test_install.py $(ARGS)

@@ -32,6 +32,7 @@ class Scene:
     def __init__(self, team):
         self.team, self.workspace_id = team, team.id
         self.unused_name = f"name-{next(_numbers)}"
+        self._keys = {}
 
     def value(self, variable):
         return getattr(self, re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), variable))
@@ -93,7 +94,9 @@ class Scene:
         return self.client.items("/deliveries")[0]["id"]
 
     def scoped_key(self, scope):
-        return self.client.post("/keys", {"name": scope, "scope": scope}).expect(201)
+        if scope not in self._keys:
+            self._keys[scope] = self.client.post("/keys", {"name": "a", "scope": scope}).expect(201)
+        return self._keys[scope]
 
     @cached_property
     def key_id(self):

@@ -92,6 +92,24 @@ def test_a_bearer_token_is_judged_alone_and_a_cookie_is_none(foliot, browser):
     assert browser.request("GET", "/me", None, {"Authorization": "Basic YTpi"}).status == 200
 
 
+def test_a_trigger_on_the_same_origin_learns_nothing_of_the_cookie(team, browser):
+    app = team.new_app()
+    trigger = {"type": "webhook", "path": "/in", "auth": {"mode": "none"}}
+    steps = {"work": {"dispatch": "pull"}}
+    for more in (
+        {"params_map": {"stolen": "headers.cookie"}},
+        {"dedup": {"id_from": "headers.cookie"}},
+    ):
+        app.put(
+            "/workflows/flow", {"id": "flow", "steps": steps, "trigger": trigger | more}
+        ).expect(400)
+    app.register(steps, trigger=trigger)
+    browser.post(f"/hooks/{app.id}/in", {}).expect(202)
+    [listed] = app.items("/deliveries")
+    seen = repr([app.get(f"/deliveries/{listed['id']}").json, app.run(listed["runId"])])
+    assert browser.origin in seen and browser.cookies["foliot_session"] not in seen
+
+
 def test_two_providers_people_with_one_subject_and_address_are_two(foliot, team, browser):
     app, email = team.new_app(), f"{team.id}@example.com"
     twin = team.outsider("Twin", clerk_id=team.id, addresses=[address(email)])

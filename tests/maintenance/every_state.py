@@ -16,6 +16,7 @@ from foliot.monitoring.alerts.finding import SETTLING, FindAlerts
 from foliot.store.flow import processes
 from foliot.store.models import all_tables
 from tests.access.clerk import Clerk, send_event
+from tests.access.oidc import Browser, Issuer
 from tests.access.teams import Team
 from tests.api.bulk.jobs import Jobs
 from tests.support.databases import new_database
@@ -103,13 +104,19 @@ def fill(local):
 
 
 def write_fixture():
-    with TemporaryDirectory() as folder, Clerk() as clerk, new_database(Path(folder)) as environ:
-        with closing(Local(environ | clerk.environ)) as local:
+    with (
+        TemporaryDirectory() as folder,
+        Clerk() as clerk,
+        Issuer() as issuer,
+        new_database(Path(folder)) as environ,
+    ):
+        with closing(Local(environ | clerk.environ | issuer.environ)) as local:
             local.now = MADE_AT
             finder = FindAlerts(local.store)
             finder.tick()
             fill(local)
             Team(local, clerk).invite("invited@example.com")
+            Browser(local, issuer).sign_in("visitor")
             local.post("/apps/shop/keys", {"name": "ci", "scope": "deploy"}).expect(201)
             send_event(local, "user.deleted", {"id": DELETED_ACCOUNT, "deleted": True})
             local.now += 2 * SETTLING

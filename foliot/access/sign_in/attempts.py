@@ -4,6 +4,7 @@ import secrets
 from typing import Literal, NamedTuple
 
 from foliot.common.clock import MINUTE
+from foliot.errors import RequestError
 
 ATTEMPT_LASTS = 10 * MINUTE
 SESSION_LASTS = 12 * 60 * MINUTE
@@ -31,7 +32,7 @@ class Attempt(NamedTuple):
         return cls(state, nonce, verifier, callback_url, return_url, now)
 
 
-class SignInFailed(Exception):
+class SignInFailed(RequestError):
     """The message is for the log, and holds no secret. The browser learns only the `cause`."""
 
     def __init__(self, cause: Cause, message: str) -> None:
