@@ -1,7 +1,7 @@
 from foliot.common.clock import format_time
 from foliot.store.flow import processes
 from foliot.store.runs.records import Failure
-from foliot.store.search import app_health
+from foliot.store.search import failure_groups
 from tests.support.databases import READONLY_TOKEN
 
 NOTHING = {
@@ -71,6 +71,8 @@ def test_failures_are_grouped_by_workflow_step_and_class(local, app):
     local.complete("a")
 
     common, rare = health(app)["failures"]
+    causes = [(each["message"], each["count"]) for each in common["messages"]]
+    assert causes == [("thi\0rd", 1), ("second", 1), ("first", 1)]
     assert common == {
         "workflow": "flow",
         "step": "a",
@@ -80,6 +82,9 @@ def test_failures_are_grouped_by_workflow_step_and_class(local, app):
         "retrying": 1,
         "message": "thi\0rd",
         "runId": retrying,
+        "filter": {"workflow": "flow", "failure": "a:handler_error"},
+        "messages": common["messages"],
+        "moreMessages": False,
     }
     assert (rare["class"], rare["count"], rare["runId"]) == ("invalid_response", 1, garbled)
     assert rare["message"] == app.run(garbled)["error"]["message"]
@@ -96,10 +101,11 @@ def test_a_run_that_could_not_start_has_no_step(local):
     [group] = health(bare)["failures"]
     assert (group["step"], group["class"], group["count"]) == (None, "spawn_failed", 1)
     assert "handlerBaseUrl" in group["message"]
+    assert len(bare.items(f"/runs?failure={group['filter']['failure']}")) == 1
 
 
 def test_it_says_when_it_has_left_failures_out(local, app, monkeypatch):
-    monkeypatch.setattr(app_health, "MAX_FAILED_RUNS", 2)
+    monkeypatch.setattr(failure_groups, "MAX_FAILED_RUNS", 2)
     app.register({"a": None})
     for count, has_more in [(1, False), (2, False), (2, True)]:
         newest = app.start()

@@ -149,6 +149,7 @@ def test_filters(crowd, reach):
         {"key": "o1", "workflow": "flow", "status": ("completed", "failed")},
         {"idempotency_key": "e1"},
         {"idempotency_key": "e1", "workflow": "flow"},
+        {"failure": "a:handler_error", "workflow": "flow"},
         {"stuck": True},
         {"stuck": False},
         {"waiting_for": "worker"},

@@ -105,7 +105,7 @@ def tasks(cli, app):
 def repairs(cli, app):
     app.register(TWO_STEPS)
     run_id = failed_run(app)
-    assert re.search(r"flow/pack +handler_error +1 +0 +no boxes", cli("apps health").stdout)
+    assert re.search(r"1 +0 +pack:handler_error:\w+ +no boxes", cli("apps health").stdout)
     assert re.search(r":00 +- +[-\d]+ +1 +[-\d]+$", cli("runs counts --every 1d").stdout, re.M)
     assert run_id in cli("runs list --status failed").stdout
     assert run_id in cli.using(FOLIOT_APP="")("runs list").stdout

@@ -66,3 +66,18 @@ def test_a_bulk_purge_takes_deliveries_only_if_asked(cli, app):
         failed_run(app)
         job = cli.json(f"bulk purge --status failed --yes {flag}")
         assert (job["args"], job["succeeded"]) == (args, 1)
+
+
+def test_a_cause_in_an_apps_health_is_previewed_and_repaired_later(cli, app):
+    app.register(TWO_STEPS)
+    shown, repaired = failed_run(app), failed_run(app)
+    failure = re.search(r"2 +0 +(\S+) +.*boxes", cli(f"apps health {app.id}").stdout)[1]
+    preview = cli(f"bulk redrive --workflow flow --failure {failure} --dry-run")
+    chosen = re.search(r"--from-job \S+", preview.stderr)[0]
+    late = failed_run(app)
+    app.post(f"/runs/{repaired}/redrive").expect(200)
+    for _ in range(2):
+        done = cli(f"bulk redrive {chosen} --job-key once --yes", status=7)
+        assert "1 succeeded, 1 refused" in done.stdout and "no longer matches" in done.stdout
+    assert [app.run(run_id)["status"] for run_id in (shown, late)] == ["running", "failed"]
+    assert len(cli.json("bulk list --no-dry-runs")) == 1

@@ -14,8 +14,9 @@ from foliot.common.jsontext import Json
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import pauses, schedules
 from foliot.store.models.workflows import Pause
-from foliot.store.search import app_health
-from foliot.store.search.app_health import Due, FailureGroup
+from foliot.store.search import app_health, failure_groups
+from foliot.store.search.app_health import Due
+from foliot.store.search.failure_groups import Counted, Group
 
 routes = Routes("app-health", __name__)
 
@@ -55,15 +56,26 @@ class PausedStep(ApiSchema):
     backlog = fields.Integer(required=True)
 
 
-class GroupedFailure(ApiSchema):
+class FailureFilter(ApiSchema):
     workflow = fields.String(required=True)
-    step = fields.String(required=True, allow_none=True)
-    error_class = fields.String(required=True, data_key="class")
+    failure = fields.String(required=True)
+
+
+class CountedFailure(ApiSchema):
     count = fields.Integer(required=True)
     failed = fields.Integer(required=True)
     retrying = fields.Integer(required=True)
     message = fields.String(required=True)
     run_id = fields.String(required=True)
+    filter = fields.Nested(FailureFilter, required=True)
+
+
+class GroupedFailure(CountedFailure):
+    workflow = fields.String(required=True)
+    step = fields.String(required=True, allow_none=True)
+    error_class = fields.String(required=True, data_key="class")
+    messages = fields.List(fields.Nested(CountedFailure), required=True)
+    more_messages = fields.Boolean(required=True)
 
 
 class AppHealth(ApiSchema):
@@ -89,7 +101,7 @@ def get_app_health(app_id: str) -> Response:
 def _health(tx: Transaction, app_id: str) -> dict[str, Json]:
     due = app_health.backlog(tx, app_id)
     backlog = {reason: sum(d.tasks for d in due if d.reason == reason) for reason in _REASONS}
-    groups, has_more = app_health.failures(tx, app_id)
+    groups, has_more = failure_groups.of_app(tx, app_id)
     paused = pauses.of_app(tx, app_id)
     skipping = schedules.skipping(tx, app_id, _MOST_SCHEDULES + 1)
     return {
@@ -100,7 +112,7 @@ def _health(tx: Transaction, app_id: str) -> dict[str, Json]:
         "lastPush": _last_push(tx, app_id),
         "pauses": _pauses(paused[:_MOST_PAUSES], due),
         "morePauses": len(paused) > _MOST_PAUSES,
-        "failures": [_failure(tx, group) for group in groups],
+        "failures": [_failure(group) for group in groups],
         "moreFailures": has_more,
         "skippingSchedules": [
             {"id": row.id, "workflow": row.workflow, "lastRunId": row.last_run} | skipping_view(row)
@@ -147,15 +159,23 @@ def _pauses(paused: list[Pause], due: list[Due]) -> Json:
     ]
 
 
-def _failure(tx: Transaction, group: FailureGroup) -> Json:
-    run_id, message = app_health.sample(tx, group)
+def _failure(group: Group) -> Json:
     return {
         "workflow": group.workflow,
-        "step": group.step,
-        "class": group.error_class,
-        "count": group.failed + group.retrying,
-        "failed": group.failed,
-        "retrying": group.retrying,
-        "message": message,
-        "runId": run_id,
+        "step": group.key.step,
+        "class": group.key.error_class,
+        **_counted(group),
+        "messages": [_counted(cause) for cause in group.causes],
+        "moreMessages": group.has_more_causes,
+    }
+
+
+def _counted(counted: Counted) -> dict[str, Json]:
+    return {
+        "count": counted.failed + counted.retrying,
+        "failed": counted.failed,
+        "retrying": counted.retrying,
+        "message": counted.message,
+        "runId": counted.run_uuid,
+        "filter": {"workflow": counted.workflow, "failure": counted.key.text},
     }

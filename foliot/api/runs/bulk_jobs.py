@@ -12,49 +12,53 @@ from foliot.api.base.context import caller, reply, services
 from foliot.api.base.large_pages import Placed, large_page
 from foliot.api.base.paging import Page, page_of
 from foliot.api.base.routes import APP, Routes
+from foliot.api.runs import bulk_choice, bulk_keys
 from foliot.api.runs import bulk_schemas as schemas
-from foliot.api.runs.bulk_schemas import MAX_RUNS
-from foliot.api.runs.run_schemas import run_filter
 from foliot.common import jsontext
 from foliot.common.clock import format_optional_time, format_time
 from foliot.common.jsontext import Json
 from foliot.dispatch.duties.bulk_jobs import NEW_JOB
-from foliot.errors import Conflict, Invalid, NotFound
+from foliot.errors import Conflict, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.models.bulk_jobs import BulkJob, BulkResult
 from foliot.store.runs import bulk_jobs
-from foliot.store.search import run_search
 
 routes = Routes("bulk-jobs", __name__)
 
 JOBS = f"{APP}/bulk-jobs"
 JOB = f"{JOBS}/<jobId>"
 
-_PART = 5000
 
-
-@routes.declare("POST", JOBS, OPERATE, {202: schemas.BulkJob}, body=schemas.NewBulkJob)
+@routes.declare(
+    "POST",
+    JOBS,
+    OPERATE,
+    {202: schemas.BulkJob, 200: schemas.BulkJob},
+    body=schemas.NewBulkJob,
+    errors=(409,),
+)
 def start_bulk_job(app_id: str, body: dict[str, Any]) -> Response:
     """Fix a set of runs, and apply one action to each in the background."""
-    # The body may pass the usual limit for the sake of runIds alone.
-    longest = services().settings.max_body_bytes
-    if len(jsontext.dump(body["as_sent"]).encode()) > longest:
-        raise Invalid.field("args", f"may take at most {longest} bytes, together with filter")
-    run_uuids = body.get("run_ids") or _matching(app_id, body["filter"])
-    chunks = bulk_jobs.chunked(run_uuids)
-    request = {
-        "caller": jsontext.dump(dataclasses.asdict(caller())),
-        "arguments": jsontext.dump(body["args"]),
-        "as_sent": jsontext.dump(body["as_sent"]),
-    }
+    store, key = services().store, bulk_keys.of_request(body)
+    # Before the runs are chosen: by now the filter may match too many, or the dry run be gone.
+    if key and (earlier := store.read(lambda tx: bulk_keys.earlier_job(tx, app_id, key))):
+        return reply(store.read(lambda tx: _view(tx, earlier)))
+    chosen = bulk_choice.choose(app_id, body)
+    chunks = bulk_jobs.chunked(chosen.run_uuids)
+    request = {"caller": jsontext.dump(dataclasses.asdict(caller())), **chosen.request}
     columns = {name: body[name] for name in ("action", "reason", "per_second", "dry_run")}
-    columns |= {"uuid": str(uuid.uuid4()), "actor": caller().actor, "total": len(run_uuids)}
+    columns |= {"uuid": str(uuid.uuid4()), "actor": caller().actor, "total": len(chosen.run_uuids)}
+    columns |= {"from_job": body.get("from_job"), **(key._asdict() if key else {})}
 
-    def add(tx: Transaction) -> BulkJob:
+    def add(tx: Transaction) -> tuple[dict[str, Json], int]:
+        if key:
+            tx.lock(f"bulk job {app_id} {key.idempotency_digest}")
+            if earlier := bulk_keys.earlier_job(tx, app_id, key):
+                return _view(tx, earlier), 200
         tx.announce(NEW_JOB)
-        return bulk_jobs.add(tx, chunks, request, app=app_id, **columns)
+        return _view(tx, bulk_jobs.add(tx, chunks, request, app=app_id, **columns)), 202
 
-    return reply(_summary(services().store.write(add)) | body["as_sent"], 202)
+    return reply(*store.write(add))
 
 
 @routes.declare(
@@ -62,10 +66,10 @@ def start_bulk_job(app_id: str, body: dict[str, Any]) -> Response:
 )
 def list_bulk_jobs(app_id: str, query: dict[str, Any]) -> Response:
     """List an app's bulk jobs, newest first."""
-    page, status = Page.asked_for(query), query.get("status")
+    page, status, dry_run = Page.asked_for(query), query.get("status"), query.get("dry_run")
 
     def read(tx: Transaction) -> Iterator[Placed]:
-        jobs = bulk_jobs.page(tx, app_id, status, before=page.position, limit=page.fetch)
+        jobs = bulk_jobs.page(tx, app_id, status, dry_run, before=page.position, limit=page.fetch)
         return ((job.id, _summary(job)) for job in jobs)
 
     return large_page(page, read)
@@ -127,33 +131,6 @@ def cancel_bulk_job(app_id: str, job_id: str, body: dict[str, Any]) -> Response:
     return reply(services().store.write(cancel))
 
 
-def _matching(app_id: str, filters: dict[str, Any]) -> list[str]:
-    """Oldest first."""
-    wanted = run_filter(filters)
-
-    def read(tx: Transaction) -> list[str]:
-        # In parts, since no other request is served while Postgres's rows are being unpacked.
-        uuids: list[str] = []
-        before = None
-        while len(uuids) <= MAX_RUNS:
-            part = run_search.search(tx, app_id, wanted, before=before, limit=_PART)
-            uuids += [run.uuid for run in part]
-            if len(part) < _PART:
-                break
-            before = (part[-1].created_at, part[-1].id)
-        return uuids
-
-    found = services().store.read(read)
-    if len(found) > MAX_RUNS:
-        raise Invalid.field(
-            "filter",
-            f"matches more than {MAX_RUNS:,} runs, which is the limit for a job. "
-            "Narrow it, for example with createdAfter and createdBefore.",
-            code="too_many_runs",
-        )
-    return found[::-1]
-
-
 def _find(tx: Transaction, app_id: str, job_id: str, *, lock: bool = False) -> BulkJob:
     job = bulk_jobs.find(tx, app_id, job_id, lock=lock)
     if job is None:
@@ -179,6 +156,7 @@ def _summary(job: BulkJob) -> dict[str, Json]:
         "reason": job.stop_reason if job.status == "failed" else job.reason,
         "actor": job.actor,
         "dryRun": job.dry_run,
+        "fromJob": job.from_job,
         "perSecond": job.per_second,
         "cancelled": cancelled if job.status == "cancelled" else None,
         "createdAt": format_time(job.created_at),

@@ -5,7 +5,16 @@ from typing import Any, get_args
 from marshmallow import ValidationError, fields, post_load, validate, validates_schema
 
 from foliot.api.base.paging import PageQuery
-from foliot.api.base.schemas import ApiSchema, Flag, Seconds, Time, choice, optional_reason, text
+from foliot.api.base.schemas import (
+    ApiSchema,
+    Flag,
+    Seconds,
+    Time,
+    choice,
+    idempotency_key,
+    optional_reason,
+    text,
+)
 from foliot.api.runs import repair_schemas
 from foliot.api.runs.run_schemas import Filters
 from foliot.common.jsontext import Json
@@ -86,6 +95,8 @@ class NewBulkJob(ApiSchema):
     action = choice(list(ARGUMENTS), required=True)
     filter = fields.Nested(BulkFilter)
     run_ids = _RunIds()
+    from_job = text(_LONGEST_ID)
+    idempotency_key = idempotency_key()
     args = fields.Dict(load_default=None)
     reason = optional_reason()
     per_second = Seconds(load_default=None, validate=validate.Range(0.001, MAX_RUNS))
@@ -93,8 +104,10 @@ class NewBulkJob(ApiSchema):
 
     @post_load(pass_original=True)
     def _complete(self, job: dict[str, Any], sent: dict[str, Json], **_: Any) -> dict[str, Any]:
-        if ("filter" in job) == ("run_ids" in job):
-            raise ValidationError("Give either filter or runIds, and not both.", "filter")
+        if len(job.keys() & {"filter", "run_ids", "from_job"}) != 1:
+            raise ValidationError("Give one of filter, runIds and fromJob.", "filter")
+        if "from_job" in job and job["args"] is None:
+            return job  # They are those of the dry run.
         args = job["args"] or {}
         try:
             job["args"] = ARGUMENTS[job["action"]]().load(args)
@@ -124,6 +137,7 @@ class BulkJobSummary(ApiSchema):
     reason = fields.String(required=True, allow_none=True)
     actor = fields.String(required=True)
     dry_run = fields.Boolean(required=True)
+    from_job = fields.String(required=True, allow_none=True)
     per_second = fields.Float(required=True, allow_none=True)
     cancelled = fields.Nested(Cancelled, required=True, allow_none=True)
     created_at = Time(required=True)
@@ -146,6 +160,7 @@ class BulkResult(ApiSchema):
 
 class BulkJobsQuery(PageQuery):
     status = choice(_STATUSES)
+    dry_run = fields.Boolean()
 
 
 class BulkResultsQuery(PageQuery):

@@ -2,12 +2,13 @@
 
 from typing import Any, get_args
 
-from marshmallow import fields
+from marshmallow import fields, validate
 from webargs.fields import DelimitedList
 
 from foliot.api.base.schemas import ApiSchema, Time, any_json, choice, text
 from foliot.engine.kinds.table import KINDS
 from foliot.store.runs.records import RunStatus, SkipCause, StepStatus
+from foliot.store.search import failure_filter
 from foliot.store.search.run_search import RunFilter
 
 WAITING_REASONS = (
@@ -132,6 +133,12 @@ class Filters(ApiSchema):
     idempotency_key = fields.String()
     error_class = text(64)
     error_contains = text(1000)
+    failure = fields.String(
+        validate=validate.Regexp(
+            failure_filter.FORM,
+            error="Must be one that an app's health gives, such as ship:timeout.",
+        )
+    )
     stuck = fields.Boolean()
     waiting_for = text(64)
     created_after = Time()

@@ -29,19 +29,8 @@ def health_lines(health: Json) -> list[Text]:
         lines += [Text(), *terminal.table(["PAUSED", "HELD", "SINCE", "REASON"], paused)]
     if health["morePauses"]:
         lines.append(terminal.text("There are more paused steps than these.", "dim"))
-    if health["failures"]:
-        failures = (
-            [
-                f"{f['workflow']}/{f['step'] or '-'}",
-                f["class"],
-                f["failed"],
-                f["retrying"],
-                f["message"],
-            ]
-            for f in health["failures"]
-        )
-        headings = ["FAILING", "CLASS", "FAILED", "RETRYING", "FOR EXAMPLE"]
-        lines += [Text(), *terminal.table(headings, failures)]
+    for group in health["failures"]:
+        lines += [Text(), *_failure_lines(group)]
     if health["moreFailures"]:
         lines.append(terminal.text("There are more kinds of failure than these.", "dim"))
     if skipping := health.get("skippingSchedules"):  # An older server sends none.
@@ -50,6 +39,28 @@ def health_lines(health: Json) -> list[Text]:
     if health.get("moreSkippingSchedules"):
         lines.append(terminal.text("More schedules are skipping than these.", "dim"))
     return lines
+
+
+def _failure_lines(group: Json) -> list[Text]:
+    """Each count stands beside the options that list or repair those very runs."""
+    rows = [
+        [cause["failed"], cause["retrying"], cause["filter"]["failure"], cause["message"]]
+        for cause in group["messages"]
+    ]
+    if len(rows) > 1:
+        whole = "all of these, and rarer causes" if group["moreMessages"] else "all of these"
+        rows.append(
+            [group["failed"], group["retrying"], group["filter"]["failure"], Text(whole, "dim")]
+        )
+    place = f"{group['workflow']}/{group['step']}" if group["step"] else group["workflow"]
+    return [
+        line(
+            terminal.text(f"{place}: {group['class']}", "red"),
+            f" in {counted(group['count'], 'run')}. ",
+            terminal.text(f"Select with --workflow {group['workflow']} --failure …", "dim"),
+        ),
+        *terminal.table(["FAILED", "RETRYING", "FAILURE", "FOR EXAMPLE"], rows),
+    ]
 
 
 def _push(push: Json) -> Text:

@@ -115,6 +115,7 @@ _RUN_FILTERS: dict[str, dict[str, Any]] = {
     "idempotencyKey": {"help": "With this idempotency key."},
     "errorClass": {"help": "With an error of this class."},
     "errorContains": {"help": "With an error whose message holds this text."},
+    "failure": {"help": "That 'foliot apps health' counts under this FAILURE."},
     "stuck": {"is_flag": True, "default": None, "help": "That need attention."},
     "waitingFor": {"help": "That wait for this reason, or this signal."},
     "createdAfter": {"type": time, "help": "A date, a time, or 2h for two hours ago."},

@@ -24,6 +24,8 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.models.bulk_jobs import BulkJob
 from foliot.store.runs import bulk_jobs
 from foliot.store.runs.bulk_jobs import Head, Outcome
+from foliot.store.search import run_search
+from foliot.store.search.run_search import RunFilter
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +36,9 @@ _CATCH_UP = SECOND // 10
 """How much lost time a paced job makes up, so that no burst follows a stop."""
 
 _BROKE = Outcome((), "internal_error", "Foliot failed on this run. Its log says why.")
+_CHANGED = Outcome(
+    (), "no_longer_matches", "The run no longer matches the dry run's filter, and was left alone."
+)
 
 
 class BulkJobs(Duty):
@@ -84,6 +89,7 @@ class BulkJobs(Duty):
         request = bulk_jobs.request_of(tx, job)
         caller = Caller(**jsontext.load(request.caller))
         arguments = jsontext.load(request.arguments)
+        wanted = RunFilter(**jsontext.load(request.must_match)) if request.must_match else None
         control = Control(self._engine, tx, Intervention(job.actor, job.reason, job.uuid))
         # A pace protects the app's handler, which a dry run never reaches.
         spacing = SECOND / job.per_second if job.per_second and not job.dry_run else 0
@@ -93,7 +99,7 @@ class BulkJobs(Duty):
             if lapse := lapsed(tx, self._callers, caller, job.app_id):
                 break
             try:
-                outcomes[run_uuid] = _act(control, job, run_uuid, arguments)
+                outcomes[run_uuid] = _act(control, job, run_uuid, arguments, wanted)
             except Unchecked as needed:
                 check = needed
                 break
@@ -109,11 +115,19 @@ class BulkJobs(Duty):
         return time.monotonic() - began, check
 
 
-def _act(control: Control, job: BulkJob, run_uuid: str, arguments: dict[str, Json]) -> Outcome:
+def _act(
+    control: Control,
+    job: BulkJob,
+    run_uuid: str,
+    arguments: dict[str, Json],
+    wanted: RunFilter | None,
+) -> Outcome:
     tx = control.tx
     try:
         with tx.savepoint(keep=not job.dry_run):
             record = control.engine.lock(tx, job.app_id, run_uuid)
+            if wanted and not run_search.still_matches(tx, job.app_id, wanted, record.id):
+                return _CHANGED
             will_run = getattr(control, job.action)(record, **arguments)
             tx.flush()  # A fault in the run's history is the run's too.
     except RequestError as refusal:

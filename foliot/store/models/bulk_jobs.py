@@ -35,11 +35,21 @@ class BulkJob(Table):
     ended_at = BigIntegerField(null=True)
     stopped_by = TextField(null=True)
     stop_reason = EscapedTextField(null=True)
+    from_job = TextField(null=True)  # The id of the dry run that chose its runs.
+    idempotency_digest = TextField(null=True)
+    request_digest = TextField(null=True)  # Tells a repeat from another request with its key.
 
 
 add_index(BulkJob, "bulk_job_by_app", "app id")
 add_index(BulkJob, "bulk_job_running", "app due_at", "status = 'running'")
 add_index(BulkJob, "bulk_job_by_end", "ended_at", "ended_at IS NOT NULL")
+add_index(
+    BulkJob,
+    "bulk_job_idempotency",
+    "app idempotency_digest",
+    "idempotency_digest IS NOT NULL",
+    unique=True,
+)
 
 
 class BulkRequest(Table):
@@ -49,6 +59,7 @@ class BulkRequest(Table):
     caller = TextField()
     arguments = TextField()  # As `Control` takes them.
     as_sent = TextField()  # `args` and `filter`, to show.
+    must_match = TextField(null=True)  # A `RunFilter` that each run is held to at its turn.
 
 
 class BulkChunk(Table):
@@ -67,7 +78,9 @@ class BulkResult(Table):
     number = IntegerField()  # From 1.
     run_uuid = EscapedTextField()
     at = BigIntegerField()
-    will_run = TextField()  # JSON
+    will_run = TextField()  # JSON, like the next two.
+    plan = TextField(null=True)
+    warnings = TextField(null=True)
     error_code = TextField(null=True)
     error_message = EscapedTextField(null=True)
 

@@ -7,7 +7,7 @@ from foliot.store.models.runs import Run, Step
 add_index(
     Run,
     "run_unsuccessful",
-    "status app_id created_at id workflow error_step error_class uuid",
+    "status app_id created_at id workflow error_step error_class error_cause uuid",
     "status IN ('failed', 'cancelled')",
 )
 add_index(Step, "step_by_error", "error_class name run", "error_class IS NOT NULL")

@@ -48,6 +48,7 @@ class Run(Table):
     error_class = TextField(null=True)
     error_step = TextField(null=True)
     error_message = EscapedTextField(null=True)
+    error_cause = TextField(null=True)  # See `causes`.
 
 
 add_index(
@@ -99,6 +100,7 @@ class Step(Table):
     ended_at = BigIntegerField(null=True)
     error_class = TextField(null=True)
     error_message = EscapedTextField(null=True)
+    error_cause = TextField(null=True)  # See `causes`.
     error_status = IntegerField(null=True)
     error_body = EscapedTextField(null=True)
     child = TextField(null=True)

@@ -1,6 +1,6 @@
 """Bulk jobs. Whoever changes one holds the lock on its row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from foliot.common import jsontext
@@ -9,6 +9,7 @@ from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.models.bulk_jobs import BulkChunk, BulkJob, BulkRequest, BulkResult
 
 _CHUNK = 500
+_PART = 5000
 _RESULTS_AT_A_TIME = 32
 
 _HEADS = Statement("""
@@ -24,6 +25,11 @@ _ADD_CHUNK = Statement("""
 _ADD_RESULT = Statement("""
     INSERT INTO bulk_result (job_id, number, run_uuid, at, will_run, error_code, error_message)
     VALUES (:job_id, :number, :run_uuid, :at, :will_run, :error_code, :error_message)
+""")
+_SUCCEEDED = Statement("""
+    SELECT run_uuid FROM bulk_result
+    WHERE job_id = :job_id AND number > :after AND number <= :last AND error_code IS NULL
+    ORDER BY number
 """)
 
 
@@ -45,7 +51,9 @@ def chunked(run_uuids: Sequence[str]) -> list[str]:
     return [jsontext.dump(run_uuids[at : at + _CHUNK]) for at in range(0, len(run_uuids), _CHUNK)]
 
 
-def add(tx: Transaction, chunks: list[str], request: dict[str, str], **columns: Any) -> BulkJob:
+def add(
+    tx: Transaction, chunks: list[str], request: Mapping[str, str | None], **columns: Any
+) -> BulkJob:
     job = tx.create(
         BulkJob, status="running", done=0, failed=0, created_at=tx.now, due_at=tx.now, **columns
     )
@@ -61,6 +69,10 @@ def find(tx: Transaction, app_id: str, uuid: str, *, lock: bool = False) -> Bulk
     return tx.get(BulkJob, BulkJob.uuid == escape(uuid), BulkJob.app == app_id, lock=lock)
 
 
+def with_key(tx: Transaction, app_id: str, key_digest: str) -> BulkJob | None:
+    return tx.get(BulkJob, BulkJob.app == app_id, BulkJob.idempotency_digest == key_digest)
+
+
 def request_of(tx: Transaction, job: BulkJob) -> BulkRequest:
     request = tx.get(BulkRequest, BulkRequest.job == job.id)
     assert request is not None, "stored and deleted with its job"
@@ -68,11 +80,19 @@ def request_of(tx: Transaction, job: BulkJob) -> BulkRequest:
 
 
 def page(
-    tx: Transaction, app_id: str, status: str | None, *, before: int | None, limit: int
+    tx: Transaction,
+    app_id: str,
+    status: str | None,
+    dry_run: bool | None,
+    *,
+    before: int | None,
+    limit: int,
 ) -> list[BulkJob]:
     query = BulkJob.select().where(BulkJob.app == app_id)
     if status is not None:
         query = query.where(BulkJob.status == status)
+    if dry_run is not None:
+        query = query.where(BulkJob.dry_run == dry_run)
     if before is not None:
         query = query.where(BulkJob.id < before)
     return tx.select(query.order_by(BulkJob.id.desc()).limit(limit))
@@ -157,6 +177,16 @@ def results(
         if len(some) < _RESULTS_AT_A_TIME:
             return
         after = some[-1].number
+
+
+def succeeded(tx: Transaction, job: BulkJob) -> list[str]:
+    """The runs that took its action, in order."""
+    uuids: list[str] = []
+    # In parts, since no other request is served while Postgres's rows are being unpacked.
+    for after in range(0, job.done, _PART):
+        rows = tx.run(_SUCCEEDED, job_id=job.id, after=after, last=after + _PART)
+        uuids += [row[0] for row in rows]
+    return uuids
 
 
 def delete_ended(tx: Transaction, cutoff: int, limit: int) -> int:

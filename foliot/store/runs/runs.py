@@ -9,6 +9,7 @@ from foliot.store.db.dialect import Row
 from foliot.store.db.text import digest, escape, unescape
 from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.models.runs import Run
+from foliot.store.runs.causes import cause_of
 from foliot.store.runs.records import Failure, Parent, RunRecord
 
 _COLUMNS = """
@@ -44,11 +45,11 @@ _INSERT = Statement("""
     INSERT INTO run (uuid, app_id, workflow, version_id, key_digest, idempotency_digest, created_at,
                      status, ended_at, open_steps, last_event, state_version, error_class,
                      error_step, error_message, place, state_bytes, scheduled_at, traceparent,
-                     root_id, parent_uuid, parent_step, parent_item, depth, ordinal)
+                     root_id, parent_uuid, parent_step, parent_item, depth, ordinal, error_cause)
     VALUES (:uuid, :app_id, :workflow, :version_id, :key_digest, :idempotency_digest, :created_at,
             :status, :ended_at, :open_steps, :last_event, :state_version, :error_class,
             :error_step, :error_message, :place, :state_bytes, :scheduled_at, :traceparent,
-            :root_id, :parent_uuid, :parent_step, :parent_item, :depth, :ordinal)
+            :root_id, :parent_uuid, :parent_step, :parent_item, :depth, :ordinal, :error_cause)
     ON CONFLICT (app_id, workflow, idempotency_digest) WHERE idempotency_digest IS NOT NULL
     DO NOTHING RETURNING id
 """)
@@ -59,7 +60,8 @@ _INSERT_PAYLOAD = Statement("""
 _PROGRESS = """
     version_id = :version_id, open_steps = :open_steps, last_event = :last_event,
     state_version = :state_version, error_class = :error_class, error_step = :error_step,
-    error_message = :error_message, place = :place, state_bytes = :state_bytes
+    error_message = :error_message, error_cause = :error_cause,
+    place = :place, state_bytes = :state_bytes
 """
 # Naming an indexed column makes SQLite rewrite its index entries, even with the same value.
 _UPDATE_PROGRESS = Statement(f"UPDATE run SET {_PROGRESS} WHERE id = :id")
@@ -110,6 +112,7 @@ def _changing_columns(run: RunRecord) -> dict[str, Any]:
         "error_class": run.failure.error_class if run.failure else None,
         "place": run.place,
         "state_bytes": run.state_bytes,
+        "error_cause": cause_of(run.failure),
         "error_step": run.failed_step,
         "error_message": escape(run.failure.message) if run.failure else None,
     }

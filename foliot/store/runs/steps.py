@@ -7,6 +7,7 @@ from foliot.store.db.text import escape, unescape
 from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.flow.due_work import line_text, read_line
 from foliot.store.models.runs import Step
+from foliot.store.runs.causes import cause_of
 from foliot.store.runs.records import (
     WHOLE_STEP,
     Failure,
@@ -55,7 +56,8 @@ _SAVE_STEP = _upsert(
     "step",
     "",
     """status open_dependencies attempts task_id answer skip_cause skip_reason output_bytes
-       started_at ended_at error_class error_message error_status error_body child item_counts""",
+       started_at ended_at error_class error_message error_status error_body child item_counts
+       error_cause""",
 )
 _SAVE_TASK = _upsert(
     "task",
@@ -164,6 +166,7 @@ def save(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
         ended_at=step.ended_at,
         error_class=failure.error_class if failure else None,
         error_message=escape(failure.message) if failure else None,
+        error_cause=cause_of(failure),
         error_status=failure.status if failure else None,
         error_body=escape(failure.body) if failure else None,
         child=step.child,

@@ -18,6 +18,7 @@ from foliot.store.models.workflows import WorkflowHead, WorkflowVersion
 from foliot.store.runs.purging import NO_APP
 from foliot.store.runs.records import STUCK_AFTER_FAILURES, WHOLE_STEP, Reason, RunStatus
 from foliot.store.search import run_indexes
+from foliot.store.search.failure_filter import FailureKey
 from foliot.store.search.run_indexes import Ages, Found, Position, Stretch
 
 STUCK_AFTER_MINUTES = 5
@@ -37,6 +38,8 @@ class RunFilter:
     idempotency_key: str | None = None
     error_class: str | None = None
     error_contains: str | None = None
+    failure: str | None = None
+    """The text of a `FailureKey`."""
     stuck: bool | None = None
     waiting_for: str | None = None
     """A waiting reason, or the name of a signal."""
@@ -73,6 +76,13 @@ def search(
     return found
 
 
+def still_matches(tx: Transaction, app_id: str, wanted: RunFilter, run_id: int) -> bool:
+    """For a run that `search` once found: what cannot change about a run may go unchecked."""
+    statuses, ids = _possible_statuses(wanted), [app_id]
+    checks = _about_the_run(ids, wanted, statuses) | _about_its_steps(tx, ids, wanted)
+    return bool(run_indexes.newest(tx, [Stretch([Run.id == run_id])], checks, Ages(None, None), 1))
+
+
 def ids_of(tx: Transaction, apps: Any) -> list[str] | None:
     """`apps` is an app's id, a query that selects ids, or None for every app."""
     return [apps] if isinstance(apps, str) else None if apps is None else _column(tx, apps)
@@ -91,6 +101,8 @@ def _possible_statuses(wanted: RunFilter) -> frozenset[str]:
     statuses = frozenset(wanted.status) or _STATUSES
     if wanted.stuck or wanted.waiting_for is not None:
         statuses &= {"running"}
+    if wanted.failure is not None:
+        statuses &= {"running", "failed"}
     if not wanted.status and _names_a_step(wanted):
         statuses -= {"completed"}
     if (wanted.ended_after, wanted.ended_before) != (None, None):
@@ -179,6 +191,8 @@ def _about_its_steps(
     if errors and name is None:
         # A run that failed to spawn has an error, and no step that does.
         checks["step"] |= reduce(operator.and_, _has_error(Run, wanted), Run.error_step.is_null())
+    if wanted.failure is not None:
+        checks["failure"] = FailureKey.read(wanted.failure).condition()
     if wanted.stuck is not None:
         stuck = _has(Task, name, is_stuck(tx.now))
         checks["stuck"] = stuck if wanted.stuck else ~stuck

@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from foliot.api.runs import bulk_jobs
+from foliot.api.runs import bulk_choice
 from tests.api.bulk.jobs import failed_runs
 from tests.support.databases import READONLY_TOKEN
 
@@ -27,6 +27,7 @@ REFUSED = [
     ({"filter": {"errorContains": ""}}, "filter.errorContains"),
     ({"filter": {"stuck": "no"}}, "filter.stuck"),
     ({"filter": {"createdAfter": 5}}, "filter.createdAfter"),
+    ({"filter": {"failure": "ship"}}, "filter.failure"),
     ({"runIds": []}, "runIds"),
     ({"runIds": "one"}, "runIds"),
     ({"runIds": ["one", 2]}, "runIds.1"),
@@ -66,8 +67,8 @@ def test_a_list_may_hold_a_hundred_thousand_ids_and_no_more(app, jobs):
 
 
 def test_a_filter_that_matches_too_many_is_refused(local, app, jobs, monkeypatch):
-    monkeypatch.setattr(bulk_jobs, "MAX_RUNS", 2)
-    monkeypatch.setattr(bulk_jobs, "_PART", 1)
+    monkeypatch.setattr(bulk_choice, "MAX_RUNS", 2)
+    monkeypatch.setattr(bulk_choice, "_PART", 1)
     run_ids = failed_runs(local, app, 2)
     preview = jobs.do("purge", filter={"status": "failed"}, dryRun=True)
     assert [result["runId"] for result in jobs.results(preview)] == run_ids

@@ -41,6 +41,8 @@ def _command(action: repairs.Action) -> click.Command:
         metavar="FILE",
         help="Not by filters, but the runs whose ids FILE lists (- for standard input).",
     )
+    @click.option("--from-job", metavar="JOB", help="Not by filters, but as this dry run showed.")
+    @click.option("--job-key", metavar="KEY", help="A repeat with this key gives the same job.")
     @click.option("--per-second", type=options.rate, metavar="N", help="Go no faster than this.")
     @click.option("--detach", is_flag=True, help="Print the job's id, and do not wait for it.")
     @options.reason()
@@ -50,6 +52,8 @@ def _command(action: repairs.Action) -> click.Command:
         api: Api,
         filters: dict[str, Json],
         ids: TextIO | None,
+        from_job: str | None,
+        job_key: str | None,
         per_second: float | None,
         detach: bool,
         reason: str | None,
@@ -57,32 +61,34 @@ def _command(action: repairs.Action) -> click.Command:
         yes: bool,
         **arguments: Json,
     ) -> None:
-        if bool(filters) == (ids is not None):
+        runs = given(filter=filters or None, runIds=ids and ids.read().split(), fromJob=from_job)
+        if len(runs) != 1:
             raise click.UsageError(
-                "Choose the runs, either by filters such as --status or by --ids."
+                "Choose the runs in one way: by filters such as --status, --ids or --from-job."
             )
         if not (yes or dry_run):
             asking.require_terminal()
-        runs: Json = {"filter": filters} if ids is None else {"runIds": ids.read().split()}
         request = given(
-            action=action.name.replace("-", "_"), args=repairs.as_members(arguments), reason=reason
+            action=action.name.replace("-", "_"),
+            args=repairs.as_members(arguments) or None,
+            reason=reason,
         )
         if dry_run or not yes:
             preview, results = _preview(api, request | runs)
             lines = bulk_progress.summary(results) if results else [terminal.text("No runs match.")]
             if dry_run or not results:
                 api.report(preview | {"results": results}, *lines)
-                terminal.note("Nothing was changed.")
+                again = f" To act on just these, give --from-job {preview['id']} instead."
+                terminal.note(f"Nothing was changed.{again if preview['succeeded'] else ''}")
                 return
             terminal.show(*lines, stderr=True)
             if not preview["succeeded"]:
                 raise Stop("Every one of these runs would refuse it.", Exit.CONFLICT)
             asking.confirm(f"{action.verb} {counted(preview['succeeded'], 'run')} in {api.app}?")
             # What was approved, and not whatever the filters have come to match since.
-            runs = {"runIds": [result["runId"] for result in results if not result["error"]]}
-        job = api.send(
-            "POST", api.in_app("bulk-jobs"), request | runs | given(perSecond=per_second)
-        )
+            runs = {"fromJob": preview["id"]}
+        request |= runs | given(perSecond=per_second, idempotencyKey=job_key)
+        job = api.send("POST", api.in_app("bulk-jobs"), request)
         if detach:
             api.report(job, job["id"])
         else:
@@ -101,10 +107,12 @@ def bulk() -> None:
 @bulk.command("list")
 @api_command()
 @click.option("--status", type=click.Choice(options.RUN_STATUSES))
+@click.option("--dry-runs/--no-dry-runs", default=None, help="Only previews, or none of them.")
 @options.paged
-def list_jobs(api: Api, status: str | None, limit: int | None) -> None:
+def list_jobs(api: Api, status: str | None, dry_runs: bool | None, limit: int | None) -> None:
     """List an app's jobs, newest first."""
-    api.report_list(api.in_app("bulk-jobs"), _JOB_COLUMNS, "No jobs.", limit, status=status)
+    address = api.in_app("bulk-jobs")
+    api.report_list(address, _JOB_COLUMNS, "No jobs.", limit, status=status, dryRun=dry_runs)
 
 
 @bulk.command()

@@ -48,6 +48,7 @@ def job_lines(job: Json) -> list[Text]:
             "Job": job["id"],
             "Action": action_of(job) + (f" {terminal.brief(job['args'])}" if job["args"] else ""),
             "Filter": job["filter"] and terminal.brief(job["filter"]),
+            "From job": job.get("fromJob"),
             "Status": line(
                 terminal.status(job["status"]), f" by {cancelled['actor']}" if cancelled else ""
             ),

@@ -24,28 +24,38 @@ class BulkJobRoutes(Transport):
         *,
         filter: RunFilter | None = None,
         run_ids: Sequence[str] | None = None,
+        from_job: str | None = None,
+        idempotency_key: str | None = None,
         args: Mapping[str, Any] | None = None,
         per_second: float | None = None,
         **options: Unpack[RepairOptions],
     ) -> BulkJob:
-        """`args` is the body of the action's own route, such as `{"step": "ship"}`."""
+        """`args` is the body of the action's own route, such as `{"step": "ship"}`.
+
+        `from_job` is the id of a dry run, whose runs and `args` the job takes.
+        """
         body = members(
             action=action,
             filter=None if filter is None else members(**filter),
             run_ids=run_ids,
+            from_job=from_job,
+            idempotency_key=idempotency_key,
             args=args,
             per_second=per_second,
             **options,
         )
-        return cast(BulkJob, self.request("POST", self._in_app("bulk-jobs"), json=body))
+        path, is_safe = self._in_app("bulk-jobs"), bool(idempotency_key)
+        return cast(BulkJob, self.request("POST", path, json=body, repeatable=is_safe))
 
     @route
     def get_bulk_job(self, job_id: str) -> BulkJob:
         return cast(BulkJob, self.request("GET", self._in_app("bulk-jobs", job_id)))
 
     @listing
-    def list_bulk_jobs(self, *, status: str | None = None) -> Iterator[BulkJobSummary]:
-        return self.pages(self._in_app("bulk-jobs"), {"status": status})
+    def list_bulk_jobs(
+        self, *, status: str | None = None, dry_run: bool | None = None
+    ) -> Iterator[BulkJobSummary]:
+        return self.pages(self._in_app("bulk-jobs"), members(status=status, dry_run=dry_run))
 
     @listing
     def list_bulk_results(

@@ -20,6 +20,7 @@ class RunFilter(TypedDict, total=False):
     idempotency_key: str
     error_class: str
     error_contains: str
+    failure: str
     stuck: bool
     waiting_for: str
     created_after: datetime | str

@@ -28,6 +28,7 @@ class BulkJobSummary(TypedDict):
     reason: str | None
     actor: str
     dryRun: bool
+    fromJob: str | None
     perSecond: float | None
     cancelled: dict[str, Any] | None
     createdAt: str
