@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Callable
 from functools import partial
 
 from gevent.pool import Group
@@ -30,6 +31,7 @@ from foliot.fairness.parsing import Parsing
 from foliot.monitoring.alerts import posting
 from foliot.monitoring.alerts.finding import FindAlerts
 from foliot.monitoring.metrics import Metrics
+from foliot.monitoring.tracing import switch as tracing
 from foliot.settings import Settings
 from foliot.startup import Prepared
 from foliot.store.db.database import Store, dialect_for
@@ -78,6 +80,7 @@ class Services:
         self.metrics = Metrics(store)
         self.is_stopping = False
         self._dispatcher: Dispatcher | None = None
+        self._stop_tracing: Callable[[], None] = lambda: None
 
     def owner_of(self, app_id: str) -> Owner:
         owners = self.engine.owners
@@ -85,6 +88,7 @@ class Services:
 
     def start(self) -> None:
         self._share_counters()
+        self._stop_tracing = tracing.start()
         self.store.share_wakeups()
         for watcher in (self.waiting_claims, self.awaited_runs):
             self._watchers.spawn(watcher.run_for_ever)
@@ -109,6 +113,7 @@ class Services:
         self._watchers.kill()
         self.receiver.close()
         self.store.close()
+        self._stop_tracing()
 
     def _share_counters(self) -> None:
         """A full or read-only disk is no reason not to serve."""

@@ -17,6 +17,10 @@ class Context(NamedTuple):
     def of(cls, traceparent: str) -> "Context":
         return cls(*traceparent.split("-")[1:4])
 
+    @property
+    def is_sampled(self) -> bool:
+        return bool(int(self.flags, 16) & 1)
+
     def __str__(self) -> str:
         return f"00-{self.trace_id}-{self.span_id}-{self.flags}"
 

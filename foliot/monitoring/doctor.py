@@ -17,6 +17,7 @@ from foliot.egress.checkup import check_handlers
 from foliot.egress.guard import Guard, build_guard
 from foliot.errors import StartupError
 from foliot.extensions.registry import Plugins, load_plugins
+from foliot.monitoring.tracing import switch as tracing
 from foliot.settings import Settings, read_prefix
 from foliot.store.db.database import dialect_for
 from foliot.store.db.dialect import Dialect
@@ -97,6 +98,8 @@ class _Doctor:
             startup.check_handler_url(settings, self._guard)
         given = [name for name in startup.VARIABLES if variable(name)]
         yield Finding("ok", ", ".join(given) or "all are at their defaults")
+        if finding := tracing.check():
+            yield finding
         if settings.no_dispatch:
             yield Finding("warning", "FOLIOT_NO_DISPATCH is set, so this server sends no tasks")
         if prefix := read_prefix():

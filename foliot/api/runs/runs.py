@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from flask import Response
+from flask import Response, request
 from marshmallow import fields, validate
 
 from foliot.access.permissions import START, VIEW_RUNS, apps_in_reach
@@ -16,7 +16,7 @@ from foliot.api.base.routes import APP, RUN, Routes
 from foliot.api.base.schemas import MAX_WAIT_SECONDS, ApiSchema, idempotency_key, text
 from foliot.api.base.waiting import long_poll
 from foliot.api.runs.run_schemas import Event, Filters, Item, ItemFilter, Output, Run, run_filter
-from foliot.common import jsonparts
+from foliot.common import jsonparts, traces
 from foliot.common.jsontext import Json
 from foliot.engine import topics, views
 from foliot.engine.core import no_such_run, prepare_run
@@ -56,7 +56,8 @@ def start_run(app_id: str, body: dict[str, Any]) -> Response:
     store, engine, key = services().store, services().engine, body["idempotency_key"]
     version = store.read(lambda tx: engine.catalog.latest(tx, app_id, body["workflow"]))
     try:
-        new = prepare_run(version, body["params"] or {}, key, caller().actor)
+        trace = request.headers.get(traces.HEADER)
+        new = prepare_run(version, body["params"] or {}, key, caller().actor, traceparent=trace)
     except Invalid:
         # A retry must find its run, even if the schema has changed since the first try.
         holder = key and store.read(

@@ -1,5 +1,7 @@
 """Between a `Run` in memory and its rows."""
 
+from collections.abc import Callable
+
 from foliot.common import counters
 from foliot.common.clock import SECOND
 from foliot.engine import topics
@@ -15,6 +17,8 @@ from foliot.workflows.model.workflow import Workflow
 
 MAX_PUSH_SECONDS = 300
 """How long a push waits for its answer, whatever the step's timeout."""
+WATCHERS: list[Callable[[Transaction, "StoredRun"], None]] = []
+"""Each is shown every run that is saved, before the commit."""
 
 
 class StoredRun:
@@ -28,6 +32,7 @@ class StoredRun:
         self._record = record
         self._as_loaded = (record.status, record.ended_at, record.state_version, record.place)
         self._source = RunSource(tx, record, catalog)
+        self.loaded_tasks = self._source.loaded_tasks
         self.children_to_cancel: dict[str, tuple[int, str]] = {}
         """Once it is saved: the id and the workflow of each."""
         self.run = Run(record, workflow, tx.now, self._source, catalog.kinds)
@@ -60,6 +65,8 @@ class StoredRun:
             history.append(tx, record.id, event)
             if count := counters.AT_RUN_EVENT.get(event.type):
                 tx.on_commit(count)
+        for watch in WATCHERS:
+            watch(tx, self)
         return True
 
     def _update_run(self) -> None:
