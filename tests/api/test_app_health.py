@@ -14,6 +14,8 @@ NOTHING = {
     "morePauses": False,
     "failures": [],
     "moreFailures": False,
+    "skippingSchedules": [],
+    "moreSkippingSchedules": False,
 }
 
 
