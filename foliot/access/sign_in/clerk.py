@@ -130,7 +130,9 @@ class Clerk(Way):
         try:
             claims = self._keys.claims(
                 token,
-                issuer=[self._settings.clerk_issuer],  # PyJWT 2.10.0 would match a part of a string.
+                issuer=[
+                    self._settings.clerk_issuer
+                ],  # PyJWT 2.10.0 would match a part of a string.
                 leeway=LEEWAY_SECONDS,
                 options={"require": ["exp", "iss", "sub"], "verify_aud": False},
             )
