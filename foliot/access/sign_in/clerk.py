@@ -130,9 +130,8 @@ class Clerk(Way):
         try:
             claims = self._keys.claims(
                 token,
-                issuer=[
-                    self._settings.clerk_issuer
-                ],  # PyJWT 2.10.0 would match a part of a string.
+                # In a list, since PyJWT 2.10.0 would accept any part of a lone string.
+                issuer=[self._settings.clerk_issuer],
                 leeway=LEEWAY_SECONDS,
                 options={"require": ["exp", "iss", "sub"], "verify_aud": False},
             )
