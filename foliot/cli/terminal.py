@@ -17,9 +17,9 @@ _NARROWEST_LAST_COLUMN = 16
 _STYLES = {
     "green": ("completed", "succeeded", "accepted"),
     "red": ("failed", "rejected", "forbidden", "stuck"),
-    "yellow": ("waiting", "paused", "retrying"),
+    "yellow": ("waiting", "paused", "retrying", "undoing", "due"),
     "cyan": ("running",),
-    "dim": ("pending", "skipped", "cancelled", "ignored", "deduplicated"),
+    "dim": ("pending", "skipped", "cancelled", "ignored", "deduplicated", "abandoned"),
 }
 _STYLE_OF = {word: style for style, words in _STYLES.items() for word in words}
 

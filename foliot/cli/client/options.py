@@ -67,6 +67,22 @@ def version(typed: str) -> int | str:
     return typed if typed == "latest" else int(typed)
 
 
+def call(typed: str) -> dict[str, Json]:
+    """As calls are listed. A name may hold colons of its own."""
+    match = re.fullmatch(r"(.+?)(?::([0-9]{1,9}))?", typed)
+    if match is None:
+        raise ValueError("must be a call's name and number, such as charge:2.")
+    return {"name": match[1], "n": int(match[2] or 1)}
+
+
+def indexes(typed: str) -> int | list[int] | str:
+    if typed.strip() == "failed":
+        return "failed"
+    if not re.fullmatch(r" *[0-9]{1,9}( *, *[0-9]{1,9})* *", typed):
+        raise ValueError("must be an index, several as in 3,7,12, or 'failed'.")
+    return [int(index) for index in typed.split(",")] if "," in typed else int(typed)
+
+
 def statuses(typed: str) -> str:
     named = [status.strip() for status in typed.split(",")]
     if not set(named) <= set(RUN_STATUSES):

@@ -6,6 +6,7 @@ from foliot.cli import terminal, times
 from foliot.cli.client import options
 from foliot.cli.client.api import Api, Columns, api_command, given
 from foliot.cli.client.exits import Exit
+from foliot.cli.client.runs.timeline import call_name
 from foliot.cli.terminal import Cell, brief
 from foliot.common.jsontext import Json
 
@@ -14,6 +15,8 @@ _one_attempt = options.together(
     click.argument("task"),
     click.option("--attempt-token", required=True, help="As the claim or the push gave it."),
 )
+
+_calls = options.json_option("--calls", "A list of calls to record with it.")
 
 _RESULT_COLUMNS: Columns = {
     "TASK": lambda result: result["taskId"],
@@ -49,9 +52,11 @@ def claim(
 @_one_attempt
 @options.json_option("--output", "The task's output.")
 @options.json_option("--state", "A JSON Merge Patch for the run's state.")
-def complete(api: Api, task: str, attempt_token: str, output: Json, state: Json) -> None:
-    """Record that a claimed or deferred task is done."""
-    body = given(attemptToken=attempt_token, output=output, state=state)
+@_calls
+@click.option("--resume", is_flag=True, default=None, help="It is not done: send it again.")
+def complete(api: Api, task: str, attempt_token: str, **answer: Json) -> None:
+    """Record that a claimed or deferred task is done, or hand it back."""
+    body = given(attemptToken=attempt_token, **answer)
     api.report(api.send("POST", api.in_app("tasks", task, "complete"), body), "Recorded.")
 
 
@@ -75,13 +80,33 @@ def complete_many(api: Api, items: Json) -> None:
 @click.option("--message", required=True, help="What went wrong.")
 @click.option("--final", is_flag=True, help="Do not try again.")
 @click.option("--retry-after", type=options.seconds, metavar="TIME", help="Not before then.")
+@click.option("--call", type=options.call, metavar="NAME[:N]", help="The failed call behind it.")
+@_calls
 def fail(
-    api: Api, task: str, attempt_token: str, message: str, final: bool, retry_after: int | None
+    api: Api,
+    task: str,
+    attempt_token: str,
+    message: str,
+    final: bool,
+    retry_after: int | None,
+    call: Json,
+    calls: Json,
 ) -> None:
     """Record that an attempt failed."""
-    error = given(message=message, retryable=not final, retryAfterSeconds=retry_after)
-    body = {"attemptToken": attempt_token, "error": error}
+    error = given(message=message, retryable=not final, retryAfterSeconds=retry_after, call=call)
+    body = given(attemptToken=attempt_token, error=error, calls=calls)
     api.report(api.send("POST", api.in_app("tasks", task, "fail"), body), "Recorded.")
+
+
+@tasks.command("record-calls")
+@_one_attempt
+@click.argument("calls", type=options.json_value, metavar="JSON|@FILE")
+def record_calls(api: Api, task: str, attempt_token: str, calls: Json) -> None:
+    """Record a list of calls, and keep the attempt."""
+    body = {"attemptToken": attempt_token, "calls": calls}
+    reply = api.send("POST", api.in_app("tasks", task, "calls"), body)
+    advice = "" if reply["proceed"] else " Start no more: hand the task back, with --resume."
+    api.report(reply, f"Recorded.{advice}", *map(_call_line, reply["calls"]))
 
 
 @tasks.command()
@@ -104,5 +129,13 @@ def _lines(task: Json) -> list[Cell]:
         "Params": brief(task["params"]),
         "Inputs": brief(task["inputs"]),
         "Item": brief(task["item"]) if "item" in task else None,
+        "Undoes": brief(task["undoes"]) if task.get("undoes") else None,
     }
-    return [*terminal.facts(facts)]
+    return [*terminal.facts(facts), *map(_call_line, task.get("calls", ()))]
+
+
+def _call_line(call: Json) -> Cell:
+    result = call["error"]["message"] if call["error"] else brief(call["output"])
+    has_ended = call["status"] in ("completed", "failed")
+    status = terminal.status(call["status"])
+    return terminal.line(f"Call {call_name(call)} ", status, f" {result}" if has_ended else "")

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from foliot.cli import terminal, times
 from foliot.cli.client.api import Api
+from foliot.cli.client.runs import plans
 from foliot.cli.terminal import counted, line
 from foliot.common.jsontext import Json
 
@@ -67,14 +68,18 @@ def action_of(job: Json) -> str:
 def result_words(result: Json) -> str:
     if result["error"]:
         return f"refused: {result['message']}"
-    return f"will run {', '.join(result['willRun'])}" if result["willRun"] else "allowed"
+    return plans.plan_words(result) or "allowed"
 
 
 def summary(results: Iterable[Json]) -> list[Text]:
     """Runs with the same result share a line."""
     counts: Counter[str] = Counter()
     examples: dict[str, Json] = {}
+    warned: dict[tuple[str, str], tuple[str, set[str]]] = {}
     for result in results:
+        for warning in result.get("warnings", ()):
+            kind = warning["code"], warning["step"]
+            warned.setdefault(kind, (warning["message"], set()))[1].add(result["runId"])
         words = result_words(result)
         counts[words] += 1
         examples.setdefault(words, result)
@@ -89,4 +94,7 @@ def summary(results: Iterable[Json]) -> list[Text]:
     lines = terminal.table(["RUNS", "SUCH AS", "RESULT"], rows, wrap=True)
     if len(counts) > _KINDS_SHOWN:
         lines.append(terminal.text(f"and {counted(len(counts) - _KINDS_SHOWN, 'other result')}"))
+    lines += [Text()] if warned else []
+    for message, run_ids in warned.values():
+        lines.append(plans.warning_line(f"in {counted(len(run_ids), 'run')}: {message}"))
     return lines

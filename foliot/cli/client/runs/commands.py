@@ -5,6 +5,7 @@ import click
 from foliot.cli import terminal, times
 from foliot.cli.client import asking, options
 from foliot.cli.client.api import Api, Columns, api_command, given
+from foliot.cli.client.exits import Exit, Stop
 from foliot.cli.client.runs import history, repairs, timeline
 from foliot.cli.client.runs.finding import (
     address_of,
@@ -13,7 +14,7 @@ from foliot.cli.client.runs.finding import (
     runs_in_reach,
     with_outputs,
 )
-from foliot.cli.client.runs.watching import watch_run
+from foliot.cli.client.runs.watching import wait_for_output, watch_run
 from foliot.common.jsontext import Json
 
 _EVENT_COLUMNS: Columns = {
@@ -25,6 +26,13 @@ _ITEM_COLUMNS: Columns = {
     "INDEX": lambda item: item["index"],
     "STATUS": lambda item: terminal.status(item["status"]),
     "ITEM": lambda item: terminal.brief(item["item"], 32),
+    "": timeline.outcome,
+}
+_CALL_COLUMNS: Columns = {
+    "CALL": timeline.call_name,
+    "KIND": lambda call: call["kind"],
+    "STATUS": lambda call: terminal.status(call["status"]),
+    "TOOK": timeline.took,
     "": timeline.outcome,
 }
 _STEP_STATUSES = ("pending", "waiting", "running", "completed", "failed", "skipped", "cancelled")
@@ -84,6 +92,7 @@ def counts(api: Api, every: int | None, intervals: int | None) -> None:
 @options.json_option("--params", "The run's parameters.")
 @click.option("--idempotency-key", help="If a run has this key, show it and start none.")
 @click.option("--watch", is_flag=True, help="Follow the run until it ends.")
+@click.option("--wait", is_flag=True, help="Wait until it ends, and print only its output.")
 @_timeout
 def start(
     api: Api,
@@ -91,11 +100,17 @@ def start(
     params: Json,
     idempotency_key: str | None,
     watch: bool,
+    wait: bool,
     timeout: int | None,
 ) -> None:
     """Start a run, and print its id."""
+    if watch and wait:
+        raise click.UsageError("Give either --watch or --wait.")
     body = given(workflow=workflow, params=params, idempotencyKey=idempotency_key)
     run = api.send("POST", api.in_app("runs"), body)
+    if wait:
+        wait_for_output(api, run, timeout)
+        return
     if not (watch or timeout is not None):
         api.report(with_outputs(api, run) if api.as_json else run, run["id"])
         return
@@ -141,9 +156,25 @@ def items(api: Api, run: str, step: str, status: str | None, limit: int | None) 
 @runs.command()
 @_one_run
 @click.argument("step")
-def output(api: Api, run: str, step: str) -> None:
-    """Print the whole of a step's output, as JSON."""
-    terminal.show_json(api.get(address_of(find_run(api, run), "steps", step, "output"))["output"])
+@click.option("--index", type=int, metavar="N", help="Those of this item.")
+@options.paged
+def calls(api: Api, run: str, step: str, index: int | None, limit: int | None) -> None:
+    """List the calls of a step, in the order that they were made."""
+    address = address_of(find_run(api, run), "steps", step, "calls")
+    api.report_list(address, _CALL_COLUMNS, "No calls.", limit, index=index)
+
+
+@runs.command()
+@_one_run
+@click.argument("step", required=False)
+def output(api: Api, run: str, step: str | None) -> None:
+    """Print the whole of a step's output, or else the run's, as JSON."""
+    found = find_run(api, run)
+    if step is not None:
+        found = api.get(address_of(found, "steps", step, "output"))
+    elif found["status"] != "completed":
+        raise Stop(f"The run is {found['status']}, so it has no output.", Exit.CONFLICT)
+    terminal.show_json(found["output"])
 
 
 @runs.command()

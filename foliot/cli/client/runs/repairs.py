@@ -10,6 +10,7 @@ from rich.text import Text
 from foliot.cli import terminal
 from foliot.cli.client import asking, options
 from foliot.cli.client.api import Api, api_command, given
+from foliot.cli.client.runs import plans, timeline
 from foliot.cli.client.runs.finding import address_of, find_run
 from foliot.cli.terminal import Cell, brief, line
 from foliot.common import jsontext
@@ -27,23 +28,63 @@ class Action:
         return "Edit the state of" if self.name == "edit-state" else self.name.capitalize()
 
 
+def _joined_indexes(context: click.Context, _: click.Parameter, typed: tuple[str, ...]) -> Json:
+    try:
+        return options.indexes(",".join(typed)) if typed else None
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _call(purpose: str) -> options.Decorator:
+    return click.option("--call", type=options.call, metavar="NAME[:N]", help=purpose)
+
+
+_drop_signals = click.option(
+    "--drop-signals", is_flag=True, default=None, help="Forget signals that no wait has taken."
+)
+
 REPAIRS = [
-    Action("cancel", "End {}, with open steps and children.", options.together()),
+    Action(
+        "cancel",
+        "End {}, with open steps and children, and undo what was done.",
+        click.option(
+            "--undo/--no-undo", default=None, help="--no-undo ends it at once, and undoes no more."
+        ),
+    ),
     Action(
         "redrive",
         "Start the failed and cancelled steps of {} afresh.",
-        click.option(
-            "--version", type=options.version, metavar="N|latest", help="Move to this version."
+        options.together(
+            click.option(
+                "--version", type=options.version, metavar="N|latest", help="Move to this version."
+            ),
+            _drop_signals,
         ),
     ),
-    Action("rewind", "Run STEP of {} again, and all after it.", click.argument("step")),
+    Action(
+        "rewind",
+        "Run STEP of {} again, and all after it.",
+        options.together(
+            click.argument("step"),
+            _call("Keep the calls before this one."),
+            click.option("--index", type=int, metavar="N", help="The item that made that call."),
+            _drop_signals,
+        ),
+    ),
     Action(
         "skip",
         "Let {} go on as if STEP had completed.",
         options.together(
             click.argument("step"),
             options.json_option("--output", "What later steps see as its output."),
-            click.option("--index", type=int, metavar="N", help="Skip only this item."),
+            click.option(
+                "--index",
+                multiple=True,
+                callback=_joined_indexes,
+                metavar="N[,N]|failed",
+                help="Skip only these items.",
+            ),
+            _call("Skip only this call, which returns the output."),
         ),
     ),
     Action(
@@ -66,6 +107,7 @@ SIGNAL = Action(
         click.option(
             "--once", "idempotency_key", metavar="KEY", help="Ignore a repeat with this key."
         ),
+        click.option("--wait-id", metavar="ID", help="Refuse unless this very wait takes it."),
     ),
 )
 PURGE = Action(
@@ -107,13 +149,13 @@ def _command(action: Action) -> click.Command:
                 api.report(preview, *_changes(before, preview))
                 terminal.note("This was a dry run. Nothing was changed.")
                 return
-            terminal.show(*_changes(before, preview), stderr=True)
+            terminal.show(*_changes(before, preview), Text(), stderr=True)
             asking.confirm(f"{action.verb} this run?")
             if edits:
                 # The patch was approved for the state that was shown.
                 body.setdefault("stateVersion", before["stateVersion"])
         repaired = api.send(method, address, body)
-        now = line("The run is ", terminal.status(repaired["run"]["status"]), ".")
+        now = line("The run is ", timeline.run_status(repaired["run"]), ".")
         api.report(repaired, *(_changes(before, repaired) if yes else [now]))
 
     return command
@@ -128,15 +170,14 @@ def _changes(before: Json, repaired: Json) -> list[Text]:
         "Run": before["id"],
         "Workflow": f"{before['workflow']}, in {before['appId']}",
         "Key": before["key"],
-        "Status": _change(terminal.status(before["status"]), terminal.status(after["status"])),
+        "Status": _change(timeline.run_status(before), timeline.run_status(after)),
         "Version": _change(before["version"], after["version"])
         if before["version"] != after["version"]
         else None,
         **dict(_step_changes(before["steps"], after["steps"])),
         **dict(_state_changes(before["state"], after["state"])),
-        "Will run": ", ".join(repaired["willRun"]) or "nothing more",
     }
-    return terminal.facts(facts)
+    return [*terminal.facts(facts), Text(), *plans.plan_lines(repaired)]
 
 
 def _change(old: Cell, new: Cell) -> Text:

@@ -1,5 +1,7 @@
 """A run as a person reads it: what each step did, when, and why it waits."""
 
+from collections import Counter
+
 from rich.text import Text
 
 from foliot.cli import terminal, times
@@ -14,6 +16,11 @@ _WAITS = {
     "limit": "for room under its limit",
     "concurrency": "for its turn under the concurrency key",
 }
+_UNDOING = {
+    "failed": "since the run has failed",
+    "cancelled": "since the run was cancelled",
+    "timeout": "since the run passed its deadline",
+}
 
 
 def run_lines(run: Json) -> list[Text]:
@@ -25,16 +32,20 @@ def run_lines(run: Json) -> list[Text]:
         "Status": line(
             run_status(run), f" {'after' if run['endedAt'] else 'for'} {times.duration(age)}"
         ),
+        "Undoing": _why_it_undoes(run),
         "Started": times.moment(run["createdAt"]),
+        "Deadline": None if run["endedAt"] else times.moment(run.get("deadline")),
         "Key": run["key"],
         "Parent": parent and f"{parent['runId']}, step {parent['step']}",
         "Params": brief(run["params"]) if run["params"] else None,
         "State": brief(run["state"]) if run["state"] else None,
+        "Output": None if run.get("output") is None else brief(run["output"]),
+        "Stored signals": _stored_signals(run),
         "Error": error and text(_run_failure(error), "red"),
     }
     steps = run["steps"]
     rows = (
-        [name, terminal.status(step["status"]), _bar(run, step, age), _took(step), outcome(step)]
+        [name, terminal.status(step["status"]), _bar(run, step, age), took(step), outcome(step)]
         for name, step in steps.items()
     )
     headings = ["STEP", "STATUS", "TIMELINE", "TOOK", ""]
@@ -47,7 +58,8 @@ def run_lines(run: Json) -> list[Text]:
 
 
 def run_status(run: Json) -> Text:
-    return terminal.status("stuck" if run["stuck"] else run["status"])
+    status = "undoing" if run.get("undoing") else run["status"]
+    return terminal.status("stuck" if run["stuck"] else status)
 
 
 def run_summary(run: Json) -> str:
@@ -61,14 +73,21 @@ def run_summary(run: Json) -> str:
 
 
 def failure(error: Json) -> str:
-    return f"{error['class']}: {error['message']}"
+    call = f" in call {call_name(error['call'])}" if error.get("call") else ""
+    return f"{error['class']}{call}: {error['message']}"
+
+
+def call_name(call: Json) -> str:
+    """As --call takes it."""
+    return f"{call['name']}:{call['n']}"
 
 
 def outcome(step: Json) -> str:
-    """Of a step, or of one item."""
-    parts = []
-    if step["waiting"]:
-        parts.append(_why_it_waits(step))
+    """Of a step, an item or a call."""
+    parts = ["undone"] if step.get("undone") else []
+    if waiting := step["waiting"]:
+        call = f"call {call_name(waiting['call'])} " if waiting.get("call") else ""
+        parts.append(call + _why_it_waits(step))
     elif step["status"] == "running" and step["attempts"] > 1:
         parts.append(f"attempt {step['attempts']}")
     elif step["status"] in ("completed", "failed") and step["attempts"] > 1:
@@ -77,6 +96,9 @@ def outcome(step: Json) -> str:
         ended = items["total"] - items["pending"] - items["open"]
         failed = f", {items['failed']:,} failed" if items["failed"] else ""
         parts.append(f"{ended:,} of {items['total']:,} items ended{failed}")
+    if calls := step.get("calls"):
+        still_open = f", {calls['open']:,} open" if calls["open"] else ""
+        parts.append(terminal.counted(calls["total"], "call") + still_open)
     if step["skipped"]:
         parts.append(step["skipped"]["reason"])
     elif step["error"] and step["status"] != "completed":
@@ -101,13 +123,18 @@ def _why_it_waits(step: Json) -> str:
             return f"after {', '.join(waiting['on'])}"
         case "queued" if _awaits_turn(step):
             return "waits for its turn to start"
+        case "retry" if waiting.get("call"):
+            return f"is tried again {until}"
         case "retry":
             return f"attempt {step['attempts'] + 1} is due {until}"
         case "sleep":
             return f"sleeps until {times.moment(waiting['until'])}"
         case "signal":
             timeout = f"; times out {until}" if until else ""
-            return f"waits for the signal {' or '.join(waiting['signals'])}{timeout}"
+            wait_id = f"; wait id {waiting['id']}" if waiting.get("id") else ""
+            return f"waits for the signal {' or '.join(waiting['signals'])}{timeout}{wait_id}"
+        case "child" if waiting.get("call"):
+            return "waits for its child run"
         case "child":
             return f"waits for the child run {step['childRunId'] or 'of each item'}"
         case reason:
@@ -115,11 +142,21 @@ def _why_it_waits(step: Json) -> str:
             return f"waits {_WAITS.get(reason, f'for {reason}')}{since}"
 
 
+def _why_it_undoes(run: Json) -> str | None:
+    return _UNDOING[run["undoing"]["cause"]] if run.get("undoing") else None
+
+
+def _stored_signals(run: Json) -> Text | None:
+    counts = Counter(signal["name"] for signal in run.get("storedSignals", ()))
+    names = (name if count == 1 else f"{name} ({count:,} times)" for name, count in counts.items())
+    return text(f"{', '.join(names)}, which no wait has taken", "yellow") if counts else None
+
+
 def _run_failure(error: Json) -> str:
     return f"{error['step']}: {error['message']}" if error["step"] else failure(error)
 
 
-def _took(step: Json) -> str:
+def took(step: Json) -> str:
     if not step["startedAt"]:
         return ""
     return times.duration(times.between(step["startedAt"], step["endedAt"]))

@@ -1,0 +1,48 @@
+"""What a repair will set going, and what to know before saying yes."""
+
+from rich.text import Text
+
+from foliot.cli import terminal
+from foliot.cli.terminal import counted, text
+from foliot.common.jsontext import Json
+
+_ACTIONS = {"run": ("will run", "cyan"), "may_run": ("may run", ""), "skip": ("skipped", "dim")}
+
+
+def plan_lines(repaired: Json) -> list[Text]:
+    rows = [
+        [_subject(entry), text(*_ACTIONS[entry["action"]]), entry["why"] or ""]
+        for entry in _plan(repaired)
+    ]
+    lines = terminal.table(["STEP", "PLAN", "WHY"], rows, wrap=True)
+    warnings = [warning_line(warning["message"]) for warning in repaired.get("warnings", ())]
+    return [
+        *(lines if rows else [text("Nothing more will run.")]),
+        *([Text(), *warnings] if warnings else []),
+    ]
+
+
+def plan_words(repaired: Json) -> str:
+    """On one line, which runs with the same plan share."""
+    parts = []
+    for action in ("run", "may_run"):
+        if names := [entry["step"] for entry in _plan(repaired) if entry["action"] == action]:
+            parts.append(f"{_ACTIONS[action][0]} {', '.join(names)}")
+    return "; ".join(parts)
+
+
+def warning_line(message: str) -> Text:
+    return terminal.line(text("Warning: ", "bold yellow"), message)
+
+
+def _plan(repaired: Json) -> list[Json]:
+    """A job of an earlier release kept no plans."""
+    plan: list[Json] | None = repaired.get("plan")
+    if plan is not None:
+        return plan
+    return [{"step": n, "action": "run", "items": None, "why": ""} for n in repaired["willRun"]]
+
+
+def _subject(entry: Json) -> str:
+    items = entry["items"]
+    return entry["step"] + (f" ({counted(items, 'item')})" if items else "")
