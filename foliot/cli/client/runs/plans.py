@@ -45,4 +45,4 @@ def _plan(repaired: Json) -> list[Json]:
 
 def _subject(entry: Json) -> str:
     items = entry["items"]
-    return entry["step"] + (f" ({counted(items, 'item')})" if items else "")
+    return f"{entry['step']} ({counted(items, 'item')})" if items else str(entry["step"])
