@@ -17,12 +17,15 @@ from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import Prepared
 from foliot.triggers.endpoint import TriggerEndpoint
-from foliot.web.addresses import belongs_to_api
+from foliot.web.addresses import LINKS, belongs_to_api
 
 
-def create_app(settings: Settings, prepared: Prepared, clock: Clock | None = None) -> Flask:
+def create_app(
+    settings: Settings, prepared: Prepared, clock: Clock | None = None, own_url: str | None = None
+) -> Flask:
+    """`own_url` is what links start with, if that is not simply the public URL."""
     logs.configure()
-    services = Services(settings, prepared, clock)
+    services = Services(settings, prepared, clock, own_url=own_url)
     app = Flask("foliot", static_folder=None)
     app.extensions[EXTENSION] = services
     mount_api(app)
@@ -42,6 +45,8 @@ def serve_from(app: Flask, services: Services) -> Flask:
         current_owner.set(of_address(path))
         if belongs_to_api(path, listen_only=settings.listen_only):
             return api(environ, start_response)
+        if path.startswith(LINKS):
+            return services.links(environ, start_response)
         return triggers(environ, start_response)
 
     app.wsgi_app = with_request_ids(route)  # type: ignore[assignment, method-assign]

@@ -28,6 +28,7 @@ from foliot.extensions.registry import Plugins, load_plugins
 from foliot.fairness.budget import Budget, WaitingBudget
 from foliot.fairness.owners import Owner
 from foliot.fairness.parsing import Parsing
+from foliot.links.endpoint import LinkEndpoint
 from foliot.monitoring.alerts import posting
 from foliot.monitoring.alerts.finding import FindAlerts
 from foliot.monitoring.metrics import Metrics
@@ -39,6 +40,7 @@ from foliot.store.db.dialect import Dialect
 from foliot.store.db.transaction import Transaction
 from foliot.triggers.mounts import Mount, file_verifier
 from foliot.triggers.receiver import Receiver
+from foliot.web.addresses import LINKS
 
 MAX_LONG_POLLS = 2000
 MAX_REQUEST_BYTES = 128 * 1024**2
@@ -57,6 +59,7 @@ class Services:
         *,
         dialect: Dialect | None = None,
         plugins: Plugins | None = None,
+        own_url: str | None = None,
     ) -> None:
         self.settings = settings
         self.plugins = plugins or load_plugins()
@@ -64,8 +67,10 @@ class Services:
         self.store = store = Store(dialect or dialect_for(settings), clock)
         self.vault = instance.open_vault(settings, store)
         self.callers = Callers(store, settings)
-        self.engine = engine = Engine(KINDS, settings.max_pushes)
+        own_url = own_url or settings.public_url
+        self.engine = engine = Engine(KINDS, settings.max_pushes, own_url and own_url + LINKS)
         self.parsing = Parsing()
+        self.links = LinkEndpoint(store, engine, settings, self.parsing)
         file_mounts = store.read(partial(self._file_mounts, prepared))
         self.receiver = Receiver(
             store, engine, self.vault, self.plugins.auth_modes, file_mounts, self.parsing

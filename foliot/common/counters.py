@@ -28,10 +28,14 @@ PUSHES = Counter(
     "foliot_pushes",
     "Pushes, by the handler's answer or the class of the error.",
     result=(
-        *("completed", "deferred", "handler_error", "handler_unreachable"),
+        *("completed", "handed_back", "deferred", "handler_error", "handler_unreachable"),
         *("blocked_address", "timeout", "invalid_response", "output_too_large"),
     ),
 )
+CALLS_ENDED = Counter(
+    TALLY, "foliot_calls_ended", "Calls of functions that ended.", status=("completed", "failed")
+)
+UNDOS_STARTED = Counter(TALLY, "foliot_undos_started", "Runs that began to undo their work.")
 PUSH_SECONDS = Histogram(
     TALLY,
     "foliot_push_duration_seconds",
@@ -45,12 +49,23 @@ ALERT_MESSAGES = Counter(
     result=("sent", "failed"),
 )
 
-COUNTERS = (DELIVERIES, RUNS_STARTED, RUNS_ENDED, PUSHES, ALERT_MESSAGES)
+COUNTERS = (
+    DELIVERIES,
+    RUNS_STARTED,
+    RUNS_ENDED,
+    CALLS_ENDED,
+    UNDOS_STARTED,
+    PUSHES,
+    ALERT_MESSAGES,
+)
 
 AT_RUN_EVENT: dict[str, Callable[[], None]] = {
     "run_started": RUNS_STARTED.add,
     "run_completed": partial(RUNS_ENDED.add, "completed"),
     "run_failed": partial(RUNS_ENDED.add, "failed"),
     "run_cancelled": partial(RUNS_ENDED.add, "cancelled"),
+    "call_completed": partial(CALLS_ENDED.add, "completed"),
+    "call_failed": partial(CALLS_ENDED.add, "failed"),
+    "undo_started": UNDOS_STARTED.add,
 }
 """What to call once an event of a run's history is committed."""

@@ -6,6 +6,8 @@ import re
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+from foliot.common.link_tokens import masked
+
 FORMATS = ("text", "json")
 LEVELS = ("debug", "info", "warning", "error")
 
@@ -22,6 +24,9 @@ class _Formatter(logging.Formatter):
     as_json = False
 
     def format(self, record: logging.LogRecord) -> str:
+        return masked(self._line(record))
+
+    def _line(self, record: logging.LogRecord) -> str:
         moment = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         time, message = moment.replace("+00:00", "Z"), record.getMessage()
         known = {"request_id": request_id.get()} | {n: vars(record).get(n) for n in _EXTRA_FIELDS}
@@ -60,6 +65,7 @@ def choose(log_format: str, level: str) -> None:
 
 def quoted(text: str) -> str:
     """Users' text for a log line or a message: in quotes, shortened, with controls escaped."""
+    text = masked(text[: 2 * _MAX_QUOTED])
     return repr(text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "…")
 
 

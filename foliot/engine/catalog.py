@@ -34,8 +34,10 @@ def no_such_workflow(name: str) -> NotFound:
 
 
 class Catalog:
-    def __init__(self, kinds: Kinds) -> None:
+    def __init__(self, kinds: Kinds, link_base: str | None = None) -> None:
         self.kinds = kinds
+        self.link_base = link_base
+        """What the links of this server's runs start with, if it knows its own address."""
         self._versions: dict[int, Version] = {}
 
     def version(self, tx: Transaction, version_id: int) -> Version:

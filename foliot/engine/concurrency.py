@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from foliot.common.clock import SECOND
 from foliot.engine.catalog import Catalog
 from foliot.engine.repairs import actions, replan
+from foliot.engine.repairs.intervention import Intervention
 from foliot.engine.run.rows import limit_of_place
 from foliot.engine.run.run import Run
 from foliot.store.db.transaction import Transaction
@@ -18,7 +19,7 @@ Edit = Callable[[RunRecord], AbstractContextManager[Run]]
 
 _RUNS_AT_A_TIME = 64
 _FEW_RUNS = 4
-_SUPERSEDED = actions.Intervention("server:concurrency", "a newer run took its place in the queue")
+_SUPERSEDED = Intervention("server:concurrency", "a newer run took its place in the queue")
 
 
 def settle(tx: Transaction, catalog: Catalog, queue: str, edit: Edit) -> bool:
@@ -38,7 +39,9 @@ def settle(tx: Transaction, catalog: Catalog, queue: str, edit: Edit) -> bool:
         first = concurrency.first_waiting(tx, queue)
         waiter = runs.get(tx, first.run_id) if first else None
         has_room = waiter is not None and under_way < catalog.concurrency_in_force(tx, waiter)
-        if first is None or not (has_room or first.id < newest):
+        # One that has work to undo cannot be displaced, and waits its turn to undo it.
+        is_displaced = first and waiter and first.id < newest and not waiter.undoing
+        if first is None or not (has_room or is_displaced):
             concurrency.mark_seen(tx, seen)
             concurrency.delete(tx, freed)
             return bool(handled or due)

@@ -2,27 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
-from foliot.engine import topics
+from foliot.engine import signals, topics
 from foliot.engine.catalog import no_such_workflow
 from foliot.engine.core import NO_HANDLER, Engine
-from foliot.engine.repairs import actions
-from foliot.engine.repairs.actions import Intervention
-from foliot.engine.run import transitions
+from foliot.engine.repairs import actions, skipping
+from foliot.engine.repairs.calls import NamedCall
+from foliot.engine.repairs.intervention import Intervention
+from foliot.engine.repairs.preview import Preview, Repaired
+from foliot.engine.run import transitions, undo
 from foliot.engine.run.run import Run
 from foliot.errors import Conflict, Invalid, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import pauses
-from foliot.store.runs import family, purging, signals
-from foliot.store.runs.records import RunRecord, StepRecord
+from foliot.store.runs import family, purging, runs
+from foliot.store.runs.records import RunRecord
 from foliot.store.tenants import workflows
 from foliot.store.triggers import erasures
 
-MAX_STORED_SIGNALS = 1000
+_CHILDREN_AT_ONCE = 200
+"""Of those whose undoing failed. If there are more, the run needs another redrive."""
 
 
 def carry_on_pausing(tx: Transaction, app_id: str, workflow: str, step: str) -> bool:
@@ -35,18 +39,21 @@ def carry_on_pausing(tx: Transaction, app_id: str, workflow: str, step: str) -> 
 
 @dataclass(frozen=True)
 class Control:
-    """Each action takes a run that is locked, and returns the steps that it makes run."""
+    """Each action takes a run that is locked, and returns what it causes."""
 
     engine: Engine
     tx: Transaction
     by: Intervention
 
-    def cancel(self, record: RunRecord) -> list[str]:
-        return self._repair(record, lambda run: actions.cancel(run, self.by))
+    def cancel(self, record: RunRecord, undo: bool = True) -> Repaired:
+        return self._repair(record, partial(actions.cancel, by=self.by, undo=undo), is_cancel=True)
 
     def redrive(
-        self, record: RunRecord, version: int | Literal["latest"] | None = None
-    ) -> list[str]:
+        self,
+        record: RunRecord,
+        version: int | Literal["latest"] | None = None,
+        drop_signals: bool = False,
+    ) -> Repaired:
         """Raises `Unchecked` if the parameters must first be checked against that version."""
         target, checks = None, self.engine.checks
         if version is not None:
@@ -57,57 +64,70 @@ class Control:
                 )
             except NotFound as error:
                 raise Invalid.field("version", error.message) from None
-        return self._repair(record, lambda run: actions.redrive(run, self.by, target, checks))
 
-    def rewind(self, record: RunRecord, step: str) -> list[str]:
-        return self._repair(record, lambda run: actions.rewind(run, self.by, step))
+        def redrive(run: Run) -> list[str]:
+            transitions.after_run_action(record.status, "redrive")
+            for child in (
+                undo.children_not_undone(run)[:_CHILDREN_AT_ONCE] if record.undoing else ()
+            ):
+                locked = runs.lock(self.tx, child.id)
+                assert locked is not None, "a family is purged as one"
+                by = Intervention(f"run:{record.uuid}", "its parent was redriven")
+                Control(self.engine, self.tx, by).redrive(locked)
+            return actions.redrive(run, self.by, target, checks)
+
+        return self._repair(record, redrive, drop_signals=drop_signals)
+
+    def rewind(
+        self,
+        record: RunRecord,
+        step: str,
+        index: int | None = None,
+        call: NamedCall | None = None,
+        drop_signals: bool = False,
+    ) -> Repaired:
+        rewind = partial(actions.rewind, by=self.by, name=step, index=index, call=call)
+        return self._repair(record, rewind, drop_signals=drop_signals)
 
     def skip(
-        self, record: RunRecord, step: str, output: Json = None, index: int | None = None
-    ) -> list[str]:
-        return self._repair(record, lambda run: actions.skip(run, self.by, step, output, index))
+        self,
+        record: RunRecord,
+        step: str,
+        output: Json = None,
+        index: int | list[int] | Literal["failed"] | None = None,
+        call: NamedCall | None = None,
+    ) -> Repaired:
+        return self._repair(
+            record, lambda run: skipping.skip(run, self.by, step, output, index, call)
+        )
 
     def edit_state(
         self, record: RunRecord, patch: dict[str, Json], state_version: int | None = None
-    ) -> list[str]:
+    ) -> Repaired:
         return self._repair(
             record, lambda run: actions.edit_state(run, self.by, patch, state_version)
         )
 
     def signal(
-        self, record: RunRecord, name: str, payload: Json = None, idempotency_key: str | None = None
-    ) -> list[str]:
+        self,
+        record: RunRecord,
+        name: str,
+        payload: Json = None,
+        idempotency_key: str | None = None,
+        wait_id: str | None = None,
+    ) -> Repaired:
+        text = jsontext.dump(payload)
         with self.engine.editing(self.tx, record) as run:
-            self.store_signal(run, name, jsontext.dump(payload), idempotency_key)
-        return []
+            signals.give(self.tx, run, self.by, name, text, idempotency_key, wait_id=wait_id)
+        return Repaired()
 
     def store_signal(
         self, run: Run, name: str, payload: str, idempotency_key: str | None = None
     ) -> None:
-        """Whatever it refuses, it refuses before it changes anything."""
-        tx, record = self.tx, run.record
-        awaited = {name for spec in run.workflow.steps.values() for name in spec.signals}
-        if name not in awaited:
-            known = f"they wait for: {', '.join(sorted(awaited))}" if awaited else "none waits"
-            problem = f"no step of this run waits for {quoted(name)}; {known}"
-            raise Invalid.field("name", problem, code="unknown_signal")
-        # Before the status is checked: the first copy may be what completed the run.
-        if idempotency_key and signals.was_sent(tx, record.id, name, idempotency_key):
-            return
-        run.act("signal")
-        taker = _first_waiting_for(run, name)
-        if taker is None and signals.count_stored(tx, record.id) >= MAX_STORED_SIGNALS:
-            raise Conflict(
-                f"The run holds {MAX_STORED_SIGNALS} signals that no step has taken, "
-                "which is the limit.",
-                code="too_many_signals",
-            )
-        self.by.note(run, "signal_received", signal=name)
-        signals.add(tx, record.id, record.last_event, name, payload, idempotency_key)
-        if taker is not None:
-            run.kind(taker).take_signal(run, taker)
+        """To a run that is being edited. A refusal comes before any change."""
+        signals.give(self.tx, run, self.by, name, payload, idempotency_key)
 
-    def purge(self, record: RunRecord, deliveries: bool = False) -> list[str]:
+    def purge(self, record: RunRecord, deliveries: bool = False) -> Repaired:
         transitions.after_run_action(record.status, "purge")
         if record.parent is not None:
             raise Conflict(
@@ -122,19 +142,31 @@ class Control:
         if deliveries:
             erasures.begin(self.tx, record.app_id, record.uuid)
         self.tx.announce(topics.PURGES)
-        return []
+        return Repaired()
 
-    def _repair(self, record: RunRecord, repair: Callable[[Run], list[str]]) -> list[str]:
+    def _repair(
+        self,
+        record: RunRecord,
+        repair: Callable[[Run], list[str]],
+        *,
+        is_cancel: bool = False,
+        drop_signals: bool = False,
+    ) -> Repaired:
         # Nothing is leased here, so that a dry run and the real one leave the same run.
         with self.engine.editing(self.tx, record, push=False) as run:
+            preview = Preview(self.tx, self.engine.catalog, run)
+            if drop_signals and (stored := {each.name for each in run.source.stored_signals()}):
+                run.source.drop_signals(stored)
+                self.by.note(run, "signals_dropped", signals=sorted(stored))
             will_run = repair(run)
             needs_handler = any(run.workflow.steps[name].dispatch == "push" for name in will_run)
-            if needs_handler and self.engine.lacks_handler(self.tx, run):
+            if needs_handler and not is_cancel and self.engine.lacks_handler(self.tx, run):
                 raise Conflict(
                     f"The run could not go on: {NO_HANDLER}. Set one first.", code="no_handler"
                 )
+            repaired = preview.after(will_run, is_cancel=is_cancel)
         self.engine.settled(self.tx, run, push=False)
-        return will_run
+        return repaired
 
     def pause(self, app_id: str, workflow: str, step: str) -> None:
         self._require_task_step(app_id, workflow, step)
@@ -160,11 +192,3 @@ class Control:
         if kind is None:
             raise NotFound(f"The workflow has no step {quoted(step)}.", code="step_not_found")
         raise Invalid.field("step", f"'{step}' is a {kind} step, and only tasks can be paused")
-
-
-def _first_waiting_for(run: Run, signal: str) -> StepRecord | None:
-    """The step or item that has waited longest for a signal of this name."""
-    specs = (spec for spec in run.workflow.steps.values() if signal in spec.signals)
-    found = (run.kinds[spec.kind].waiting_for(run, spec.name, signal) for spec in specs)
-    waiting = [each for each in found if each]
-    return min(waiting, key=lambda each: each[0])[1] if waiting else None

@@ -75,8 +75,8 @@ def no_such_run() -> NotFound:
 
 
 class Engine:
-    def __init__(self, kinds: Kinds, push_slots: int) -> None:
-        self.catalog = Catalog(kinds)
+    def __init__(self, kinds: Kinds, push_slots: int, link_base: str | None = None) -> None:
+        self.catalog = Catalog(kinds, link_base)
         self.checks = Checks()
         self.owners = Owners()
         self.outlet = Outlet(push_slots)
@@ -92,7 +92,7 @@ class Engine:
                 workflow=workflow.id,
                 version_id=version.id,
                 created_at=tx.now,
-                open_steps=len(workflow.steps),
+                open_steps=len(workflow.steps) - len(workflow.undo_of),
                 key=new.key,
                 idempotency_key=new.idempotency_key,
                 params=new.params,

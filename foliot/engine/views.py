@@ -5,21 +5,22 @@ Stored values stay text, so a view is written out with `jsonparts.encode`.
 
 import heapq
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 from foliot.common import jsonparts
 from foliot.common.clock import MINUTE, format_optional_time, format_time
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
+from foliot.engine.calls import views as calls
 from foliot.engine.catalog import Catalog
-from foliot.engine.repairs import replan
-from foliot.engine.run import transitions
+from foliot.engine.run import counting, transitions
 from foliot.engine.run.attempts import OWN_FAULT
 from foliot.engine.run.run import Run
-from foliot.engine.run.saving import StoredRun
-from foliot.engine.run.steps import describe
+from foliot.engine.run.saving import StoredRun, deadline_of
+from foliot.engine.run.steps import describe, wait_id
 from foliot.engine.run.transitions import OPEN_STEP
-from foliot.errors import NotFound
+from foliot.errors import Invalid, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import limits
 from foliot.store.models.runs import Event
@@ -45,7 +46,9 @@ def sized_run_view(
     run = StoredRun(tx, catalog, record).run
     everything = run.all_steps()
     params, state = jsonparts.part_of(run.params), jsonparts.part_of(run.state)
-    size, shown = len(params) + len(state), []
+    has_output = record.status == "completed" and run.workflow.output is not None
+    output = jsonparts.part_of((has_output and steps.load_run_output(tx, record.id)) or "null")
+    size, shown = len(params) + len(state) + len(output), []
     for step in sorted(everything, key=lambda step: step.output_bytes):
         if 0 < step.output_bytes <= MAX_VALUE_BYTES - size:
             shown.append(step.name)
@@ -57,7 +60,6 @@ def sized_run_view(
         if step.item_counts and step.item_counts.open
     }
     parent = record.parent
-    failure = record.failure if record.status == "failed" else None
     view = {
         "id": record.uuid,
         "appId": record.app_id,
@@ -74,8 +76,16 @@ def sized_run_view(
         "endedAt": format_optional_time(record.ended_at),
         "scheduledAt": format_optional_time(record.scheduled_at),
         "traceparent": record.traceparent,
-        "error": describe(failure) | {"step": record.failed_step} if failure else None,
-        "actions": transitions.actions_for(record.status),
+        "deadline": format_optional_time(deadline_of(record, run.workflow)),
+        "output": output,
+        "undoing": {"cause": record.undoing} if record.undoing and not record.ended_at else None,
+        "storedSignals": _stored_signals(run),
+        "error": _run_error(run),
+        "actions": [
+            action
+            for action in transitions.actions_for(record.status)
+            if not (record.undoing and action == "rewind")
+        ],
         "parent": parent
         and {
             "runId": parent.run_uuid,
@@ -91,6 +101,45 @@ def sized_run_view(
     }
     rows_read = len(everything) + sum(map(len, open_items.values()))
     return view, size + _BYTES_OF_A_STEP * rows_read
+
+
+def _run_error(run: Run) -> dict[str, Json] | None:
+    record = run.record
+    if record.status != "failed" or record.failure is None:
+        return None
+    name = record.failed_step
+    of_step = run.step(name).failure if name in run.workflow.steps and name else None
+    return describe(replace(record.failure, call=of_step.call if of_step else None)) | {
+        "step": name
+    }
+
+
+def _stored_signals(run: Run) -> list[Json]:
+    if not any(spec.signals for spec in run.workflow.steps.values()):
+        return []
+    return [
+        {"name": signal.name, "at": format_time(signal.at), "actor": signal.actor}
+        for signal in run.source.stored_signals()
+    ]
+
+
+def call_views(
+    tx: Transaction,
+    catalog: Catalog,
+    record: RunRecord,
+    name: str,
+    index: int | None,
+    *,
+    after: int,
+    limit: int,
+) -> Iterator[tuple[dict[str, Json], int]]:
+    run = StoredRun(tx, catalog, record).run
+    whole = _named_step(run, name)
+    if run.spec(whole).for_each and index is None:
+        raise Invalid.field("index", f"is needed, since each item of '{name}' has its own calls")
+    if index is not None and index >= (whole.item_counts.total if whole.item_counts else 0):
+        raise NotFound(f"Step '{name}' has no item {index}.", code="item_not_found")
+    return calls.for_people(run, whole if index is None else run.step(name, index), after, limit)
 
 
 def output_view(tx: Transaction, catalog: Catalog, record: RunRecord, name: str) -> Json:
@@ -152,8 +201,12 @@ def _items_summary(
 def _step_view(tx: Transaction, run: Run, step: StepRecord, output: str | None) -> dict[str, Json]:
     waiting = _waiting(tx, run, step)
     failure = OWN_FAULT if step.task and step.task.faults else step.failure
+    status = "waiting" if waiting and waiting["reason"] == "concurrency" else step.status
+    counts = step.call_counts
     return {
-        "status": "waiting" if waiting and waiting["reason"] == "concurrency" else step.status,
+        "status": "skipped" if step.stays_skipped else status,
+        "undone": step.undone,
+        "calls": {"total": counts.total, "open": counts.open} if counts else None,
         "attempts": step.attempts,
         "output": None if output is None else jsonparts.part_of(output),
         "outputOmitted": output is None and step.output_bytes > 0,
@@ -181,8 +234,17 @@ def event_view(event: Event) -> dict[str, Json]:
 
 
 def _waiting(tx: Transaction, run: Run, step: StepRecord) -> dict[str, Json] | None:
+    if step.stays_skipped or (run.spec(step).undoes and not run.record.undoing):
+        return None
     if step.status == "pending":
-        if blockers := replan.open_dependencies(run, step):
+        blockers = counting.open_dependencies(run, step) if step.item == WHOLE_STEP else []
+        if run.spec(step).undoes and step.item == WHOLE_STEP:
+            blockers = [
+                each.name for each in run.work_steps() if each.status in OPEN_STEP
+            ] or blockers
+            if not blockers and run.record.open_steps == 0 and run.record.place != "waiting":
+                return {"reason": "child", "until": None}
+        if blockers:
             return {"reason": "dependencies", "until": None, "on": blockers}
         # Otherwise it is an item beyond max_parallel, or a large change has put it off.
         lacks_place = step.item == WHOLE_STEP and run.record.place == "waiting"
@@ -191,9 +253,15 @@ def _waiting(tx: Transaction, run: Run, step: StepRecord) -> dict[str, Json] | N
     if step.status != "waiting" or task is None:
         return None
     due = format_optional_time(task.due_at)
+    if (
+        step.call_counts
+        and task.phase == "waiting"
+        and (of_call := calls.waiting_of_step(run, step))
+    ):
+        return of_call
     if task.reason:
         until = None if task.reason == "child" else due
-        signals = {"signals": list(task.signals)} if task.signals else {}
+        signals = {"signals": list(task.signals), "id": wait_id(step)} if task.signals else {}
         return {"reason": task.reason, "until": until, **signals}
     if task.paused:
         return {"reason": "paused", "until": None}

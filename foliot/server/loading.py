@@ -76,7 +76,7 @@ def _load(worker: Any) -> "Flask":
 
     from foliot.app import create_app, services_of
 
-    app = create_app(settings, prepared)
+    app = create_app(settings, prepared, own_url=_own_url(worker, settings, prefix))
     gevent.config.track_greenlet_tree = False  # Or each push would record where it was spawned.
     gc.freeze()  # What is loaded by now stays, so the collector need not keep visiting it.
     gc.set_threshold(5000)  # By default it would run at every turn of a busy loop.
@@ -94,6 +94,15 @@ def _load(worker: Any) -> "Flask":
     # Not atexit: by then Python refuses to start threads, which the store may need to close.
     worker.run = Lifecycle(worker, serve, services_of(app)).run
     return app
+
+
+def _own_url(worker: Any, settings: Settings, prefix: str) -> str | None:
+    """Only in development is it guessed: behind a proxy, a link to this socket would be no use."""
+    origin = settings.public_origin(prefix)
+    address = worker.sockets[0].getsockname() if worker.sockets else None
+    if origin is None and settings.env == "development" and isinstance(address, tuple):
+        origin = f"http://127.0.0.1:{address[1]}"
+    return origin and origin + prefix
 
 
 def _fail(worker: Any, error: Exception) -> NoReturn:

@@ -6,6 +6,7 @@ from typing import Any
 from gunicorn import glogging
 
 from foliot.common import logs
+from foliot.common.link_tokens import masked
 from foliot.settings import Settings
 
 
@@ -29,7 +30,13 @@ def apply_log_settings(settings: Settings, gunicorn_log: Any) -> None:
     _use_our_format(gunicorn_log)
 
 
+def _mask_links(record: logging.LogRecord) -> bool:
+    record.msg, record.args = masked(record.getMessage()), None
+    return True
+
+
 def _use_our_format(gunicorn_log: Any) -> None:
+    gunicorn_log.access_log.addFilter(_mask_links)
     for handler in gunicorn_log.error_log.handlers:
         # Syslog, and whatever --log-config sets up, keep the format that was asked for.
         if isinstance(handler, logging.StreamHandler) and hasattr(handler, "_gunicorn"):

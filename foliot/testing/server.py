@@ -35,7 +35,7 @@ from foliot.testing.database import empty_database
 from foliot.testing.held_pushes import HeldPushes
 from foliot.triggers.endpoint import TriggerEndpoint
 from foliot.triggers.mounts import Mount, check_addresses, file_verifier
-from foliot.web.addresses import belongs_to_api
+from foliot.web.addresses import LINKS, belongs_to_api
 from foliot.workflows.files import WorkflowFile
 from foliot.workflows.loading.reading import source_text
 from foliot_sdk.client.transport import Response
@@ -81,6 +81,7 @@ class Server:
                 lambda: self.now,
                 dialect=empty_database(),
                 plugins=_plugins(),
+                own_url=ORIGIN,
             )
         services.is_stopping = True  # A long poll would wait in real time, for nothing.
         self.engine = services.engine
@@ -104,10 +105,9 @@ class Server:
         self, method: str, target: str, headers: Mapping[str, str], body: bytes | None
     ) -> Response:
         is_api = belongs_to_api(target.partition("?")[0], listen_only=False)
+        other = self.services.links if target.startswith(LINKS) else self._triggers
         with self._turn():
-            client = WsgiClient(
-                _api(self.services) if is_api else self._triggers, use_cookies=False
-            )
+            client = WsgiClient(_api(self.services) if is_api else other, use_cookies=False)
             reply = client.open(target, ORIGIN, method=method, headers=dict(headers), data=body)
             return Response(reply.status_code, "", reply.data)
 

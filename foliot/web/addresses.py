@@ -2,6 +2,8 @@
 
 HEALTH_PATH = "/health"
 HOOKS = "/hooks/"
+LINKS = "/@link/"
+"""No trigger's path can hold an @."""
 CONSOLE = "/console/"
 SIGN_IN = f"{CONSOLE}oidc/sign-in"
 SIGN_IN_CALLBACK = f"{CONSOLE}oidc/callback"

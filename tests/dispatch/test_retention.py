@@ -7,7 +7,7 @@ from foliot.common.clock import DAY
 from foliot.dispatch.duties import retention
 from foliot.dispatch.duties.retention import IDLE_SECONDS, Retention
 from foliot.engine.control import Control
-from foliot.engine.repairs.actions import Intervention
+from foliot.engine.repairs.intervention import Intervention
 from foliot.store.db import transaction
 from foliot.store.models import all_tables
 from foliot.store.runs import old_runs

@@ -6,6 +6,7 @@ from foliot.access.callers import Caller
 from foliot.access.permissions import Role
 from foliot.common import jsontext
 from foliot.common.jsontext import Json
+from foliot.common.link_tokens import masked_bytes
 from foliot.services import Services
 from foliot.web.wire import read_body
 
@@ -40,7 +41,8 @@ def reply(value: Json, status: int = 200) -> Response:
 
 
 def reply_text(json_text: str | bytes, status: int = 200) -> Response:
-    return Response(json_text, status, mimetype="application/json")
+    body = json_text.encode() if isinstance(json_text, str) else json_text
+    return Response(masked_bytes(body), status, mimetype="application/json")
 
 
 def no_content() -> Response:

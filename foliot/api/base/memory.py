@@ -9,6 +9,7 @@ from flask import Response, g, request
 from foliot.api.base.context import raw_body, services
 from foliot.common import jsonparts
 from foliot.common.jsontext import Json
+from foliot.common.link_tokens import masked_bytes
 from foliot.engine.views import MAX_VALUE_BYTES
 from foliot.fairness.parsing import SMALL_BYTES
 
@@ -51,15 +52,15 @@ def large_reply(build: Callable[[], Json]) -> Response:
     replies = services().replies
     ticket = replies.wait_for(_LARGEST_VIEW_BYTES)
     release = partial(replies.release, ticket)
-    response = reply_until_read(build, release)
+    response = reply_until_read(lambda: masked_bytes(jsonparts.encode(build())), release)
     replies.resize(ticket, response.content_length or 0)
     return response
 
 
-def reply_until_read(build: Callable[[], Json], release: Callable[[], None]) -> Response:
-    """What `build` returns may hold parts of stored JSON. `release` may be called twice."""
+def reply_until_read(build: Callable[[], bytes], release: Callable[[], None]) -> Response:
+    """`build` makes the JSON. `release` may be called twice."""
     try:
-        body = jsonparts.encode(build())
+        body = build()
     except BaseException:
         release()
         raise

@@ -32,7 +32,7 @@ class NamedSignalArguments(repair_schemas.SignalArguments):
 
 
 ARGUMENTS: dict[str, type[ApiSchema]] = {
-    "cancel": repair_schemas.NoArguments,
+    "cancel": repair_schemas.CancelArguments,
     "redrive": repair_schemas.RedriveArguments,
     "rewind": repair_schemas.RewindArguments,
     "skip": repair_schemas.SkipArguments,

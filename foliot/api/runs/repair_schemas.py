@@ -13,7 +13,9 @@ from foliot.api.base.schemas import (
     text,
     whole_number,
 )
+from foliot.api.runs.run_schemas import CallName
 from foliot.common.jsontext import Json
+from foliot.engine.run.for_each import MAX_ITEMS
 
 
 class _VersionChoice(fields.Field[int | str]):
@@ -29,8 +31,28 @@ class _VersionChoice(fields.Field[int | str]):
         return value
 
 
+class _Items(fields.Field[int | list[int] | str]):
+    def __init__(self) -> None:
+        one = {"type": "integer", "minimum": 0}
+        many = {"type": "array", "items": one, "minItems": 1, "maxItems": MAX_ITEMS}
+        choices = [one, many, {"const": "failed"}, {"type": "null"}]
+        super().__init__(allow_none=True, metadata={"anyOf": choices})
+
+    def _deserialize(self, value: Json, *_: Any, **__: Any) -> int | list[int] | str:
+        indexes = value if isinstance(value, list) else [value]
+        are_numbers = all(type(each) is int and 0 <= each <= LARGEST_NUMBER for each in indexes)
+        if value != "failed" and not (are_numbers and 0 < len(indexes) <= MAX_ITEMS):
+            raise ValidationError('Must be an index, a list of them, or "failed".')
+        chosen: int | list[int] | str = value
+        return chosen
+
+
 class NoArguments(ApiSchema):
     pass
+
+
+class CancelArguments(ApiSchema):
+    undo = Flag()
 
 
 class PurgeArguments(ApiSchema):
@@ -39,15 +61,21 @@ class PurgeArguments(ApiSchema):
 
 class RedriveArguments(ApiSchema):
     version = _VersionChoice()
+    drop_signals = Flag()
 
 
 class RewindArguments(ApiSchema):
     step = text(64, required=True)
-
-
-class SkipArguments(RewindArguments):
-    output = any_json()
     index = whole_number(0, allow_none=True)
+    call = fields.Nested(CallName, allow_none=True)
+    drop_signals = Flag()
+
+
+class SkipArguments(ApiSchema):
+    step = text(64, required=True)
+    output = any_json()
+    index = _Items()
+    call = fields.Nested(CallName, allow_none=True)
 
 
 class EditStateArguments(ApiSchema):

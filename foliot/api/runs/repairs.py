@@ -1,7 +1,7 @@
 """Changing runs by hand: repairs, signals, purges and pauses."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 from flask import Response
 from marshmallow import fields
@@ -10,14 +10,16 @@ from foliot.access.permissions import OPERATE, START
 from foliot.api.base.context import caller, no_content, reply, services
 from foliot.api.base.memory import large_reply
 from foliot.api.base.routes import APP, RUN, Routes
-from foliot.api.base.schemas import ApiSchema, Flag, optional_reason
+from foliot.api.base.schemas import ApiSchema, Flag, choice, optional_reason, text
 from foliot.api.runs import repair_schemas as arguments
 from foliot.api.runs.run_schemas import Run
 from foliot.common.jsontext import Json
 from foliot.engine import views
 from foliot.engine.control import Control
 from foliot.engine.params_checks import Unchecked
-from foliot.engine.repairs.actions import Intervention
+from foliot.engine.repairs import preview
+from foliot.engine.repairs.intervention import Intervention
+from foliot.engine.repairs.plan import Action
 from foliot.errors import Invalid
 from foliot.store.db.writer import ALONE, LockOrder, by_run
 
@@ -32,6 +34,10 @@ class OptionalReason(ApiSchema):
 
 class Repair(OptionalReason):
     dry_run = Flag(load_default=False)
+
+
+class Cancel(arguments.CancelArguments, Repair):
+    pass
 
 
 class Redrive(arguments.RedriveArguments, Repair):
@@ -51,7 +57,7 @@ class EditState(arguments.EditStateArguments, Repair):
 
 
 class Signal(arguments.SignalArguments, OptionalReason):
-    pass
+    wait_id = text(64, allow_none=True)
 
 
 class PurgeQuery(ApiSchema):
@@ -60,9 +66,24 @@ class PurgeQuery(ApiSchema):
     deliveries = fields.Boolean(truthy={"true"}, falsy={"false"})
 
 
+class Planned(ApiSchema):
+    step = fields.String(required=True)
+    action = choice(get_args(Action), required=True)
+    items = fields.Integer(required=True, allow_none=True)
+    why = fields.String(required=True)
+
+
+class RepairWarning(ApiSchema):
+    code = choice(get_args(preview.WarningCode), required=True)
+    message = fields.String(required=True)
+    step = fields.String(required=True, allow_none=True)
+
+
 class Repaired(ApiSchema):
     run = fields.Nested(Run, required=True)
     will_run = fields.List(fields.String(), required=True)
+    plan = fields.List(fields.Nested(Planned), required=True)
+    warnings = fields.List(fields.Nested(RepairWarning), required=True)
 
 
 class Accepted(ApiSchema):
@@ -75,9 +96,9 @@ class PauseState(ApiSchema):
     paused = fields.Boolean(required=True)
 
 
-@routes.declare("POST", f"{RUN}/cancel", OPERATE, {200: Repaired}, body=Repair, errors=(409,))
+@routes.declare("POST", f"{RUN}/cancel", OPERATE, {200: Repaired}, body=Cancel, errors=(409,))
 def cancel_run(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
-    """End a running run."""
+    """End a running run, after undoing its work unless undo is false."""
     return _repair(Control.cancel, app_id, run_id, **body)
 
 
@@ -89,13 +110,13 @@ def redrive_run(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
 
 @routes.declare("POST", f"{RUN}/rewind", OPERATE, {200: Repaired}, body=Rewind, errors=(409,))
 def rewind_run(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
-    """Run a step, and all that come after it, again."""
+    """Run a step again, from its start or from one of its calls, and all that come after it."""
     return _repair(Control.rewind, app_id, run_id, **body)
 
 
 @routes.declare("POST", f"{RUN}/skip", OPERATE, {200: Repaired}, body=Skip, errors=(409,))
 def skip_step(app_id: str, run_id: str, body: dict[str, Any]) -> Response:
-    """Go on as if a step had completed with the output given."""
+    """Go on as if a step, some of its items or a call had completed with the output given."""
     return _repair(Control.skip, app_id, run_id, **body)
 
 
@@ -159,7 +180,7 @@ def _control(reason: str | None, act: Callable[[Control], Json], order: LockOrde
 
 
 def _repair(
-    repair: Callable[..., list[str]],
+    repair: Callable[..., preview.Repaired],
     app_id: str,
     run_id: str,
     *,
@@ -173,9 +194,14 @@ def _repair(
         # A dry run is the real thing, undone, so the two cannot disagree.
         try:
             with tx.savepoint(keep=not dry_run):
-                will_run = repair(control, record, **given)
+                repaired = repair(control, record, **given)
                 record = engine.lock(tx, app_id, run_id)
-                return {"run": views.run_view(tx, engine.catalog, record), "willRun": will_run}
+                return {
+                    "run": views.run_view(tx, engine.catalog, record),
+                    "willRun": repaired.will_run,
+                    "plan": [each._asdict() for each in repaired.plan],
+                    "warnings": [each._asdict() for each in repaired.warnings],
+                }
         except Unchecked as check:
             return check
 

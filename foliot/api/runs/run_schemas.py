@@ -5,9 +5,10 @@ from typing import Any, get_args
 from marshmallow import fields, validate
 from webargs.fields import DelimitedList
 
-from foliot.api.base.schemas import ApiSchema, Time, any_json, choice, text
+from foliot.api.base.schemas import ApiSchema, Time, any_json, choice, text, whole_number
 from foliot.engine.kinds.table import KINDS
-from foliot.store.runs.records import RunStatus, SkipCause, StepStatus
+from foliot.store.runs.calls import CallKind, CallStatus
+from foliot.store.runs.records import RunStatus, SkipCause, StepStatus, UndoCause
 from foliot.store.search import failure_filter
 from foliot.store.search.run_search import RunFilter
 
@@ -25,12 +26,18 @@ WAITING_REASONS = (
 )
 
 
+class CallName(ApiSchema):
+    name = text(128, required=True)
+    n = whole_number(1, required=True)
+
+
 class Failure(ApiSchema):
     error_class = fields.String(required=True, data_key="class")
     message = fields.String(required=True)
     step = fields.String(allow_none=True)
     status = fields.Integer()
     body = fields.String()
+    call = fields.Nested(CallName)
 
 
 class Waiting(ApiSchema):
@@ -39,6 +46,8 @@ class Waiting(ApiSchema):
     since = Time()
     on = fields.List(fields.String())
     signals = fields.List(fields.String())
+    id = fields.String()
+    call = fields.Nested(CallName)
 
 
 class Skipped(ApiSchema):
@@ -46,7 +55,44 @@ class Skipped(ApiSchema):
     reason = fields.String(required=True)
 
 
+class CallCounts(ApiSchema):
+    total = fields.Integer(required=True)
+    open = fields.Integer(required=True)
+
+
+class RecordedCall(ApiSchema):
+    id = fields.String(required=True)
+    name = fields.String(required=True)
+    n = fields.Integer(required=True)
+    kind = choice(get_args(CallKind), required=True)
+    status = choice(get_args(CallStatus), required=True)
+    output = any_json(required=True)
+    error = fields.Nested(Failure, required=True, allow_none=True)
+    attempts = fields.Integer(required=True)
+
+
+class Call(RecordedCall):
+    number = fields.Integer(required=True)
+    waiting = fields.Nested(Waiting, required=True, allow_none=True)
+    child_run_id = fields.String(required=True, allow_none=True)
+    skipped = fields.Nested(Skipped, required=True, allow_none=True)
+    started_at = Time(required=True, allow_none=True)
+    ended_at = Time(required=True, allow_none=True)
+
+
+class Undoing(ApiSchema):
+    cause = choice(get_args(UndoCause), required=True)
+
+
+class StoredSignal(ApiSchema):
+    name = fields.String(required=True)
+    at = Time(required=True)
+    actor = fields.String(required=True, allow_none=True)
+
+
 class Work(ApiSchema):
+    undone = fields.Boolean(required=True)
+    calls = fields.Nested(CallCounts, required=True, allow_none=True)
     status = choice(get_args(StepStatus), required=True)
     attempts = fields.Integer(required=True)
     output = any_json(required=True)
@@ -107,6 +153,10 @@ class Run(ApiSchema):
     scheduled_at = Time(required=True, allow_none=True)
     traceparent = fields.String(required=True, allow_none=True)
     error = fields.Nested(Failure, required=True, allow_none=True)
+    deadline = Time(required=True, allow_none=True)
+    output = any_json(required=True)
+    undoing = fields.Nested(Undoing, required=True, allow_none=True)
+    stored_signals = fields.List(fields.Nested(StoredSignal), required=True)
     actions = fields.List(fields.String(), required=True)
     parent = fields.Nested(Parent, required=True, allow_none=True)
     steps = fields.Dict(fields.String(), fields.Nested(Step), required=True)

@@ -10,12 +10,27 @@ from marshmallow import fields, validate
 
 from foliot.access.permissions import START, VIEW_RUNS, apps_in_reach
 from foliot.api.base.context import caller, reply_text, services
-from foliot.api.base.memory import large_reply
+from foliot.api.base.memory import large_reply, release_body
 from foliot.api.base.paging import Page, PageQuery, page_of
 from foliot.api.base.routes import APP, RUN, Routes
-from foliot.api.base.schemas import MAX_WAIT_SECONDS, ApiSchema, idempotency_key, text
-from foliot.api.base.waiting import long_poll
-from foliot.api.runs.run_schemas import Event, Filters, Item, ItemFilter, Output, Run, run_filter
+from foliot.api.base.schemas import (
+    LARGEST_NUMBER,
+    MAX_WAIT_SECONDS,
+    ApiSchema,
+    idempotency_key,
+    text,
+)
+from foliot.api.base.waiting import TooManyPolls, long_poll
+from foliot.api.runs.run_schemas import (
+    Call,
+    Event,
+    Filters,
+    Item,
+    ItemFilter,
+    Output,
+    Run,
+    run_filter,
+)
 from foliot.common import jsonparts, traces
 from foliot.common.jsontext import Json
 from foliot.engine import topics, views
@@ -46,13 +61,17 @@ class ItemsQuery(ItemFilter, PageQuery):
     pass
 
 
+class CallsQuery(PageQuery):
+    index = fields.Integer(load_default=None, validate=validate.Range(0, LARGEST_NUMBER))
+
+
 class WaitQuery(ApiSchema):
     wait_seconds = fields.Float(load_default=0, validate=validate.Range(0, MAX_WAIT_SECONDS))
 
 
-@routes.declare("POST", f"{APP}/runs", START, {201: Run, 200: Run}, body=NewRun)
-def start_run(app_id: str, body: dict[str, Any]) -> Response:
-    """Start a run, or return the one that has the idempotency key."""
+@routes.declare("POST", f"{APP}/runs", START, {201: Run, 200: Run}, body=NewRun, query=WaitQuery)
+def start_run(app_id: str, body: dict[str, Any], query: dict[str, Any]) -> Response:
+    """Start a run, or return the one that has the idempotency key. It can wait for the end."""
     store, engine, key = services().store, services().engine, body["idempotency_key"]
     version = store.read(lambda tx: engine.catalog.latest(tx, app_id, body["workflow"]))
     try:
@@ -65,19 +84,26 @@ def start_run(app_id: str, body: dict[str, Any]) -> Response:
         )
         if not holder:
             raise
-        return get_run(app_id, holder.uuid, {"wait_seconds": 0})
+        return get_run(app_id, holder.uuid, query)
 
-    def start(tx: Transaction) -> bytes | str:
-        """The view of a new run, which is no larger than its request; or the holder's id."""
+    def start(tx: Transaction) -> bytes | tuple[str, bool]:
+        """The view of a new run, which is no larger than its request; or else a run to read."""
         record, is_new = engine.start(tx, new)
-        return (
-            jsonparts.encode(views.run_view(tx, engine.catalog, record)) if is_new else record.uuid
-        )
+        if is_new and not query["wait_seconds"]:
+            return jsonparts.encode(views.run_view(tx, engine.catalog, record))
+        return record.uuid, is_new
 
     started = store.write(start, by_key(key) if key else UNORDERED)
-    if isinstance(started, str):
-        return get_run(app_id, started, {"wait_seconds": 0})
-    return reply_text(started, 201)
+    if isinstance(started, bytes):
+        return reply_text(started, 201)
+    run_id, is_new = started
+    release_body()  # Or a wait would keep other requests from being parsed.
+    try:
+        response = get_run(app_id, run_id, query)
+    except TooManyPolls:  # The run has started, and a refusal would say that it had not.
+        response = get_run(app_id, run_id, {"wait_seconds": 0})
+    response.status_code = 201 if is_new else 200
+    return response
 
 
 @routes.declare("GET", f"{APP}/runs", VIEW_RUNS, {200: page_of(Run)}, query=RunsQuery)
@@ -140,6 +166,23 @@ def list_items(app_id: str, run_id: str, step: str, query: dict[str, Any]) -> Re
         return _with_next(page, items)
 
     return _large_page(page, read, lambda item: item["index"])
+
+
+@routes.declare(
+    "GET", f"{RUN}/steps/<step>/calls", VIEW_RUNS, {200: page_of(Call)}, query=CallsQuery
+)
+def list_calls(app_id: str, run_id: str, step: str, query: dict[str, Any]) -> Response:
+    """List the calls of a step or of one of its items, in the order of their first recording."""
+    page, catalog = Page.asked_for(query), services().engine.catalog
+
+    def read(tx: Transaction) -> tuple[list[Json], list[Json]]:
+        record, after = find_run(tx, app_id, run_id), page.position or 0
+        calls = views.call_views(
+            tx, catalog, record, step, query["index"], after=after, limit=page.fetch
+        )
+        return _with_next(page, calls)
+
+    return _large_page(page, read, lambda call: call["number"])
 
 
 def _await_end(app_id: str, run_id: str, seconds: float) -> None:

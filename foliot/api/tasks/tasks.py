@@ -5,32 +5,33 @@ from typing import Any
 
 import gevent
 from flask import Response
-from marshmallow import fields, validate
 
 from foliot.access.permissions import WORK
 from foliot.api.base.context import reply, services
 from foliot.api.base.memory import release_body, reply_until_read
 from foliot.api.base.routes import APP, Routes
-from foliot.api.base.schemas import (
-    MAX_WAIT_SECONDS,
-    ApiSchema,
-    Flag,
-    Seconds,
-    Time,
-    any_json,
-    choice,
-    text,
-    whole_number,
-)
 from foliot.api.base.waiting import long_poll
+from foliot.api.tasks.task_schemas import (
+    Attempt,
+    CallsRecorded,
+    Claim,
+    Completion,
+    CompletionResults,
+    Completions,
+    Extended,
+    NewCalls,
+    Recorded,
+    TaskError,
+    TaskFailure,
+    Tasks,
+)
 from foliot.common import jsonparts
 from foliot.common.clock import milliseconds
 from foliot.dispatch.bad_rows import report_and_postpone, write_tracing_faults
 from foliot.dispatch.duty import CONTENDED_SECONDS
-from foliot.dispatch.pushing.answers import MAX_ANSWER_BYTES, shortened
 from foliot.engine import topics
-from foliot.engine.run.attempts import Completed, Failed
-from foliot.engine.run.payloads import MAX_OUTPUT_BYTES
+from foliot.engine.run.attempts import Answer, Failed
+from foliot.engine.run.retries import shortened
 from foliot.engine.run.steps import run_of_task
 from foliot.engine.run.task_body import Started
 from foliot.engine.tasks import answers
@@ -44,91 +45,6 @@ from foliot.store.runs.records import Failure
 routes = Routes("tasks", __name__)
 
 TASK = f"{APP}/tasks/<taskId>"
-MAX_BATCH = 100
-
-
-class Claim(ApiSchema):
-    workflow = text(64, load_default=None)
-    steps = fields.List(text(64), load_default=None, validate=validate.Length(1, 1000))
-    max = whole_number(1, MAX_BATCH, load_default=1)
-    wait_seconds = Seconds(load_default=0, validate=validate.Range(0, MAX_WAIT_SECONDS))
-
-
-class Task(ApiSchema):
-    task_id = fields.String(required=True)
-    attempt = fields.Integer(required=True)
-    attempt_token = fields.String(required=True)
-    deadline = Time(required=True)
-    app_id = fields.String(required=True)
-    workflow = fields.String(required=True)
-    version = fields.Integer(required=True)
-    run_id = fields.String(required=True)
-    step = fields.String(required=True)
-    params = fields.Dict(required=True)
-    state = fields.Dict(required=True)
-    inputs = fields.Dict(required=True)
-    heartbeat_seconds = fields.Float()
-    scheduled_at = Time()
-    traceparent = fields.String()
-    item = any_json()
-    index = fields.Integer()
-
-
-class Tasks(ApiSchema):
-    items = fields.List(fields.Nested(Task), required=True)
-
-
-class Attempt(ApiSchema):
-    attempt_token = text(200, required=True)
-
-
-class Completion(Attempt):
-    # An output and a state of the full size must fit, as they do in the answer to a push.
-    extra_body_bytes = MAX_ANSWER_BYTES - MAX_OUTPUT_BYTES
-
-    output = any_json(load_default=None)
-    state = fields.Dict(load_default=None)
-
-
-class TaskCompletion(Completion):
-    task_id = text(200, required=True)
-
-
-class Completions(ApiSchema):
-    extra_body_bytes = Completion.extra_body_bytes
-
-    items = fields.List(
-        fields.Nested(TaskCompletion), required=True, validate=validate.Length(1, MAX_BATCH)
-    )
-
-
-class TaskError(ApiSchema):
-    message = fields.String(load_default="")
-    retryable = Flag(load_default=True)
-    retry_after_seconds = Seconds(load_default=0, validate=validate.Range(0, 10**9))
-
-
-class TaskFailure(Attempt):
-    error = fields.Nested(TaskError, load_default=None)
-
-
-class Recorded(ApiSchema):
-    status = fields.Constant("ok", required=True)
-
-
-class CompletionResult(ApiSchema):
-    task_id = fields.String(required=True)
-    status = choice(("ok", "refused"), required=True)
-    error = fields.String()
-    message = fields.String()
-
-
-class CompletionResults(ApiSchema):
-    items = fields.List(fields.Nested(CompletionResult), required=True)
-
-
-class Extended(Recorded):
-    expires_at = Time(required=True)
 
 
 @routes.declare("POST", f"{APP}/tasks/claim", WORK, {200: Tasks}, body=Claim, errors=(429,))
@@ -167,17 +83,17 @@ def _claim(wanted: Wanted, limit: int) -> Claimed:
 def _hand_over(tasks: list[Started]) -> Response:
     store, engine, claims = services().store, services().engine, services().claims
 
-    def build() -> dict[str, Any]:
+    def build() -> bytes:
         bodies = (task.body or store.read(partial(engine.task_body, task=task)) for task in tasks)
-        return {"items": [jsonparts.Part(body) for body in bodies if body]}
+        return jsonparts.encode({"items": [jsonparts.Part(body) for body in bodies if body]})
 
     return reply_until_read(build, partial(claims.release, tasks))
 
 
 @routes.declare("POST", f"{TASK}/complete", WORK, {200: Recorded}, body=Completion, errors=(409,))
 def complete_task(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
-    """Record a task's output and its patch to the run's state."""
-    return _answer(app_id, task_id, body["attempt_token"], Completed(body["output"], body["state"]))
+    """Record a task's output and its patch to the run's state, or hand a function back."""
+    return _answer(app_id, task_id, body["attempt_token"], body["answer"])
 
 
 @routes.declare("POST", f"{APP}/tasks/complete", WORK, {200: CompletionResults}, body=Completions)
@@ -186,7 +102,7 @@ def complete_tasks(app_id: str, body: dict[str, Any]) -> Response:
     engine, entries = services().engine, body["items"]
     in_lock_order = sorted(enumerate(entries), key=lambda pair: run_of_task(pair[1]["task_id"]))
 
-    results = [Completed(entry["output"], entry["state"]) for entry in entries]
+    results = [entry["answer"] for entry in entries]
     refusals: dict[int, RequestError | None] = {}
 
     def record_some(tx: Transaction) -> dict[int, RequestError | None]:
@@ -210,8 +126,13 @@ def complete_tasks(app_id: str, body: dict[str, Any]) -> Response:
 def fail_task(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
     """Record a failed attempt. It is retried unless the error says otherwise."""
     error = body["error"] or TaskError().load({})
-    failure = Failure("handler_error", shortened(error["message"]) or "the worker gave no message")
-    result = Failed(failure, error["retryable"], milliseconds(error["retry_after_seconds"]))
+    message = shortened(error["message"]) or "the worker gave no message"
+    call = error["call"] and (error["call"]["name"], error["call"]["n"])
+    failure = Failure(
+        "handler_error", message, call=call if call and call[0].isprintable() else None
+    )
+    delay_ms = milliseconds(error["retry_after_seconds"])
+    result = Failed(failure, error["retryable"], delay_ms, body["calls"] or ())
     return _answer(app_id, task_id, body["attempt_token"], result)
 
 
@@ -226,7 +147,20 @@ def send_heartbeat(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
     return reply({"status": "ok", "expiresAt": expires_at})
 
 
-def _answer(app_id: str, task_id: str, token: str, result: Completed | Failed) -> Response:
+@routes.declare("POST", f"{TASK}/calls", WORK, {200: CallsRecorded}, body=NewCalls, errors=(409,))
+def record_calls(app_id: str, task_id: str, body: dict[str, Any]) -> Response:
+    """Record a function's calls, and keep its attempt so that it goes on with no replay."""
+    engine, token = services().engine, body["attempt_token"]
+    recorded = services().store.write(
+        lambda tx: answers.record_calls(engine, tx, app_id, task_id, token, body["calls"]),
+        by_run(run_of_task(task_id)),
+    )
+    if isinstance(recorded, RequestError):
+        raise recorded
+    return Response(recorded, mimetype="application/json")  # With its links, which `reply` masks.
+
+
+def _answer(app_id: str, task_id: str, token: str, result: Answer) -> Response:
     engine = services().engine
     refusal = services().store.write(
         lambda tx: answers.answer(engine, tx, app_id, task_id, token, result),

@@ -31,6 +31,7 @@ class Server:
         self._settings = {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | {
             "FOLIOT_INSTANCE_DIR": str(instance),
             "FOLIOT_APP": app,
+            "FOLIOT_ENV": "development",
             "FOLIOT_HANDLER_URL": handler_url,
             "FOLIOT_HANDLER_ALLOW_CIDRS": "127.0.0.1/32",
             "SCRIPT_NAME": "",

@@ -15,7 +15,7 @@ from foliot.dispatch.duty import CONTENDED_SECONDS, Duty, seconds_until
 from foliot.engine.control import Control
 from foliot.engine.core import Engine
 from foliot.engine.params_checks import Unchecked
-from foliot.engine.repairs.actions import Intervention
+from foliot.engine.repairs.intervention import Intervention
 from foliot.errors import RequestError, Unavailable
 from foliot.fairness.owners import Owner
 from foliot.fairness.rota import Rota
@@ -128,7 +128,7 @@ def _act(
             record = control.engine.lock(tx, job.app_id, run_uuid)
             if wanted and not run_search.still_matches(tx, job.app_id, wanted, record.id):
                 return _CHANGED
-            will_run = getattr(control, job.action)(record, **arguments)
+            will_run = getattr(control, job.action)(record, **arguments).will_run
             tx.flush()  # A fault in the run's history is the run's too.
     except RequestError as refusal:
         return Outcome((), refusal.code, refusal.message)

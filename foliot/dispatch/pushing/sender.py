@@ -19,7 +19,7 @@ from foliot.egress.client import Answer, HandlerClient, PushError
 from foliot.engine import topics
 from foliot.engine.core import Engine
 from foliot.engine.outlet import Push
-from foliot.engine.run.attempts import Completed, Failed, Result
+from foliot.engine.run.attempts import Completed, Failed, HandedBack, Result
 from foliot.engine.tasks.pushes import end_push
 from foliot.errors import Unavailable
 from foliot.fairness.owners import current_owner
@@ -37,6 +37,8 @@ log = logging.getLogger(__name__)
 
 OpenSecret = Callable[[str, str], str]
 """From an app's id and its sealed signing secret to the secret."""
+
+_OUTCOMES = {Completed: "completed", HandedBack: "handed_back"}
 
 
 class Sender:
@@ -164,7 +166,7 @@ def _observe(push: Push, result: Result, seconds: float) -> None:
         if status is not None:
             log.warning("push failed: %s, with status %d", name, status, extra=_about(push))
     else:
-        name = "completed" if isinstance(result, Completed) else result
+        name = result if isinstance(result, str) else _OUTCOMES[type(result)]
         if log.isEnabledFor(logging.DEBUG):
             log.debug("push %s after %.0f ms", name, seconds * SECOND, extra=_about(push))
     counters.PUSHES.add(name)

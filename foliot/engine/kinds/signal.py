@@ -4,7 +4,7 @@ from foliot.common import jsonparts
 from foliot.common.logs import quoted
 from foliot.engine.control import Control
 from foliot.engine.core import Engine
-from foliot.engine.repairs.actions import Intervention
+from foliot.engine.repairs.intervention import Intervention
 from foliot.engine.run import attempts, scope, steps
 from foliot.engine.run.attempts import Completed, Failed
 from foliot.engine.run.kind import Kind

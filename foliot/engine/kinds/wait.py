@@ -1,13 +1,12 @@
 """`wait` steps: waiting for a signal, for ever or until a timeout."""
 
-from foliot.common import jsontext
 from foliot.common.clock import format_optional_time, milliseconds
 from foliot.engine.core import Engine
 from foliot.engine.run import steps
-from foliot.engine.run.kind import Kind
+from foliot.engine.run.kind import Kind, OpenWait
 from foliot.engine.run.run import Run
 from foliot.store.db.transaction import Transaction
-from foliot.store.runs.records import Failure, StepRecord, TaskRecord
+from foliot.store.runs.records import WHOLE_STEP, Failure, StepRecord, TaskRecord
 from foliot.workflows.kinds.wait import Wait
 
 
@@ -16,7 +15,8 @@ class WaitKind(Kind):
         wait = run.spec(step).block_as(Wait)
         timeout = wait.timeout_seconds
         until = None if timeout is None else run.now + milliseconds(timeout)
-        step.started_at = run.now
+        # Each opening has an id of its own, which is the same in a dry run as in the real repair.
+        step.started_at, step.task_id = run.now, steps.task_id(run, f"{run.record.last_event:012x}")
         steps.wait(run, step, TaskRecord("waiting", until, reason="signal", signals=wait.signals))
         run.note(
             "step_waiting",
@@ -36,17 +36,18 @@ class WaitKind(Kind):
             problem = f"no {names} signal came within {wait.timeout_seconds:g} s"
             steps.fail(run, step, Failure("signal_timeout", problem))
 
-    def waiting_for(self, run: Run, name: str, signal: str) -> tuple[int, StepRecord] | None:
+    def waiting_for(self, run: Run, name: str, signal: str) -> list[OpenWait]:
         step = run.step(name)
-        return (step.started_at or 0, step) if step.status == "waiting" else None
+        if step.status != "waiting":
+            return []
+        return [OpenWait(step.started_at or 0, WHOLE_STEP, 0, steps.wait_id(step), name, name)]
 
     def take_signal(self, run: Run, step: StepRecord) -> None:
         wait = run.spec(step).block_as(Wait)
-        signal = run.source.take_signal(wait.signals)
+        signal = run.source.take_signal(wait.signals, step.name)
         if signal is None:
             return
-        name, payload = signal
-        output = f'{{"signal":{jsontext.dump(name)},"payload":{payload}}}'
+        name, output = signal[0], steps.signal_as_output(*signal)
         if name in wait.fail_on:
             # A step that cleans up after a rejection will want to know what it said.
             run.set_output(step, output)

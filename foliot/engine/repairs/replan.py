@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable
 from graphlib import TopologicalSorter
 
-from foliot.engine.run import for_each, steps, trigger_rules
+from foliot.engine.repairs import calls
+from foliot.engine.run import counting, steps, trigger_rules
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
 from foliot.store.runs.records import StepRecord
@@ -31,21 +32,45 @@ def reset(
     """Dropping the task drops its token, so an attempt in flight can record nothing."""
     is_new_work = as_new_task or step.status == "completed"
     if is_new_work or not keep_items:
+        _note_if_not_undone(
+            run, [step] if is_new_work and not step.item_counts else run.items(step)
+        )
         steps.abandon(run, step)
         run.drop_items(step)
-    elif step.status in OPEN_STEP and step.child:
+    elif step.status in OPEN_STEP and (step.child or step.call_counts):
         steps.abandon(run, step)
     for item in run.items(step):
         if item.status in ("waiting", "running", "cancelled"):
             reset(run, item)
     if is_new_work:
+        calls.drop_from(run, step, 0)
         step.task_id = step.child = None
+        step.has_acted = step.undone = step.stays_skipped = False
+    else:
+        calls.restart_unfinished(run, step)
+    if step.child:
+        run.resets.children[step.name] = step.child
+    back_to_pending(run, step)
+
+
+def back_to_pending(run: Run, step: StepRecord) -> None:
+    """It keeps its task id, its calls and its items."""
+    run.resets.steps.add(step.name)
     run.move(step, "reset")
-    run.set_output(step, "null")
     step.attempts = 0
     step.task = step.failure = step.answer = None
-    step.skip_cause = step.skip_reason = None
     step.started_at = step.ended_at = None
+    if not step.stays_skipped:
+        run.set_output(step, "null")
+        step.skip_cause = step.skip_reason = None
+    elif step.skip_cause != "by_hand":
+        step.skip_cause, step.skip_reason = "by_hand", "skipped by hand before the run was reopened"
+
+
+def _note_if_not_undone(run: Run, parts: list[StepRecord]) -> None:
+    for part in parts:
+        if part.name in run.workflow.undo_of and part.has_acted and not part.undone:
+            run.resets.not_undone.add(part.name)
 
 
 def reset_consequences(run: Run, causes: set[str]) -> set[str]:
@@ -53,7 +78,9 @@ def reset_consequences(run: Run, causes: set[str]) -> set[str]:
     changed = set(causes)
     for name in in_order(run.workflow):
         step, spec = run.step(name), run.workflow.steps[name]
-        if name in changed or changed.isdisjoint(spec.depends_on) or step.skip_cause == "by_hand":
+        if name in changed or changed.isdisjoint(spec.depends_on):
+            continue
+        if spec.undoes or step.skip_cause == "by_hand":
             continue
         follows_outcome = spec.trigger_rule in ("one_failed", "all_done")
         if follows_outcome or step.status not in ("completed", "failed"):
@@ -63,28 +90,13 @@ def reset_consequences(run: Run, causes: set[str]) -> set[str]:
 
 
 def recount(run: Run) -> None:
-    """Rebuild the counters that `steps` keeps one change at a time."""
-    record = run.record
-    everything = run.all_steps()
-    record.open_steps = sum(step.status in OPEN_STEP for step in everything)
-    record.failure = record.failed_step = None
-    for step in sorted(everything, key=lambda step: step.ended_at or 0):
+    """After a repair: find the run's failure, and what it now waits for."""
+    work = run.work_steps()
+    run.record.failure = run.record.failed_step = None
+    for step in sorted(work, key=lambda step: step.ended_at or 0):
         if step.status == "failed":
             steps.blame(run, step)
-    for step in everything:
-        if step.item_counts and step.status in OPEN_STEP:
-            for_each.recount(run, step)
-            if step.status == "waiting":
-                run.decidable.append(step)
-        if step.status == "pending":
-            step.open_dependencies = len(open_dependencies(run, step))
-            run.touch(step)
-            if step.open_dependencies == 0:
-                run.decidable.append(step)
-
-
-def open_dependencies(run: Run, step: StepRecord) -> list[str]:
-    return [other.name for other in run.dependencies(step) if other.status in OPEN_STEP]
+    counting.count_open(run, work)
 
 
 def forecast(run: Run, affected: set[str]) -> list[str]:
@@ -111,6 +123,10 @@ def forecast(run: Run, affected: set[str]) -> list[str]:
 
 
 def _is_ahead(run: Run, step: StepRecord) -> bool:
+    if step.stays_skipped:
+        return False
+    if run.spec(step).undoes and not (run.record.undoing and run.undone_by(step).has_acted):
+        return False
     # A sleep that is over, or a wait whose signal was stored, runs within the repair itself.
     just_ran = step.status == "completed" and (step.name, step.item) in run.changed_steps
     return just_ran or step.status in ("pending", "waiting")

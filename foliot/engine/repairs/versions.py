@@ -2,8 +2,8 @@
 
 from foliot.engine.catalog import Version
 from foliot.engine.params_checks import Checks
-from foliot.engine.repairs import replan
-from foliot.engine.run import flow, steps
+from foliot.engine.repairs import calls, replan
+from foliot.engine.run import counting, flow, steps
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
 from foliot.errors import Conflict
@@ -37,6 +37,7 @@ def switch(run: Run, version: Version, affected: set[str]) -> set[str]:
         if step.name not in new.steps:
             steps.abandon(run, step)
             run.drop_items(step)
+            calls.drop_from(run, step, 0)
             run.remove(step)
     run.workflow, run.record.version_id = new, version.id
     affected = {name for name in new.steps if name in affected or name not in old.steps}
@@ -49,10 +50,9 @@ def switch(run: Run, version: Version, affected: set[str]) -> set[str]:
             _forget_work(run, step)
         if step.status not in OPEN_STEP:
             continue
-        if is_other_work or (step.status != "pending" and not _may_go_on(run, step)):
-            replan.reset(
-                run, step, as_new_task=is_other_work and bool(step.item_counts or step.child)
-            )
+        is_blocked = step.status != "pending" and not (after.undoes or _may_go_on(run, step))
+        if is_other_work or is_blocked:
+            replan.reset(run, step, as_new_task=is_other_work and _has_parts(step))
             affected.add(name)
         for part in (step, *run.items(step)) if before.limit != after.limit else ():
             if part.task and part.task.phase in ("push", "pull") and part.task.due_at is not None:
@@ -63,24 +63,30 @@ def switch(run: Run, version: Version, affected: set[str]) -> set[str]:
 def _is_in_flight(run: Run, step: StepRecord) -> bool:
     if step.task is None or step.task.phase == "decide":
         return False
-    return step.status == "running" or not run.kind(step).has_attempts
+    is_between_attempts = run.kind(step).has_attempts and not step.call_counts
+    return step.status == "running" or not is_between_attempts
 
 
 def _forget_work(run: Run, step: StepRecord) -> None:
     """Otherwise a later redrive would take up the old version's items or child."""
     steps.abandon(run, step)
     run.drop_items(step)
+    calls.drop_from(run, step, 0)
     step.child = None
     run.touch(step)
 
 
+def _has_parts(step: StepRecord) -> bool:
+    return bool(step.item_counts or step.child or step.call_counts)
+
+
 def _may_go_on(run: Run, step: StepRecord) -> bool:
-    return not replan.open_dependencies(run, step) and flow.objection(run, step) is None
+    return not counting.open_dependencies(run, step) and flow.objection(run, step) is None
 
 
 def _kind(step: Step) -> object:
-    return step.kind, step.dispatch, step.for_each is None
+    return step.kind, step.dispatch, step.for_each is None, step.undoes
 
 
 def _work(step: Step) -> object:
-    return step.kind, step.dispatch, step.for_each, step.block and step.block.work
+    return step.kind, step.dispatch, step.undoes, step.for_each, step.block and step.block.work

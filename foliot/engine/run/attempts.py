@@ -1,24 +1,34 @@
 """One try at a task, from its start to its result. Only the current token can end one."""
 
 import secrets
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from foliot.common import jsontext
 from foliot.common.clock import format_time, milliseconds
 from foliot.common.jsontext import Json
+from foliot.engine.calls import recording
+from foliot.engine.calls.entries import Entry
+from foliot.engine.calls.function import Function, Mistake
 from foliot.engine.run import payloads, steps
+from foliot.engine.run.retries import chance_of, retry_delay
 from foliot.engine.run.run import Run
+from foliot.store.runs.calls import key_of
 from foliot.store.runs.records import Failure, Phase, StepRecord
 from foliot.workflows.model.workflow import Retry
-
-_JITTER = 0.1
 
 
 class Completed:
     """Its values are JSON text, since answers wait for the writer and parsed JSON is far larger."""
 
-    def __init__(self, output: Json = None, state_patch: dict[str, Json] | None = None) -> None:
+    def __init__(
+        self,
+        output: Json = None,
+        state_patch: dict[str, Json] | None = None,
+        calls: Sequence[Entry] = (),
+    ) -> None:
+        self.calls = calls
         self.output = jsontext.dump(output)
         self.state_patch = jsontext.dump(state_patch) if state_patch else None
 
@@ -28,16 +38,39 @@ class Failed:
     failure: Failure
     retryable: bool = True
     retry_after_ms: int = 0
+    calls: Sequence[Entry] = ()
 
 
-Result = Completed | Failed | Literal["deferred", "interrupted", "unstored"]
+@dataclass(frozen=True, slots=True)
+class HandedBack:
+    """The function is to be sent again when one of its calls has ended."""
+
+    calls: Sequence[Entry]
+
+
+Answer = Completed | Failed | HandedBack
+Result = Answer | Literal["deferred", "interrupted", "unstored"]
 """`unstored` stands in for an answer that the database refused."""
 
 OWN_FAULT = Failure(
     "internal_error",
     "Foliot could not store a change to this step, and will try again. Its log says why.",
 )
+_GOT_NOWHERE = Failed(
+    Failure("invalid_response", "the task was handed back with no new call, and none to wait for")
+)
 _AFTER_OWN_FAULT = Retry(base_delay_ms=2000)
+
+
+def success(
+    output: Json, state: dict[str, Json] | None, calls: Sequence[Entry], *, resume: bool
+) -> Completed | HandedBack:
+    """An answer that is no error. Raises `ValueError`."""
+    if not resume:
+        return Completed(output, state, calls)
+    if output is not None or state:
+        raise ValueError('only a final answer has "output" or "state", and this one has "resume"')
+    return HandedBack(calls)
 
 
 def new_token() -> str:
@@ -70,6 +103,14 @@ def may_start(run: Run, step: StepRecord, phase: Literal["push", "pull"]) -> boo
     return not (limit and limit_id) or run.source.pass_limit(step.name, limit_id, limit)
 
 
+def may_start_another_run(run: Run, step: StepRecord) -> bool:
+    """Within an attempt, each further `run` call is a start under the step's `per_second`."""
+    limit, limit_id = run.spec(step).limit, step.task and step.task.limit_id
+    if not (limit and limit_id):
+        return True
+    return run.source.pass_limit(step.name, limit_id, limit, has_permit=True)
+
+
 def start(run: Run, step: StepRecord, token: str, holder: str | None) -> None:
     """Begin an attempt: a push by the process `holder`, or else a claim."""
     assert step.task is not None and step.task.due_at is not None
@@ -78,9 +119,21 @@ def start(run: Run, step: StepRecord, token: str, holder: str | None) -> None:
     step.attempts += 1
     step.started_at = step.started_at or run.now
     deadline = run.now + milliseconds(run.spec(step).timeout_seconds)
+    state_version = step.task.state_version
     step.task = step.task._replace(
-        phase="pushing", due_at=deadline, holder=holder, token=token, deadline=deadline
+        phase="pushing",
+        due_at=deadline,
+        holder=holder,
+        token=token,
+        deadline=deadline,
+        state_version=run.record.state_version if state_version is None else state_version,
     )
+    steps.note_acted(run, step)
+    if run.spec(step).undoes:
+        steps.note_undone(run, step)
+    if counts := step.call_counts:
+        counts.shown = counts.shown_before = counts.ended
+        counts.has_moved = counts.is_held_back = 0
     if holder is None:
         _await_answer(run, step)
     run.note("attempt_started", step, attempt=step.attempts, queuedMs=queued_ms)
@@ -90,15 +143,46 @@ def record(run: Run, step: StepRecord, result: Result) -> None:
     assert step.task is not None and step.task.token is not None
     if step.task.limit_id and result != "deferred":
         run.source.release_permits(step.task.token)
-    if isinstance(result, Completed):
-        _complete(run, step, result)
-    elif isinstance(result, Failed):
-        _fail(run, step, result)
+    if not isinstance(result, str):
+        try:
+            _record_answer(run, step, result)
+        except Mistake as mistake:
+            steps.fail(run, step, mistake.failure)
     elif result == "deferred":
         _await_answer(run, step)
         run.note("attempt_deferred", step, attempt=step.attempts)
     else:
         _send_again(run, step, faults=step.task.faults + 1 if result == "unstored" else 0)
+
+
+def _record_answer(run: Run, step: StepRecord, answer: Answer) -> None:
+    if isinstance(answer, HandedBack):
+        _hand_back(run, step, answer)
+        return
+    if answer.calls:
+        recording.record(Function(run, step), answer.calls)
+    if isinstance(answer, Completed):
+        _complete(run, step, answer)
+    else:
+        _fail(run, step, answer)
+
+
+def _hand_back(run: Run, step: StepRecord, answer: HandedBack) -> None:
+    if not (answer.calls or step.call_counts):
+        _fail(run, step, _GOT_NOWHERE)
+        return
+    function = Function(run, step)
+    listed, still_open, *_ = recording.record(function, answer.calls, lists_all=True)
+    if any(not call.is_open and call.token == function.token for call in listed):
+        function.counts.shown = 0  # It still awaits a call that has ended, so it missed a reply.
+    is_waiting = still_open and all(call.status == "waiting" for call in still_open)
+    if not (function.counts.has_moved or function.has_news or is_waiting):
+        _fail(run, step, _GOT_NOWHERE)
+        return
+    run.note("attempt_handed_back", step, attempt=step.attempts)
+    run.move(step, "retry")
+    step.attempts -= 1
+    function.go_on(still_open)
 
 
 def heartbeat(run: Run, step: StepRecord) -> None:
@@ -114,13 +198,6 @@ def expire(run: Run, step: StepRecord) -> None:
     else:
         problem = f"no heartbeat came within heartbeat_seconds ({spec.heartbeat_seconds:g})"
     record(run, step, Failed(Failure("lease_expired", problem)))
-
-
-def retry_delay(retry: Retry, attempts: int, chance: float, asked_for_ms: int = 0) -> int:
-    """`chance` is from 0 to 1."""
-    doublings = min(attempts - 1, 64) if retry.backoff == "exponential" else 0
-    backoff = min(retry.base_delay_ms << doublings, retry.max_delay_ms)
-    return max(round(backoff * (1 + _JITTER * chance)), min(asked_for_ms, retry.max_delay_ms))
 
 
 def _send_again(run: Run, step: StepRecord, faults: int) -> None:
@@ -159,11 +236,16 @@ def _complete(run: Run, step: StepRecord, result: Completed) -> None:
 
 def _fail(run: Run, step: StepRecord, result: Failed) -> None:
     retry = run.spec(step).retry
+    if named := result.failure.call:
+        call = run.source.calls(step).get(key_of(*named))
+        is_to_blame = call is not None and call.status == "failed"
+        failure = result.failure if is_to_blame else replace(result.failure, call=None)
+        result = replace(result, failure=failure, retryable=result.retryable and not is_to_blame)
     if not result.retryable or step.attempts >= retry.max_attempts:
         steps.fail(run, step, result.failure)
         return
     assert step.task is not None and step.task.token is not None
-    chance = int(step.task.token[:4], 16) / 0xFFFF  # The token is random already.
+    chance = chance_of(step.task.token)
     due_at = run.now + retry_delay(retry, step.attempts, chance, result.retry_after_ms)
     run.move(step, "retry")
     step.failure = result.failure
@@ -172,6 +254,6 @@ def _fail(run: Run, step: StepRecord, result: Failed) -> None:
         step,
         attempt=step.attempts,
         error=steps.describe(result.failure),
-        retryAt=format_time(due_at),
+        retryAt=None if run.is_stopping(step) else format_time(due_at),
     )
     steps.enqueue(run, step, due_at)

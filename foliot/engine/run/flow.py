@@ -1,8 +1,8 @@
 """What follows a change: which steps open or are skipped, and whether the run has ended."""
 
-from foliot.engine.run import for_each, payloads, scope, sizes, steps, trigger_rules
+from foliot.engine import links
+from foliot.engine.run import ending, for_each, payloads, scope, sizes, steps, trigger_rules, undo
 from foliot.engine.run.run import Run
-from foliot.engine.run.transitions import OPEN_STEP
 from foliot.store.db.text import digest
 from foliot.store.runs.records import Failure, SkipCause, StepRecord, TaskRecord
 
@@ -31,20 +31,15 @@ def queue_up(run: Run) -> None:
 
 def advance(run: Run) -> None:
     record = run.record
-    while run.decidable and record.place != "waiting":
-        step = run.decidable.popleft()
-        if run.effort > MAX_EFFORT:
-            _put_off(run, step)
-        else:
-            _go_on_with(run, step)
-    if record.status != "running" or record.open_steps:
-        return
-    if record.failure is None:
-        run.act("complete")
-        run.note("run_completed")
-    else:
-        run.act("fail")
-        run.note("run_failed", error=steps.describe(record.failure) | {"step": record.failed_step})
+    while True:
+        while run.decidable and record.place != "waiting":
+            step = run.decidable.popleft()
+            if run.effort > MAX_EFFORT:
+                _put_off(run, step)
+            else:
+                _go_on_with(run, step)
+        if record.status != "running" or record.open_steps or not ending.go_on(run):
+            return
 
 
 def take_up(run: Run, step: StepRecord) -> None:
@@ -72,7 +67,8 @@ def _go_on_with(run: Run, step: StepRecord) -> None:
             steps.fail(run, step, Failure("invalid_input", str(error)))
     if step.status == "waiting" and step.item_counts:
         for item in for_each.items_to_open(run, step):
-            steps.enqueue(run, item, run.now)
+            if not (run.spec(item).undoes and undo.pass_over_if_needless(run, item)):
+                steps.enqueue(run, item, run.now)
             run.effort += _EFFORT_OF_A_ROW
             if run.effort > MAX_EFFORT and step.item_counts.pending:
                 _put_off(run, step)
@@ -82,16 +78,7 @@ def _go_on_with(run: Run, step: StepRecord) -> None:
 
 def fail_to_spawn(run: Run, message: str) -> None:
     run.record.failure = Failure("spawn_failed", message)
-    cancel_open_steps(run)
-
-
-def cancel_open_steps(run: Run) -> None:
-    for step in run.all_steps():
-        if step.status in OPEN_STEP:
-            run.move(step, "cancel")
-            step.ended_at = run.now
-        if step.status != "completed":
-            steps.abandon(run, step)
+    steps.cancel_open(run, run.all_steps())
     run.record.open_steps = 0
 
 
@@ -106,12 +93,20 @@ def _decide(run: Run, step: StepRecord) -> None:
     if why_not := objection(run, step):
         steps.pass_over(run, step, *why_not)
         return
+    if step.stays_skipped:
+        steps.skip_again(run, step)
+        return
+    if spec.undoes and undo.pass_over_if_needless(run, step):
+        return
     if spec.when and not step.item_counts:
         scope.require_readable(run, (condition.path for condition in spec.when))
         values = scope.Scope(run)
         if unmet := next((each for each in spec.when if not values.holds(each)), None):
             steps.pass_over(run, step, "condition", f"'{unmet.describe()}' does not hold")
             return
+    if spec.link_waits and (problem := links.problem(run)):
+        steps.fail(run, step, Failure("invalid_input", problem))
+        return
     if spec.dispatch:
         size = sizes.of_inputs(run, step)
         payloads.require_within(size, payloads.MAX_INPUT_BYTES, "its dependencies' outputs are")

@@ -17,7 +17,15 @@ _EFFORT_OF_AN_INPUT = 500
 
 def begin(run: Run, step: StepRecord, path: Path) -> None:
     """Read the list, unless a repair has kept it."""
-    if step.item_counts is None:
+    if step.item_counts is None and run.spec(step).undoes:
+        target = run.undone_by(step)
+        assert target.item_counts is not None
+        total = max((item.item + 1 for item in run.items(target) if item.has_acted), default=0)
+        listed = target.item_counts
+        step.item_counts = ItemCounts(
+            total, state_version=listed.state_version, task_bytes=listed.task_bytes
+        )
+    elif step.item_counts is None:
         source = scope.Scope(run)
         values = source.elements(path)
         if problem := _problem(values):
@@ -41,7 +49,9 @@ def begin(run: Run, step: StepRecord, path: Path) -> None:
 def items_to_open(run: Run, step: StepRecord) -> Iterator[StepRecord]:
     counts = step.item_counts
     assert counts is not None
-    while counts.pending and counts.open < run.spec(step).max_parallel:
+    while (
+        counts.pending and counts.open < run.spec(step).max_parallel and not run.is_stopping(step)
+    ):
         index = counts.first_unopened
         counts.mark_opened(index)
         counts.open += 1
@@ -52,9 +62,13 @@ def items_to_open(run: Run, step: StepRecord) -> Iterator[StepRecord]:
 def end_if_done(run: Run, step: StepRecord) -> None:
     counts = step.item_counts
     assert counts is not None
-    if counts.open or counts.pending:
+    if counts.open or (counts.pending and not run.is_stopping(step)):
         return
-    if counts.failed:
+    if run.is_stopping(step) and (
+        counts.pending or any(item.status == "cancelled" for item in run.items(step))
+    ):
+        steps.cancel(run, step)
+    elif counts.failed:
         steps.fail(run, step, sum_up_failures(run, step))
     else:
         steps.complete(run, step, _joined_outputs(run, step))
@@ -64,7 +78,11 @@ def sum_up_failures(run: Run, step: StepRecord) -> Failure:
     """Also gives the step its output, in which a failed item is null."""
     assert step.item_counts is not None
     run.set_output(step, _joined_outputs(run, step))
-    first = next(item for item in run.items(step) if item.status == "failed")
+    failed = [item for item in run.items(step) if item.status == "failed"]
+    not_undone = (
+        item for item in failed if item.failure and item.failure.error_class == "undo_failed"
+    )
+    first = next(not_undone, failed[0])
     assert first.failure is not None
     return Failure(
         first.failure.error_class,
@@ -86,12 +104,13 @@ def recount(run: Run, step: StepRecord) -> None:
     run.touch(step)
 
 
-def remainder(run: Run, name: str, path: Path) -> str:
+def remainder(run: Run, name: str, path: Path, state_version: int | None) -> str:
     """The parameters, state or output that holds the list, without the list."""
     step = run.step(name)
     assert step.item_counts is not None
-    if path.segments[0] == "state" and step.item_counts.state_version != run.record.state_version:
-        return scope.Scope(run).source_without_list(path)
+    version = run.record.state_version if state_version is None else state_version
+    if path.segments[0] == "state" and step.item_counts.state_version != version:
+        return scope.Scope(run, state_version=version).source_without_list(path)
     return run.input(name, WHOLE_STEP)
 
 

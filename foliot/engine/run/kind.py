@@ -1,7 +1,7 @@
 """What the engine asks of a kind of step. `engine.kinds` has one of these for each kind."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs.records import StepRecord
@@ -10,6 +10,17 @@ if TYPE_CHECKING:
     from foliot.engine.core import Engine
     from foliot.engine.params_checks import Unchecked
     from foliot.engine.run.run import Run
+
+
+class OpenWait(NamedTuple):
+    """They sort in the order in which they are given signals."""
+
+    since: int
+    item: int
+    number: int
+    id: str
+    address: str
+    step: str
 
 
 class Kind:
@@ -28,9 +39,9 @@ class Kind:
         """The time that it waited for has come. Returns a check that must be done before it can."""
         raise NotImplementedError
 
-    def waiting_for(self, run: "Run", name: str, signal: str) -> tuple[int, StepRecord] | None:
-        """Since when the step `name`, or which of its items, has waited for this signal."""
-        return None
+    def waiting_for(self, run: "Run", name: str, signal: str) -> list[OpenWait]:
+        """The waits that the step `name`, or its items, have open for this signal."""
+        return []
 
     def take_signal(self, run: "Run", step: StepRecord) -> None:
         """A signal that `waiting_for` said it waits for has been stored."""

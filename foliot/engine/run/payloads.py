@@ -7,6 +7,8 @@ _MIB = 1024 * 1024
 MAX_OUTPUT_BYTES = _MIB
 MAX_STATE_BYTES = _MIB
 MAX_ITEM_OUTPUT_BYTES = 16 * _MIB
+MAX_CALL_BYTES = 16 * _MIB
+"""The outputs of one task's calls, together."""
 MAX_CHILD_PARAMS_BYTES = 18 * _MIB
 MAX_INPUT_BYTES = 64 * _MIB
 """The outputs that one step is sent, or that its paths read, together."""

@@ -6,16 +6,17 @@ it is first needed. A few of its methods also write at once, since their answer 
 
 from collections import deque
 from collections.abc import Collection
-from typing import Protocol
+from dataclasses import dataclass, field
 
 from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.engine.run import transitions
 from foliot.engine.run.kind import Kind, Kinds
+from foliot.engine.run.source import Source
 from foliot.engine.run.transitions import RunAction, StepAction
 from foliot.store.runs.history import NewEvent
 from foliot.store.runs.records import WHOLE_STEP, RunRecord, StepRecord
-from foliot.workflows.model.workflow import Limit, Step, Workflow
+from foliot.workflows.model.workflow import Step, Workflow
 
 StepKey = tuple[str, int]
 
@@ -23,26 +24,17 @@ StepKey = tuple[str, int]
 SMALL_WORKFLOW = 12
 
 
-class Source(Protocol):
-    """What is stored about the run. Asked only for what a change looks at."""
+@dataclass
+class Resets:
+    """What a repair has put back to pending, for its preview. Each holds names of steps."""
 
-    def params(self) -> str: ...
-    def state(self) -> str: ...
-    def steps(self) -> list[StepRecord]: ...
-    def step(self, name: str, item: int) -> StepRecord | None: ...
-    def items(self, name: str) -> list[StepRecord]: ...
-    def input(self, name: str, item: int) -> str: ...
-    def output(self, step: StepRecord) -> str: ...
-    def item_outputs(self, name: str) -> dict[int, str]: ...
-    # These write, or take locks.
-    def lock_children(self, uuids: set[str]) -> object: ...
-    def drop_items(self, name: str) -> None: ...
-    def is_paused(self, name: str) -> bool: ...
-    def pass_limit(self, step: str, limit_id: str, limit: Limit) -> bool: ...
-    def release_permits(self, token: str) -> None: ...
-    def ancestor_holds(self, queue: str) -> bool: ...
-    def take_signal(self, names: Collection[str]) -> tuple[str, str] | None: ...
-    def drop_signals(self, names: Collection[str]) -> None: ...
+    steps: set[str] = field(default_factory=set)
+    also_failed: set[str] = field(default_factory=set)
+    """They had failed, and were not what the repair named."""
+    not_undone: set[str] = field(default_factory=set)
+    """Their work stands, and can no longer be undone."""
+    children: dict[str, str] = field(default_factory=dict)
+    """With a child that each will redrive."""
 
 
 class Run:
@@ -72,6 +64,13 @@ class Run:
         """
         self.queue_joined: str | None = None
         self.was_reopened = False
+        self.was_cut_short = False
+        """It has just been ended without waiting for its attempts in flight."""
+        self.undoes_children = True
+        """Whether the children that it cancels undo their own work."""
+        self.new_output: str | None = None
+        self.look_at_children_at: int | None = None
+        self.resets = Resets()
         self.removed_steps: list[StepRecord] = []
         self.events: list[NewEvent] = []
         self._steps: dict[StepKey, StepRecord] = {}
@@ -104,7 +103,7 @@ class Run:
         if key not in self._steps:
             is_absent = self._has_all_steps if is_whole else key in self.changed_inputs
             stored = None if is_absent else self.source.step(name, item)
-            dependencies = len(self.workflow.steps[name].depends_on) if is_whole else 0
+            dependencies = len(self.workflow.steps[name].after) if is_whole else 0
             self._steps[key] = stored or StepRecord(name, item, open_dependencies=dependencies)
         return self._steps[key]
 
@@ -124,6 +123,8 @@ class Run:
             return
         self.source.lock_children(self.unwanted_children)
         self.source.drop_items(step.name)
+        if self.spec(step).signals:
+            self.source.revoke_links(step.name, None)
         self.changed_inputs.pop((step.name, WHOLE_STEP), None)
         for index in range(step.item_counts.total):
             for known in (
@@ -136,6 +137,7 @@ class Run:
         step.item_counts = None
 
     def input(self, name: str, item: int) -> str:
+        name = self.workflow.steps[name].undoes or name  # An undo has its step's items.
         return self.changed_inputs.get((name, item)) or self.source.input(name, item)
 
     def item_outputs(self, step: StepRecord) -> dict[int, str]:
@@ -151,10 +153,29 @@ class Run:
         self._load_all_steps()
         return [self.step(name) for name in self.workflow.steps]
 
+    def work_steps(self) -> list[StepRecord]:
+        return [step for step in self.all_steps() if not self.spec(step).undoes]
+
+    def undo_steps(self) -> list[StepRecord]:
+        return [self.step(name) for name in self.workflow.undo_of.values()]
+
+    def undone_by(self, undo: StepRecord) -> StepRecord:
+        """The step, or the item, that an undo step or its item is for."""
+        name = self.spec(undo).undoes
+        assert name is not None
+        return self.step(name, undo.item)
+
+    def is_stopping(self, step: StepRecord) -> bool:
+        """Once a run is to be undone, its other steps only finish what is in flight."""
+        return self.record.undoing is not None and not self.spec(step).undoes
+
     def dependencies(self, step: StepRecord) -> list[StepRecord]:
-        if len(self.spec(step).depends_on) > SMALL_WORKFLOW:
+        return self.named(self.spec(step).depends_on)
+
+    def named(self, names: Collection[str]) -> list[StepRecord]:
+        if len(names) > SMALL_WORKFLOW:
             self._load_all_steps()
-        return [self.step(name) for name in self.spec(step).depends_on]
+        return [self.step(name) for name in names]
 
     def _load_all_steps(self) -> None:
         if not self._has_all_steps:
@@ -194,9 +215,11 @@ class Run:
             self.record.ended_at = None if status == "running" else self.now
             self.record.place = None
             self.was_reopened = status == "running"
+            if self.was_reopened:
+                self.record.reopened_at = self.now
 
     def note(
-        self, kind: str, step: StepRecord | None = None, actor: str | None = None, **detail: Json
+        self, event: str, step: StepRecord | None = None, actor: str | None = None, **detail: Json
     ) -> None:
         """Add to the history."""
         if step is not None and step.item != WHOLE_STEP:
@@ -206,7 +229,7 @@ class Run:
         self.events.append(
             NewEvent(
                 self.record.last_event,
-                kind,
+                event,
                 step.name if step else None,
                 actor,
                 jsontext.dump(facts) if facts else None,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from foliot.common import counters
-from foliot.common.clock import SECOND
+from foliot.common.clock import SECOND, milliseconds
 from foliot.engine import topics
 from foliot.engine.catalog import Catalog
 from foliot.engine.run.rows import RunSource, limit_of_place, task_row
@@ -11,7 +11,7 @@ from foliot.engine.run.run import Run, StepKey
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import concurrency, limits
 from foliot.store.flow.due_work import line_text
-from foliot.store.runs import family, history, items, runs, steps
+from foliot.store.runs import family, history, items, kept_states, reminders, runs, steps
 from foliot.store.runs.records import RunRecord, StepRecord, TaskRecord
 from foliot.workflows.model.workflow import Workflow
 
@@ -19,6 +19,12 @@ MAX_PUSH_SECONDS = 300
 """How long a push waits for its answer, whatever the step's timeout."""
 WATCHERS: list[Callable[[Transaction, "StoredRun"], None]] = []
 """Each is shown every run that is saved, before the commit."""
+
+
+def deadline_of(record: RunRecord, workflow: Workflow) -> int | None:
+    if workflow.timeout_seconds is None or record.status != "running" or record.undoing:
+        return None
+    return (record.reopened_at or record.created_at) + milliseconds(workflow.timeout_seconds)
 
 
 class StoredRun:
@@ -31,6 +37,8 @@ class StoredRun:
         self._tx = tx
         self._record = record
         self._as_loaded = (record.status, record.ended_at, record.state_version, record.place)
+        self._deadline = deadline_of(record, workflow)
+        self._was_undoing = record.undoing is not None
         self._source = RunSource(tx, record, catalog)
         self.loaded_tasks = self._source.loaded_tasks
         self.children_to_cancel: dict[str, tuple[int, str]] = {}
@@ -45,7 +53,7 @@ class StoredRun:
             self.children_to_cancel = self._source.lock_children(run.unwanted_children)
         if is_new and not runs.insert(tx, record):
             return False
-        if not is_new and run.events:
+        if not is_new and (run.events or record.undoing):
             self._update_run()
         if record.place == "waiting" and run.queue_joined and (rule := run.workflow.concurrency):
             displaces = is_new and rule.queue == "latest"
@@ -59,6 +67,13 @@ class StoredRun:
             steps.delete(tx, record.id, step)
         for key, step in run.changed_steps.items():
             self._save_step(key, step)
+        if not is_new and record.state_version != self._as_loaded[2]:
+            # After the steps, so that the task that changed the state no longer counts.
+            kept_states.keep_if_needed(tx, record.id, self._as_loaded[2])
+            runs.update_state(tx, record)
+        if run.new_output is not None or run.was_reopened:
+            steps.save_run_output(tx, record.id, run.new_output)
+        self._save_reminders(is_new)
         if run.changed_inputs:
             items.save_inputs(tx, record.id, run.changed_inputs)
         for event in run.events:
@@ -71,14 +86,9 @@ class StoredRun:
 
     def _update_run(self) -> None:
         tx, record = self._tx, self._record
-        status, ended_at, state_version, place = self._as_loaded
+        status, ended_at, _, place = self._as_loaded
         status_changed = (status, ended_at) != (record.status, record.ended_at)
-        runs.update(
-            tx,
-            record,
-            status_changed=status_changed,
-            state_changed=state_version != record.state_version,
-        )
+        runs.update(tx, record, status_changed=status_changed)
         if not status_changed or record.status == "running":
             return
         tx.announce(topics.run_ended(record.uuid))
@@ -89,9 +99,30 @@ class StoredRun:
             concurrency.leave(tx, left)
             tx.announce(topics.CONCURRENCY)
             self.run.places_left.append(left.id)
-        for place_id in self.run.places_left if record.status == "cancelled" else ():
+        for place_id in self.run.places_left if self.run.was_cut_short else ():
             for task, _, _ in self._source.loaded_tasks.values():
                 self._grant(task, limit_of_place(place_id))
+
+    def _save_reminders(self, is_new: bool) -> None:
+        run, record = self.run, self._record
+        deadline = deadline_of(record, run.workflow)
+        if deadline != (None if is_new else self._deadline):
+            self._remind(reminders.DEADLINE, deadline)
+        if run.look_at_children_at is not None or (
+            self._was_undoing and record.status != "running"
+        ):
+            self._remind(reminders.CHILDREN, run.look_at_children_at)
+
+    def _remind(self, name: str, due_at: int | None) -> None:
+        tx, app_id, workflow = self._tx, self._record.app_id, self._record.workflow
+        if due_at is None:
+            reminders.drop(tx, self._record.id, name)
+            return
+        line = line_text(app_id, workflow)
+        reminders.put(
+            tx, self._record.id, name, due_at, app_id=app_id, workflow=workflow, line=line
+        )
+        topics.announce_task(tx, TaskRecord("waiting", due_at))
 
     def _save_step(self, key: StepKey, step: StepRecord) -> None:
         tx, record = self._tx, self._record
@@ -100,9 +131,13 @@ class StoredRun:
             steps.save_output(tx, record.id, step, self.run.changed_outputs[key])
         # A child's end, a pause and a resume change the row without this run's lock. Writing it
         # again as it was read would undo that.
-        if task_row(step) == self._source.loaded_tasks.get(key):
+        loaded = self._source.loaded_tasks.get(key)
+        if task_row(step) == loaded:
             return
         steps.save_task(tx, record, step)
+        sent_version = loaded and loaded[0].state_version
+        if sent_version is not None and sent_version < self._as_loaded[2]:
+            kept_states.drop_unless_needed(tx, record.id, sent_version)
         if step.task is not None:
             topics.announce_task(tx, step.task)
             if step.task.limit_id:

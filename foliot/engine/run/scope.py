@@ -33,10 +33,13 @@ def require_readable(run: Run, paths: Iterable[Path]) -> None:
 class Scope:
     """For the paths of one step or item. It keeps what it has read, so it should not live long."""
 
-    def __init__(self, run: Run, step: StepRecord | None = None) -> None:
+    def __init__(
+        self, run: Run, step: StepRecord | None = None, state_version: int | None = None
+    ) -> None:
         """`step` is needed where a path may start with `item`."""
         self._run = run
         self._step = step
+        self._state_version = state_version
         self._sources: dict[Segments, Part] = {}
         self._last_split: dict[int, tuple[Segments, Members | None]] = {}
         """By depth. Paths mostly share their start, and all splits together could be huge."""
@@ -114,8 +117,10 @@ class Scope:
             assert self._step is not None
             return run.input(self._step.name, self._step.item)
         if source[0] != "steps":
-            return run.params if source[0] == "params" else run.state
-        step = run.step(source[1])
+            return run.params if source[0] == "params" else run.source.state(self._state_version)
+        is_undo = self._step is not None and run.spec(self._step).undoes == source[1]
+        # An item's undo reads that item, and not the list of all.
+        step = run.undone_by(self._step) if self._step and is_undo else run.step(source[1])
         if source[2] == "status":
             return jsontext.dump("completed" if step.skip_cause == "by_hand" else step.status)
         return run.output(step)
@@ -126,3 +131,11 @@ def as_key(value: Json) -> str | None:
     if isinstance(value, str):
         return value or None
     return jsontext.dump(value) if isinstance(value, int | float) else None
+
+
+def scalar_in(params: str, path: Path) -> Json | Missing:
+    """As `Scope.scalar`, for a path under `params` of a run that does not exist yet."""
+    found: Part | Missing = jsonparts.part_of(params)
+    for segment in path.segments[1:]:
+        found = Path("", (segment,)).resolve(None if found is MISSING else jsonparts.split(found))
+    return MISSING if found is MISSING else jsonparts.outline(found)

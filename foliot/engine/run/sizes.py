@@ -4,12 +4,17 @@ from foliot.engine.run import payloads, scope
 from foliot.engine.run.run import Run
 from foliot.store.runs.records import StepRecord
 
+CALL_BYTES = 300
+"""About what a call takes in a task, besides its output and its error."""
+
 SMALL_BYTES = 64 * 1024
 """Up to here a task is written out when its attempt starts, which saves reading its run again."""
 
 
 def of_inputs(run: Run, step: StepRecord) -> int:
     """The outputs of its dependencies, without the one that holds its `for_each` list."""
+    if run.spec(step).undoes:
+        return run.undone_by(step).output_bytes
     path = run.spec(step).for_each
     holder = scope.source_of(path)[:2] if path else None
     return sum(
@@ -17,9 +22,18 @@ def of_inputs(run: Run, step: StepRecord) -> int:
     )
 
 
+def of_calls(step: StepRecord) -> int:
+    counts = step.call_counts
+    return counts.data_bytes + counts.error_bytes + counts.total * CALL_BYTES if counts else 0
+
+
 def of_task(run: Run, step: StepRecord) -> int:
     record, path, counts = run.record, run.spec(step).for_each, run.step(step.name).item_counts
-    size = of_inputs(run, step) + record.state_bytes
+    size = of_inputs(run, step) + record.state_bytes + of_calls(step)
+    if step.call_counts and step.task and step.task.state_version != record.state_version:
+        size += payloads.MAX_STATE_BYTES if step.task.state_version is not None else 0
+    if run.spec(step).undoes:
+        size += of_calls(run.undone_by(step))
     if path is None or path.segments[0] != "params":
         size += record.params_bytes
     # Release 0.1.0 did not measure a list's items.

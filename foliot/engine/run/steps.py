@@ -1,16 +1,24 @@
 """How a step or an item begins to wait, and how it ends."""
 
 import secrets
+from collections.abc import Iterable
 
+from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.engine.run import sizes
 from foliot.engine.run.payloads import MAX_ITEM_OUTPUT_BYTES
 from foliot.engine.run.run import Run
+from foliot.engine.run.transitions import OPEN_STEP
+from foliot.store.db.text import digest
 from foliot.store.flow.due_work import MOST_CROWDED
 from foliot.store.runs.records import WHOLE_STEP, Failure, SkipCause, StepRecord, TaskRecord
 
 _RUN_PART = 32
 _CONTENDED_MS = 20
+
+
+def task_id(run: Run, ending: str) -> str:
+    return f"task_{run.record.uuid.replace('-', '')}{ending}"
 
 
 def run_of_task(task_id: str) -> str:
@@ -20,6 +28,9 @@ def run_of_task(task_id: str) -> str:
 
 
 def wait(run: Run, step: StepRecord, task: TaskRecord) -> None:
+    if run.is_stopping(step):
+        cancel(run, step)
+        return
     if step.status == "pending":
         run.move(step, "queue")
     give_task(run, step, task)
@@ -27,8 +38,15 @@ def wait(run: Run, step: StepRecord, task: TaskRecord) -> None:
 
 def give_task(run: Run, step: StepRecord, task: TaskRecord) -> None:
     if step.task_id is None:
-        step.task_id = f"task_{run.record.uuid.replace('-', '')}{secrets.token_hex(6)}"
-    step.task = task._replace(crowd=step.task.crowd if step.task else _crowd(run, step))
+        step.task_id = task_id(run, secrets.token_hex(6))
+    if step.call_counts:
+        # Its calls make it larger with each send, and it sees the same state in all of them.
+        crowd = (step.task.crowd if step.task else _crowd(run, step)) % (MOST_CROWDED + 1)
+        version = step.task and step.task.state_version
+        step.task = task._replace(crowd=crowd + _for_size(run, step), state_version=version)
+    else:
+        crowd = step.task.crowd if step.task else _crowd(run, step) + _for_size(run, step)
+        step.task = task._replace(crowd=crowd)
     run.touch(step)
 
 
@@ -37,9 +55,13 @@ def _crowd(run: Run, step: StepRecord) -> int:
     counts = None if step.item == WHOLE_STEP else run.step(step.name).item_counts
     ahead = max(run.tasks_queued, counts.open - 1 if counts else 0)
     run.tasks_queued += 1
-    crowd = min((ahead.bit_length() + 1) // 2, MOST_CROWDED)
-    is_sent = run.spec(step).dispatch is not None
-    return crowd + (MOST_CROWDED + 1 if is_sent and sizes.is_large(sizes.of_task(run, step)) else 0)
+    return min((ahead.bit_length() + 1) // 2, MOST_CROWDED)
+
+
+def _for_size(run: Run, step: StepRecord) -> int:
+    """Large tasks stand in lines of their own."""
+    is_large = run.spec(step).dispatch and sizes.is_large(sizes.of_task(run, step))
+    return MOST_CROWDED + 1 if is_large else 0
 
 
 def enqueue(run: Run, step: StepRecord, due_at: int) -> None:
@@ -81,15 +103,73 @@ def fail(run: Run, step: StepRecord, failure: Failure) -> None:
 
 def pass_over(run: Run, step: StepRecord, cause: SkipCause, reason: str) -> None:
     run.move(step, "pass_over")
-    run.drop_items(step)
+    if step.name not in run.workflow.undo_of:  # Otherwise items that were sent are yet to undo.
+        run.drop_items(step)
     step.skip_cause, step.skip_reason = cause, reason
     run.note("step_skipped", step, reason=reason)
     _end(run, step)
 
 
+def skip_again(run: Run, step: StepRecord) -> None:
+    """The turn has come of a step that was skipped by hand before its run was reopened."""
+    run.move(step, "skip")
+    step.stays_skipped = False
+    _end(run, step)
+
+
+def cancel(run: Run, step: StepRecord) -> None:
+    """Its last attempt has ended, in a run that is being undone."""
+    run.move(step, "cancel")
+    _end(run, step)
+
+
+def cancel_open(run: Run, among: Iterable[StepRecord]) -> None:
+    """Without waiting for what they have in flight."""
+    for step in among:
+        if step.status in OPEN_STEP:
+            run.move(step, "skip" if step.stays_skipped else "cancel")
+            step.ended_at, step.stays_skipped = run.now, False
+        if step.status != "completed":
+            abandon(run, step)
+
+
+def note_acted(run: Run, step: StepRecord) -> None:
+    """The app has been asked to do the step, or its child has completed."""
+    for part in (step, run.step(step.name)) if not step.has_acted else ():
+        part.has_acted = True
+        run.touch(part)
+
+
+def note_undone(run: Run, undo: StepRecord) -> None:
+    """An undo step, or its item, has been sent or skipped by hand."""
+    target = run.undone_by(undo)
+    is_by_hand = undo.status == "skipped"
+    for part in (target, run.step(target.name), *(run.items(target) if is_by_hand else ())):
+        if part.has_acted and not part.undone:
+            part.undone = True
+            run.touch(part)
+
+
+def wait_id(step: StepRecord) -> str:
+    """Of a `wait` step that is open."""
+    return f"wait_{digest(step.task_id or '')[:24]}"
+
+
+def signal_as_output(name: str, payload: str) -> str:
+    return f'{{"signal":{jsontext.dump(name)},"payload":{payload}}}'
+
+
+def _abandon_calls(run: Run, step: StepRecord) -> None:
+    if step.call_counts and step.call_counts.open:
+        run.unwanted_children |= run.source.calls(step).abandon_open()
+        step.call_counts.open = step.call_counts.failures = 0
+        run.touch(step)
+
+
 def abandon(run: Run, step: StepRecord) -> None:
-    """Give up whatever is under way for a step or item: its attempt, its child, its open items."""
+    """Give up whatever is under way for a step or item: attempt, calls, child and items."""
     step.task = None
+    _abandon_calls(run, step)
     if step.child:
         run.unwanted_children.add(step.child)
     for item in run.items(step):
@@ -104,7 +184,11 @@ def abandon(run: Run, step: StepRecord) -> None:
 
 def blame(run: Run, step: StepRecord) -> None:
     """Make this failed step the run's error, unless it may fail or another came first."""
-    if step.failure and run.record.failure is None and not run.spec(step).continue_on_error:
+    spec, first = run.spec(step), run.record.failure
+    if step.failure is None or spec.continue_on_error or spec.undoes:
+        return
+    # Work that a child could not undo matters more than whatever failed first.
+    if first is None or step.failure.error_class == "undo_failed" != first.error_class:
         run.record.failure = Failure(step.failure.error_class, step.failure.message)
         run.record.failed_step = step.name
 
@@ -113,12 +197,15 @@ def describe(failure: Failure) -> dict[str, Json]:
     error: dict[str, Json] = {"class": failure.error_class, "message": failure.message}
     if failure.status is not None:
         error |= {"status": failure.status, "body": failure.body}
+    if failure.call:
+        error["call"] = {"name": failure.call[0], "n": failure.call[1]}
     return error
 
 
 def _end(run: Run, step: StepRecord) -> None:
     step.task = None
     step.ended_at = run.now
+    _abandon_calls(run, step)
     if step.item != WHOLE_STEP:
         whole = run.step(step.name)
         assert whole.item_counts is not None

@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
-from foliot.common import jsontext, traces
+from foliot.common import jsonparts, jsontext, traces
 from foliot.common.clock import format_time
+from foliot.common.jsontext import Json
+from foliot.engine import links
+from foliot.engine.calls import views as call_views
 from foliot.engine.run import for_each, scope, sizes
 from foliot.engine.run.run import Run
 from foliot.store.runs.records import WHOLE_STEP, StepRecord, TaskRef
@@ -23,6 +26,7 @@ class Started(NamedTuple):
 
 def started(run: Run, step: StepRecord, version: int) -> Started:
     assert step.task is not None and step.task.token is not None
+    links.give_to(run, step)
     size = sizes.of_task(run, step)
     body = None if sizes.is_large(size) else task_body(run, step, version)
     ref = TaskRef(run.record.id, step.item, step.name)
@@ -52,6 +56,8 @@ def task_body(run: Run, step: StepRecord, version: int) -> bytes:
             "step": step.name,
         }
         | ({"heartbeatSeconds": spec.heartbeat_seconds} if spec.heartbeat_seconds else {})
+        | ({"signals": spec.signals} if spec.signals else {})
+        | ({"links": links.in_task(run, step)} if spec.link_waits else {})
         | ({"scheduledAt": format_time(record.scheduled_at)} if record.scheduled_at else {})
         | ({"traceparent": _traceparent(run, step)} if record.traceparent else {})
     )
@@ -62,14 +68,29 @@ def task_body(run: Run, step: StepRecord, version: int) -> bytes:
     pieces.append(b"}")
     if step.item != WHOLE_STEP:
         pieces.append(f',"item":{run.input(step.name, step.item)},"index":{step.item}'.encode())
+    if step.call_counts:
+        pieces += b',"calls":', jsonparts.encode(call_views.in_task(run, step))
+    if spec.undoes:
+        pieces += b',"undoes":', jsonparts.encode(_undone(run, run.undone_by(step)))
     return b"".join([*pieces, b"}"])
+
+
+def _undone(run: Run, target: StepRecord) -> Json:
+    return {
+        "step": target.name,
+        "status": target.status,
+        "taskId": target.task_id,
+        "calls": call_views.in_task(run, target, with_abandoned=True),
+    }
 
 
 def _value(run: Run, step: StepRecord, *source: str) -> bytes:
     """Encoded at once: one emoji makes a whole string take four bytes for each character."""
-    path = run.spec(step).for_each
-    if path and scope.source_of(path)[:2] == source:
-        return for_each.remainder(run, step.name, path).encode()
+    spec, state_version = run.spec(step), step.task and step.task.state_version
+    if spec.undoes and source[0] == "steps":
+        return run.output(run.undone_by(step)).encode()
+    if spec.for_each and scope.source_of(spec.for_each)[:2] == source:
+        return for_each.remainder(run, step.name, spec.for_each, state_version).encode()
     if source[0] == "steps":
         return run.output(run.step(source[1])).encode()
-    return (run.params if source[0] == "params" else run.state).encode()
+    return (run.params if source[0] == "params" else run.source.state(state_version)).encode()

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from foliot.engine.core import Engine
 from foliot.engine.repairs import descendants
+from foliot.engine.run import ending
 from foliot.engine.run.run import Run
 from foliot.store.db.transaction import Transaction
-from foliot.store.runs import runs, tasks
-from foliot.store.runs.records import StepRecord, TaskRef
+from foliot.store.runs import reminders, runs
+from foliot.store.runs.records import RunRecord, StepRecord, TaskRef
 
 
 class TaskFault(Exception):
@@ -30,8 +31,9 @@ def visit(
     record = runs.lock(tx, task.run_id, wait=wait)
     if record is None:
         return False
-    if task.name == tasks.WHOLE_RUN:
-        descendants.take_up_reminder(tx, engine.catalog, record)
+    if reminders.is_reminder(task.name):
+        if reminders.take(tx, record.id, task.name):
+            _act_on_reminder(engine, tx, record, task.name)
         return True
     with engine.editing(tx, record) as run:
         if task.name in run.workflow.steps:
@@ -52,3 +54,13 @@ def visit_unless_locked(
             raise
         raise TaskFault(task) from error
     return was_visited
+
+
+def _act_on_reminder(engine: Engine, tx: Transaction, record: RunRecord, name: str) -> None:
+    if name in (reminders.CANCEL, reminders.CANCEL_WITHOUT_UNDO):
+        descendants.cancel_if_unwanted(tx, engine.catalog, record, undoes=name == reminders.CANCEL)
+    elif record.status == "running":
+        # Saving a run moves it on, which is all that one that waits for its children needs.
+        with engine.editing(tx, record) as run:
+            if name == reminders.DEADLINE:
+                ending.stop(run, "timeout")

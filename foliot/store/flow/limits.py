@@ -64,14 +64,19 @@ def all_closed(tx: Transaction) -> list[str]:
 
 
 def pass_through(
-    tx: Transaction, limit_id: str, concurrency: int | None, per_second: float | None
+    tx: Transaction,
+    limit_id: str,
+    concurrency: int | None,
+    per_second: float | None,
+    *,
+    has_permit: bool = False,
 ) -> bool:
     """Whether one attempt may start now. If so, the caller must `grant` it its permit."""
     if not tx.try_lock(f"limit {limit_id}"):
         return False
     _drop_expired(tx, limit_id)
     opens_at, _, in_use = tx.one(_STATE, limit_id=limit_id, now=tx.now) or (0, None, 0)
-    may_start = opens_at <= tx.now and (concurrency is None or in_use < concurrency)
+    may_start = opens_at <= tx.now and (concurrency is None or in_use - has_permit < concurrency)
     if may_start and per_second:
         slack = max(0, _CATCH_UP_MS - SECOND / per_second)
         # Catching up could fit one start too many into a second, so each gap is a little longer.

@@ -36,6 +36,8 @@ class Run(Table):
     place = TextField(null=True, constraints=one_of("place", "waiting", "holding"))
     scheduled_at = BigIntegerField(null=True)
     traceparent = TextField(null=True)
+    undoing = TextField(null=True)
+    reopened_at = BigIntegerField(null=True)
     # Of a child run.
     root = ForeignKeyField("self", null=True, index=False, on_delete="CASCADE")
     root_id: int | None
@@ -105,6 +107,9 @@ class Step(Table):
     error_body = EscapedTextField(null=True)
     child = TextField(null=True)
     item_counts = TextField(null=True)  # The numbers of an `ItemCounts`, in hexadecimal.
+    call_counts = TextField(null=True)  # Likewise, of a `CallCounts`.
+    error_call = TextField(null=True)
+    marks = IntegerField()  # A bit for each of `has_acted`, `undone` and `stays_skipped`.
 
     class Meta:
         primary_key = CompositeKey("run", "item", "name")
@@ -153,6 +158,7 @@ class Task(Table):
     token = TextField(null=True)
     deadline = BigIntegerField(null=True)
     signals = TextField(null=True)
+    state_version = IntegerField(null=True)
 
     class Meta:
         primary_key = CompositeKey("run", "item", "name")
@@ -164,6 +170,7 @@ IS_CHECK = "phase = 'check'"
 IS_TIMER = "phase NOT IN ('push', 'pull', 'pushing', 'check') AND due_at IS NOT NULL"
 
 add_index(Task, "task_by_id", "task_id", "item >= 0")
+add_index(Task, "task_by_state", "run state_version", "item >= 0 AND state_version IS NOT NULL")
 add_index(Task, "task_push", "line due_at", IS_PUSH)
 add_index(Task, "task_pull", "app_id line due_at", IS_PULL)
 add_index(Task, "task_check", "line due_at", IS_CHECK)
@@ -194,6 +201,7 @@ class Signal(Table):
     name = TextField()
     idempotency_digest = TextField(null=True)
     taken = BooleanField()
+    address = TextField(null=True)  # Of the one wait that may take it. See `Link`.
     payload = TextField()  # JSON
 
     class Meta:

@@ -1,6 +1,7 @@
 """The lists that `for_each` steps iterate."""
 
 from foliot.store.db.transaction import Statement, Transaction
+from foliot.store.models.calls import StepCall
 from foliot.store.models.runs import Step, StepInput, StepOutput, Task
 from foliot.store.runs.records import WHOLE_STEP
 
@@ -42,7 +43,7 @@ def opened_after(
 
 
 def delete_all(tx: Transaction, run_id: int, name: str) -> None:
-    for table in (Step, StepOutput, Task):
+    for table in (Step, StepOutput, StepCall, Task):
         tx.change(
             table.delete().where(table.run == run_id, table.item > WHOLE_STEP, table.name == name)
         )

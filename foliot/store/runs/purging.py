@@ -22,9 +22,13 @@ _NEXT = Statement("""
 """)
 _DELETE_RUN = Statement("DELETE FROM run WHERE id = :run_id")
 
-_OF_STEP = "item, name", "item = :number AND name = :name"
-_NUMBERED = "number, '' AS name", "number = :number"
+# For each table: three columns that tell a run's rows apart, and how to find a row by them.
+_OF_STEP = "item, name, '' AS key", "item = :number AND name = :name"
+_NUMBERED = "number, '' AS name, '' AS key", "number = :number"
 _TABLES = {
+    "step_call": ("item, name, key", f"{_OF_STEP[1]} AND key = :key"),
+    "link": ("item, name, token", f"{_OF_STEP[1]} AND token = :key"),
+    "kept_state": _NUMBERED,
     "step_output": _OF_STEP,
     "step_input": _OF_STEP,
     "step": _OF_STEP,
@@ -58,8 +62,8 @@ def hidden(tx: Transaction, limit: int) -> list[tuple[int, str]]:
 def delete_hidden(tx: Transaction, run_id: int) -> None:
     """As much of the run as the turn has time for."""
     while len(rows := tx.run(_SOME_ROWS, run_id=run_id)) > _FEW_ROWS:
-        for count, (table, number, name) in enumerate(rows, 1):
-            tx.run(_DELETE_ROW[table], run_id=run_id, number=number, name=name)
+        for count, (table, number, name, key) in enumerate(rows, 1):
+            tx.run(_DELETE_ROW[table], run_id=run_id, number=number, name=name, key=key)
             if count % _ROWS_BETWEEN_WAITS == 0:
                 tx.flush()  # Or the time that Postgres takes would not show.
                 if tx.is_turn_over:

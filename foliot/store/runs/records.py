@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 RunStatus = Literal["running", "completed", "failed", "cancelled"]
 StepStatus = Literal["pending", "waiting", "running", "completed", "failed", "skipped", "cancelled"]
+UndoCause = Literal["failed", "cancelled", "timeout"]
 SkipCause = Literal["condition", "rule", "upstream_failure", "by_hand"]
 Phase = Literal["push", "pull", "pushing", "claimed", "waiting", "check", "decide"]
 """Who acts next on an open step. It is the same for every kind of step.
@@ -29,6 +30,8 @@ class Failure:
     status: int | None = None
     """With `body`, the start of the handler's reply."""
     body: str | None = None
+    call: tuple[str, int] | None = None
+    """The name and `n` of the call that is to blame."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +73,9 @@ class RunRecord:
     parent: Parent | None = None
     scheduled_at: int | None = None
     traceparent: str | None = None
+    undoing: UndoCause | None = None
+    """Set while it is being undone, and for as long as an undo stands failed."""
+    reopened_at: int | None = None
 
 
 class TaskRecord(NamedTuple):
@@ -92,6 +98,8 @@ class TaskRecord(NamedTuple):
     """How often in a row Foliot itself has failed on it."""
     reason: Reason | None = None
     """What it waits for, unless that is only its turn."""
+    state_version: int | None = None
+    """Of the state that it was sent. A function that has calls is sent the same one again."""
 
 
 @dataclass(slots=True)
@@ -127,6 +135,28 @@ class ItemCounts:
 
 
 @dataclass(slots=True)
+class CallCounts:
+    """How far a function has come, so that recording a call need not read the earlier ones."""
+
+    total: int = 0
+    open: int = 0
+    data_bytes: int = 0
+    error_bytes: int = 0
+    ended: int = 0
+    """Calls are numbered as they end, and this is the latest number."""
+    shown: int = 0
+    """Up to which of those numbers the latest attempt has been told."""
+    shown_before: int = 0
+    """The same, before the last request that recorded anything. A repeat is answered from here."""
+    failures: int = 0
+    """Of the open call that has failed most often."""
+    has_moved: int = 0
+    """Whether anything was recorded since the latest attempt began."""
+    is_held_back: int = 0
+    """Whether the step's limit had no room for that attempt's next `run`."""
+
+
+@dataclass(slots=True)
 class StepRecord:
     name: str
     item: int = WHOLE_STEP
@@ -147,6 +177,12 @@ class StepRecord:
     child: str | None = None
     """The id of the run that it started."""
     item_counts: ItemCounts | None = None
+    call_counts: CallCounts | None = None
+    has_acted: bool = False
+    """It was sent under its present task id, or its child completed. So there is work to undo."""
+    undone: bool = False
+    stays_skipped: bool = False
+    """It was skipped by hand, and is open only so that its dependents wait for earlier steps."""
 
     @property
     def failures(self) -> int:
@@ -155,8 +191,13 @@ class StepRecord:
 
     @property
     def setbacks(self) -> int:
-        """Its failures. A fault in Foliot counts as enough of them to make the run stuck."""
-        return max(self.failures, STUCK_AFTER_FAILURES if self.task and self.task.faults else 0)
+        """Failures in a row, its own or a call's. A fault in Foliot is enough to make it stuck."""
+        if self.task and self.task.faults:
+            return max(self.failures, STUCK_AFTER_FAILURES)
+        if self.call_counts is None:
+            return self.failures
+        is_waiting_on_calls = self.task is not None and self.task.phase == "waiting"
+        return max(self.call_counts.failures, 0 if is_waiting_on_calls else self.failures)
 
 
 class TaskRef(NamedTuple):

@@ -16,7 +16,8 @@ _COLUMNS = """
     r.id, r.uuid, r.app_id, r.workflow, r.version_id, r.status, r.created_at, r.ended_at,
     r.open_steps, r.last_event, r.state_version, r.error_class, r.error_step, r.error_message,
     r.place, r.root_id, r.parent_uuid, r.parent_step, r.parent_item, r.depth, r.ordinal,
-    p.key, p.idempotency_key, p.params_length, r.state_bytes, r.scheduled_at, r.traceparent
+    p.key, p.idempotency_key, p.params_length, r.state_bytes, r.scheduled_at, r.traceparent,
+    r.undoing, r.reopened_at
 """
 # Long values are read only when they are needed. The parameters may hold the list of a `for_each`,
 # which no item should have to read again, and a group of writes reads many runs at once.
@@ -61,12 +62,13 @@ _PROGRESS = """
     version_id = :version_id, open_steps = :open_steps, last_event = :last_event,
     state_version = :state_version, error_class = :error_class, error_step = :error_step,
     error_message = :error_message, error_cause = :error_cause,
-    place = :place, state_bytes = :state_bytes
+    place = :place, state_bytes = :state_bytes, undoing = :undoing
 """
 # Naming an indexed column makes SQLite rewrite its index entries, even with the same value.
 _UPDATE_PROGRESS = Statement(f"UPDATE run SET {_PROGRESS} WHERE id = :id")
 _UPDATE_STATUS = Statement(
-    f"UPDATE run SET {_PROGRESS}, status = :status, ended_at = :ended_at WHERE id = :id"
+    f"""UPDATE run SET {_PROGRESS}, status = :status, ended_at = :ended_at,
+        reopened_at = :reopened_at WHERE id = :id"""
 )
 _UPDATE_STATE = Statement("UPDATE run_payload SET state = :state WHERE run_id = :id")
 
@@ -96,6 +98,8 @@ def _record(row: Row | None) -> RunRecord | None:
         state_bytes=row[24],
         scheduled_at=row[25],
         traceparent=row[26],
+        undoing=row[27],
+        reopened_at=row[28],
         state=row[-2],
         params=row[-1],
     )
@@ -111,6 +115,8 @@ def _changing_columns(run: RunRecord) -> dict[str, Any]:
         "state_version": run.state_version,
         "error_class": run.failure.error_class if run.failure else None,
         "place": run.place,
+        "undoing": run.undoing,
+        "reopened_at": run.reopened_at,
         "state_bytes": run.state_bytes,
         "error_cause": cause_of(run.failure),
         "error_step": run.failed_step,
@@ -200,13 +206,15 @@ def insert(tx: Transaction, run: RunRecord) -> bool:
     return True
 
 
-def update(tx: Transaction, run: RunRecord, *, status_changed: bool, state_changed: bool) -> None:
+def update(tx: Transaction, run: RunRecord, *, status_changed: bool) -> None:
     tx.run(
         _UPDATE_STATUS if status_changed else _UPDATE_PROGRESS, id=run.id, **_changing_columns(run)
     )
-    if state_changed:
-        tx.weigh(run.state)
-        tx.run(_UPDATE_STATE, id=run.id, state=run.state)
+
+
+def update_state(tx: Transaction, run: RunRecord) -> None:
+    tx.weigh(run.state)
+    tx.run(_UPDATE_STATE, id=run.id, state=run.state)
 
 
 def running_among(tx: Transaction, run_ids: list[int]) -> set[int]:

@@ -1,6 +1,6 @@
 """A run's steps, with their tasks and outputs."""
 
-from dataclasses import astuple
+from collections.abc import Iterator
 
 from foliot.store.db.dialect import Row
 from foliot.store.db.text import escape, unescape
@@ -10,6 +10,7 @@ from foliot.store.models.runs import Step
 from foliot.store.runs.causes import cause_of
 from foliot.store.runs.records import (
     WHOLE_STEP,
+    CallCounts,
     Failure,
     ItemCounts,
     RunRecord,
@@ -20,13 +21,14 @@ from foliot.store.runs.records import (
 _STEP_COLUMNS = """
     s.name, s.item, s.status, s.open_dependencies, s.attempts, s.task_id, s.answer,
     s.skip_cause, s.skip_reason, s.output_bytes, s.started_at, s.ended_at,
-    s.error_class, s.error_message, s.error_status, s.error_body, s.child, s.item_counts
+    s.error_class, s.error_message, s.error_status, s.error_body, s.child, s.item_counts,
+    s.call_counts, s.error_call, s.marks
 """
 _TASK_COLUMNS = """
     t.phase, t.due_at, t.paused, t.holder, t.token, t.deadline, t.signals,
-    nullif(t.limit_id, t.app_id), t.line, t.faults, t.reason
+    nullif(t.limit_id, t.app_id), t.line, t.faults, t.reason, t.state_version
 """
-_NO_TASK = (None,) * 11
+_NO_TASK = (None,) * 12
 _STEPS = f"""
     SELECT {_STEP_COLUMNS}, {_TASK_COLUMNS}
     FROM step s LEFT JOIN task t ON t.run_id = s.run_id AND t.item = s.item AND t.name = s.name
@@ -39,6 +41,9 @@ _OF_STEP = "run_id = :run_id AND name = :name AND item >= :first"
 _ITEM_TASKS = Statement(f"SELECT t.item, {_TASK_COLUMNS} FROM task t WHERE {_OF_STEP}")
 _ITEMS = Statement(f"SELECT {_STEP_COLUMNS} FROM step s WHERE {_OF_STEP}")
 _OPEN_ITEMS = Statement(f"{_ITEMS.sql} AND status IN ('waiting', 'running') ORDER BY item")
+_RUN_OUTPUT = "#output"
+"""A run's own output is kept among those of its steps, under a name that none can have."""
+
 _ONE_ROW = "run_id = :run_id AND item = :item AND name = :name"
 
 
@@ -57,13 +62,13 @@ _SAVE_STEP = _upsert(
     "",
     """status open_dependencies attempts task_id answer skip_cause skip_reason output_bytes
        started_at ended_at error_class error_message error_status error_body child item_counts
-       error_cause""",
+       error_cause call_counts error_call marks""",
 )
 _SAVE_TASK = _upsert(
     "task",
     "app_id workflow",
     """task_id phase reason line limit_id due_at paused failures faults holder token deadline
-       signals""",
+       signals state_version""",
 )
 _SAVE_OUTPUT = _upsert("step_output", "", "output")
 _DELETE_STEP = Statement(f"DELETE FROM step WHERE {_ONE_ROW}")
@@ -76,14 +81,15 @@ def _record(row: Row) -> StepRecord:
     step = StepRecord(*row[:12])
     step.skip_reason = unescape(step.skip_reason)
     if row[12] is not None:
-        step.failure = Failure(row[12], unescape(row[13]), row[14], unescape(row[15]))
+        step.failure = Failure(
+            row[12], unescape(row[13]), row[14], unescape(row[15]), _call(row[19])
+        )
     step.child = row[16]
-    step.item_counts = (
-        ItemCounts(*(int(number, 16) for number in row[17].split())) if row[17] else None
-    )
-    phase, due_at, paused, holder, token, deadline, signals, limit_id, line, faults, reason = row[
-        18:
-    ]
+    step.item_counts = ItemCounts(*_numbers(row[17])) if row[17] else None
+    step.call_counts = CallCounts(*_numbers(row[18])) if row[18] else None
+    marks = row[20]
+    step.has_acted, step.undone, step.stays_skipped = marks & 1 > 0, marks & 2 > 0, marks & 4 > 0
+    phase, due_at, paused, holder, token, deadline, signals, limit_id, line = row[21:30]
     if phase is not None:
         awaited = tuple(signals.split()) if signals else ()
         step.task = TaskRecord(
@@ -96,10 +102,26 @@ def _record(row: Row) -> StepRecord:
             awaited,
             limit_id,
             read_line(line).crowd,
-            faults,
-            reason,
+            *row[30:],
         )
     return step
+
+
+def _numbers(text: str) -> Iterator[int]:
+    return (int(number, 16) for number in text.split())
+
+
+def _hexadecimal(counts: ItemCounts | CallCounts | None) -> str | None:
+    if counts is None:
+        return None
+    return " ".join(f"{getattr(counts, name):x}" for name in counts.__dataclass_fields__)
+
+
+def _call(stored: str | None) -> tuple[str, int] | None:
+    if stored is None:
+        return None
+    name, _, n = stored.rpartition(":")
+    return name, int(n)
 
 
 def load_all(tx: Transaction, run_id: int) -> list[StepRecord]:
@@ -170,9 +192,10 @@ def save(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
         error_status=failure.status if failure else None,
         error_body=escape(failure.body) if failure else None,
         child=step.child,
-        item_counts=" ".join(f"{number:x}" for number in astuple(step.item_counts))
-        if step.item_counts
-        else None,
+        item_counts=_hexadecimal(step.item_counts),
+        call_counts=_hexadecimal(step.call_counts),
+        error_call="{}:{}".format(*failure.call) if failure and failure.call else None,
+        marks=step.has_acted | step.undone << 1 | step.stays_skipped << 2,
     )
 
 
@@ -193,6 +216,7 @@ def save_task(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
         task_id=step.task_id,
         phase=task.phase,
         reason=task.reason,
+        state_version=task.state_version,
         line=line_text(run.app_id, run.workflow, pulled_step, task.crowd, limited_by or ""),
         limit_id=task.limit_id or run.app_id,
         due_at=task.due_at,
@@ -218,3 +242,13 @@ def save_output(tx: Transaction, run_id: int, step: StepRecord, output: str | No
 def delete(tx: Transaction, run_id: int, step: StepRecord) -> None:
     for statement in (_DELETE_STEP, _DELETE_TASK, _DELETE_OUTPUT):
         tx.run(statement, run_id=run_id, item=step.item, name=step.name)
+
+
+def load_run_output(tx: Transaction, run_id: int) -> str | None:
+    """None unless the run has completed, and its workflow has an `output`."""
+    row = tx.one(_OUTPUT, run_id=run_id, item=WHOLE_STEP, name=_RUN_OUTPUT)
+    return row[0] if row else None
+
+
+def save_run_output(tx: Transaction, run_id: int, output: str | None) -> None:
+    save_output(tx, run_id, StepRecord(_RUN_OUTPUT), output)

@@ -257,6 +257,7 @@ def _waits_for(tx: Transaction, reason: str) -> Any:
         "retry": for_its_turn & retrying,
         "paused": Task.paused,
         **{each: Task.reason == each for each in get_args(Reason)},
+        "signal": (Task.phase == "waiting") & Task.signals.is_null(False),
     }
     if " " in reason:  # It would match two names that are stored side by side.
         return SQL("1 = 0")

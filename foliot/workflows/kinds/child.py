@@ -24,7 +24,7 @@ class ChildRules(Block):
 @dataclass(frozen=True)
 class Child(KindBlock):
     Rules = ChildRules
-    task_keys = ("for_each", "max_parallel")
+    task_keys = ("for_each", "max_parallel", "undoes")
     path_keys = ("params_map",)
 
     id: str
@@ -37,7 +37,8 @@ class Child(KindBlock):
         return cls(block["id"], {key: Path.parse(text) for key, text in paths.items()})
 
     def output(self) -> tuple[dict[str, Json], str]:
-        return {"runId": {"type": "string"}, "state": True}, "an object with 'runId' and 'state'"
+        members = {"runId": {"type": "string"}, "state": True, "output": True}
+        return members, "an object with 'runId', 'state' and the child's 'output'"
 
     @property
     def work(self) -> object:

@@ -7,6 +7,7 @@ from typing import Literal, Self
 from foliot.common.jsontext import Json
 from foliot.workflows.loading.fields import (
     Block,
+    Typed,
     choice,
     name,
     one_or_many,
@@ -22,6 +23,7 @@ class WaitRules(Block):
     fail_on = one_or_many(name())
     timeout_seconds = seconds()
     on_timeout = choice("fail", "continue")
+    links = Typed("boolean")
 
     def check(self, block: dict[str, Json]) -> None:
         if block.get("on_timeout") == "continue" and "timeout_seconds" not in block:

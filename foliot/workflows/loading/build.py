@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from foliot.common.jsontext import Json
 from foliot.workflows.kinds.table import BLOCKS
 from foliot.workflows.loading.build_trigger import build_trigger
+from foliot.workflows.loading.order import predecessors, reversed_graph
 from foliot.workflows.loading.written import as_list
 from foliot.workflows.model.conditions import OPERATORS, Condition
 from foliot.workflows.model.params import ParamsSchema
@@ -30,22 +31,25 @@ _PLAIN_STEP_KEYS = (
     "continue_on_error",
     "max_parallel",
 )
+_OF_THE_UNDONE = ("for_each", "max_parallel")
 
 
 def build_workflow(document: Mapping[str, Json]) -> Workflow:
     specs = {name: spec or {} for name, spec in document["steps"].items()}
-    dependents: dict[str, list[str]] = {name: [] for name in specs}
-    for name, spec in specs.items():
-        for dependency in as_list(spec.get("depends_on", [])):
-            dependents[dependency].append(name)
+    undo_of = {spec["undoes"]: name for name, spec in specs.items() if "undoes" in spec}
+    after = predecessors(specs, undo_of)
+    dependents = reversed_graph(after)
     steps = {
-        name: _step(document["id"], name, spec, dependents[name]) for name, spec in specs.items()
+        name: _step(document["id"], name, specs, after[name], dependents[name]) for name in specs
     }
     return Workflow(
         id=document["id"],
         description=document.get("description"),
         steps=steps,
         first_steps=tuple(name for name, step in steps.items() if not step.depends_on),
+        undo_of=undo_of,
+        timeout_seconds=document.get("timeout_seconds"),
+        output=_optional_path(document, "output"),
         has_push_steps=any(step.dispatch == "push" for step in steps.values()),
         params_schema=(
             ParamsSchema(document["params_schema"]) if "params_schema" in document else None
@@ -61,19 +65,32 @@ def build_workflow(document: Mapping[str, Json]) -> Workflow:
     )
 
 
-def _step(workflow_id: str, name: str, spec: Mapping[str, Json], dependents: list[str]) -> Step:
+def _step(
+    workflow_id: str, name: str, specs: Mapping[str, Json], after: list[str], dependents: list[str]
+) -> Step:
+    spec = specs[name]
+    if undone := spec.get("undoes"):
+        inherited = {key: specs[undone][key] for key in _OF_THE_UNDONE if key in specs[undone]}
+        spec = inherited | spec | {"depends_on": undone, "trigger_rule": "all_done"}
     kind = next((kind for kind in BLOCKS if kind in spec), "task")
     block = BLOCKS[kind].from_file(spec[kind]) if kind in BLOCKS else None
     return Step(
         name=name,
         kind=kind,
         depends_on=tuple(as_list(spec.get("depends_on", []))),
+        undoes=undone,
+        after=tuple(after),
         dependents=tuple(dependents),
+        link_waits=tuple(
+            each for each in dependents if not block and specs[each].get("wait", {}).get("links")
+        ),
         when=tuple(map(_condition, as_list(spec.get("when", [])))),
         retry=_retry(spec.get("retry", {})),
         block=block,
         dispatch=None if block else spec.get("dispatch", "push"),
-        signals=block.awaited() if block else (),
+        signals=block.awaited()
+        if block
+        else tuple(dict.fromkeys(as_list(spec.get("signals", [])))),
         for_each=_optional_path(spec, "for_each"),
         limit=_limit(spec["limit"], f"{workflow_id}/{name}") if "limit" in spec else None,
         **{key: spec[key] for key in _PLAIN_STEP_KEYS if key in spec},

@@ -170,6 +170,16 @@ def child_path() -> fields.String:
     return _path(check, required=False, example="params.id")
 
 
+def output_path() -> fields.String:
+    def check(segments: tuple[str, ...]) -> None:
+        match segments:
+            case ("state", *_) | ("steps", _, "output", *_) | ("steps", _, "status"):
+                return
+        refuse("must start with 'steps.NAME.output' or 'state'")
+
+    return _path(check, required=False, example="steps.last.output")
+
+
 def list_path() -> fields.String:
     def check(segments: tuple[str, ...]) -> None:
         match segments:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from foliot.plugin import AuthMode
 from foliot.workflows.loading.build import build_workflow
-from foliot.workflows.loading.checks.graph import graph_faults
+from foliot.workflows.loading.checks.graph import graph_faults, output_faults
 from foliot.workflows.loading.checks.params_schema import IN_PLACE, Checker
 from foliot.workflows.loading.checks.schedule import schedule_faults, schedule_params_faults
 from foliot.workflows.loading.checks.trigger import trigger_faults
@@ -50,6 +50,7 @@ def _faults(root: Node, auth_modes: Mapping[str, AuthMode], checker: Checker) ->
     yield from schedule_faults(as_map(document.get("schedule")))
     yield from trigger_faults(root, auth_modes)
     yield from graph_faults(steps)
+    yield from output_faults(document)
 
 
 def _placed(fault: Fault, root: Node) -> Fault:

@@ -17,6 +17,7 @@ from foliot.workflows.loading.fields import (
     list_path,
     name,
     one_or_many,
+    output_path,
     params_path,
     refuse,
     seconds,
@@ -38,8 +39,18 @@ TASK_KEYS = (
     "retry",
     "for_each",
     "max_parallel",
+    "signals",
+    "undoes",
 )
 """Another kind of step may have only those that it lists in its `task_keys`."""
+
+
+_NOT_FOR_AN_UNDO = {
+    "depends_on": "Undo steps run in the reverse order of the steps that they undo.",
+    "trigger_rule": "It runs when the run would end failed or cancelled.",
+    "for_each": "It runs once for each item of the step that it undoes.",
+    "continue_on_error": "A failed undo stops no other, and the run ends as undo_failed.",
+}
 
 
 def _takers(key: str) -> str:
@@ -99,6 +110,8 @@ class StepRules(Block):
     retry = fields.Nested(RetryRules)
     continue_on_error = Typed("boolean")
     for_each = list_path()
+    signals = one_or_many(name())
+    undoes = fields.String()
     max_parallel = whole_number(1, _MAX_AT_ONCE)
     limit = fields.Nested(LimitRules)
 
@@ -112,12 +125,15 @@ class StepRules(Block):
             for key in TASK_KEYS
             if key in block and key not in BLOCKS[kind].task_keys
         }
-        if "max_parallel" in block and "for_each" not in block:
+        for key in _NOT_FOR_AN_UNDO if "undoes" in block else ():
+            if key in block:
+                problems[key] = [f"does not apply to an undo step\n{_NOT_FOR_AN_UNDO[key]}"]
+        if "max_parallel" in block and not block.keys() & {"for_each", "undoes"}:
             advice = "Remove it." if kinds else "To cap this step over all runs, use 'limit'."
             problems.setdefault("max_parallel", [f"applies only with 'for_each'\n{advice}"])
         if kinds == ["wait"] and "timeout_seconds" in problems:
             problems["timeout_seconds"][0] += "\nMove it under 'wait'."
-        if block.get("trigger_rule") == "one_failed" and not block.get("depends_on"):
+        if block.get("trigger_rule") == "one_failed" and not (block.get("depends_on") or problems):
             problems["trigger_rule"] = ["'one_failed' needs 'depends_on', or the step never runs"]
         if problems:
             raise ValidationError(problems)
@@ -149,6 +165,8 @@ class WorkflowRules(Block):
     trigger = fields.Nested(TriggerRules)
     schedule = fields.Nested(ScheduleRules)
     concurrency = fields.Nested(ConcurrencyRules)
+    timeout_seconds = seconds()
+    output = output_path()
     steps = fields.Dict(
         keys=name(),
         values=fields.Nested(StepRules, allow_none=True),

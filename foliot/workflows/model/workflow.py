@@ -44,7 +44,14 @@ class Step:
     """None unless it is a task."""
     description: str | None = None
     depends_on: tuple[str, ...] = ()
+    undoes: str | None = None
+    """An undo step depends on this step alone, and has its `for_each`."""
+    after: tuple[str, ...] = ()
+    """The steps that must end first: its dependencies or, for an undo step, other undo steps."""
     dependents: tuple[str, ...] = ()
+    """The steps that have this one in their `after`."""
+    link_waits: tuple[str, ...] = ()
+    """Those of its dependents whose links its tasks are sent."""
     trigger_rule: TriggerRule = "all_success"
     when: tuple[Condition, ...] = ()
     timeout_seconds: float = 60
@@ -78,6 +85,10 @@ class Workflow:
     first_steps: tuple[str, ...]
     """The steps that depend on nothing."""
     has_push_steps: bool
+    undo_of: Mapping[str, str] = field(default_factory=dict)
+    """For each step that can be undone, the step that does it."""
+    timeout_seconds: float | None = None
+    output: Path | None = None
     params_schema: ParamsSchema | None = None
     key: Path | None = None
     labels: Mapping[str, Path] = field(default_factory=dict)

@@ -2,7 +2,7 @@ import pytest
 
 from foliot.common.clock import DAY
 from foliot.dispatch.duties.retention import Retention
-from foliot.engine.kinds import child as children
+from foliot.engine import children
 from tests.engine.repairing import repair
 
 

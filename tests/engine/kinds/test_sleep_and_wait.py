@@ -1,7 +1,9 @@
+from unittest.mock import ANY
+
 import pytest
 
 from foliot.common.clock import format_time
-from foliot.engine import control
+from foliot.engine import signals
 
 APPROVAL = {"signal": ["approved", "rejected"], "fail_on": ["rejected"], "timeout_seconds": 60}
 
@@ -41,7 +43,12 @@ def test_early_signals_are_taken_oldest_first_and_once(local, app):
     local.complete("a")
     steps = app.run(run_id)["steps"]
     assert [steps[name]["output"]["payload"] for name in "bc"] == [1, 2]
-    assert steps["d"]["waiting"] == {"reason": "signal", "until": None, "signals": ["go"]}
+    assert steps["d"]["waiting"] == {
+        "reason": "signal",
+        "until": None,
+        "signals": ["go"],
+        "id": ANY,
+    }
 
     for _ in range(2):
         signal(app, run_id, "go", idempotencyKey="last").expect(202)
@@ -75,7 +82,7 @@ def test_a_timeout_fails_or_continues(local, app):
 
 
 def test_stored_signals_have_a_limit_that_spares_one_that_is_awaited(app, monkeypatch):
-    monkeypatch.setattr(control, "MAX_STORED_SIGNALS", 2)
+    monkeypatch.setattr(signals, "MAX_STORED_SIGNALS", 2)
     app.register(
         {"a": {"wait": {"signal": "now"}}, "b": {"depends_on": "a", "wait": {"signal": "later"}}}
     )

@@ -7,6 +7,7 @@ import gevent
 import pytest
 
 from foliot.engine.repairs import actions
+from foliot.engine.repairs.intervention import Intervention
 from foliot.engine.run.attempts import Completed
 from foliot.engine.tasks.pushes import end_push
 from foliot.store.db.writer import Ahead, by_run
@@ -55,7 +56,7 @@ def test_an_answer_sees_a_cancel_that_came_just_before_it(local, app):
 
     def cancel(tx):
         with local.engine.editing(tx, local.engine.lock(tx, app.id, second)) as run:
-            actions.cancel(run, actions.Intervention("test", None))
+            actions.cancel(run, Intervention("test", None))
 
     answers = [partial(answer, local, push) for push in local.held.sent]
     in_one_commit([partial(local.store.write, cancel, by_run(second)), *answers])

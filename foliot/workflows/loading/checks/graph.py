@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
 from foliot.workflows.kinds.table import BLOCKS
+from foliot.workflows.loading.checks.undo import undo_faults
 from foliot.workflows.loading.faults import Fault, Location
 from foliot.workflows.loading.written import as_map, items_at, segments_of
 from foliot.workflows.model.display import one_line
@@ -31,13 +32,20 @@ def graph_faults(steps: Mapping[str, Json]) -> Iterator[Fault]:
                 yield _no_such_step(at, other, steps, name)
             listed[other] = None
         graph[name] = [other for other in listed if other != name and other in steps]
+        undone = as_map(spec).get("undoes")
+        owner_of_items = steps.get(undone) if isinstance(undone, str) else spec
         for place, path in step_paths(as_map(spec), ("steps", name)):
             match segments_of(path):
                 case ("steps", other, *_) if other not in steps:
                     yield _no_such_step(place, other, steps, name)
-                case ("steps", other, *_) if other not in listed:
+                case ("steps", other, *_) if undone and other != undone:
+                    advice = "An undo step reads only the step that it undoes, params and state."
+                    yield Fault(place, f"reads step {quoted(other)}", advice)
+                case ("steps", other, *_) if not undone and other not in listed:
                     out_of_reach.append((place, name, other))
-                case ("item", *_) if "params_map" in place[2:] and "for_each" not in spec:
+                case ("item", *_) if "params_map" in place[2:] and "for_each" not in as_map(
+                    owner_of_items
+                ):
                     yield Fault(place, "reads 'item', but the step has no 'for_each'")
     earlier = cache(partial(_with_its_ancestors, graph))
     for place, name, other in out_of_reach:
@@ -47,7 +55,27 @@ def graph_faults(steps: Mapping[str, Json]) -> Iterator[Fault]:
         else:
             yield Fault(place, problem, "Add it to 'depends_on'.")
     yield from _cycle(graph)
+    yield from undo_faults(steps, graph)
+    yield from _links_for_nobody(steps, graph)
     yield from _unequal_limits(steps)
+
+
+def output_faults(document: Mapping[str, Json]) -> Iterator[Fault]:
+    steps = as_map(document.get("steps"))
+    match segments_of(document.get("output")):
+        case ("steps", name, *_) if name not in steps:
+            yield _no_such_step(("output",), name, steps, "")
+        case ("steps", name, *_) if "undoes" in as_map(steps[name]):
+            yield Fault(("output",), "reads an undo step, which never runs in a run that completes")
+
+
+def _links_for_nobody(steps: Mapping[str, Json], graph: Mapping[str, list[str]]) -> Iterator[Fault]:
+    for name, spec in steps.items():
+        has_task = any(not as_map(steps[other]).keys() & BLOCKS.keys() for other in graph[name])
+        if as_map(as_map(spec).get("wait")).get("links") is True and not has_task:
+            problem = "no task would be sent the links"
+            advice = "Have the wait depend on the task that sends them out."
+            yield Fault(("steps", name, "wait", "links"), problem, advice)
 
 
 def _with_its_ancestors(graph: Mapping[str, list[str]], name: str) -> set[str]:

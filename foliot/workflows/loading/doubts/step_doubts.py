@@ -23,7 +23,13 @@ def step_doubts(step: Step, spec: dict[str, Json], paths: Paths) -> Iterator[Fau
     at = ("steps", step.name)
     doubted = set()
     for place, text in step_paths(spec, at):
-        if text is not None and (doubt := paths.doubt(place, Path.parse(text))):
+        # An item's undo reads that item's output, of which nothing is known.
+        reads_an_item = step.undoes and step.for_each and "params_map" in place
+        if (
+            text is not None
+            and not reads_an_item
+            and (doubt := paths.doubt(place, Path.parse(text)))
+        ):
             doubted.add(place[:-1])
             yield doubt
     places = (place for place, _ in items_at(spec.get("when", []), (*at, "when")))

@@ -1,0 +1,1 @@
+"""Durable functions: the calls that a task records, waits on, and is sent again with."""

@@ -1,0 +1,1 @@
+"""Links over HTTP: answering a wait from an email, with no account."""
