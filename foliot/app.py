@@ -43,7 +43,8 @@ def serve_from(app: Flask, services: Services) -> Flask:
     def route(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path = environ.get("PATH_INFO", "")
         current_owner.set(of_address(path))
-        if belongs_to_api(path, listen_only=settings.listen_only):
+        is_api = belongs_to_api(path, listen_only=settings.listen_only)
+        if is_api or triggers.yields_to_api(environ["REQUEST_METHOD"], path):
             return api(environ, start_response)
         if path.startswith(LINKS):
             return services.links(environ, start_response)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from ipaddress import IPv4Address, IPv6Address
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import pluggy
 from marshmallow import Schema
@@ -14,12 +14,15 @@ from foliot.common import jsontext
 
 __all__ = [
     "AuthMode",
+    "Claims",
     "Delivery",
     "Destination",
     "EgressPolicy",
     "Headers",
+    "KeyPair",
     "Refused",
     "Reply",
+    "TryLater",
     "hookimpl",
 ]
 
@@ -28,6 +31,14 @@ hookimpl = pluggy.HookimplMarker("foliot")
 
 class Refused(Exception):
     """Raised to refuse a delivery, URL or address. The reason is logged: put no secret in it."""
+
+
+class TryLater(Refused):
+    """The delivery cannot be judged just now. The sender gets 503, and so sends it again."""
+
+
+class Claims(dict[str, Any]):
+    """JSON values that the proof vouches for. `verify` returns them, for `claims.` paths."""
 
 
 class Headers(Mapping[str, str]):
@@ -49,6 +60,14 @@ class Headers(Mapping[str, str]):
         return len(self._values)
 
 
+class Fetch(Protocol):
+    def __call__(self, url: str, *, max_age_seconds: float = 300) -> bytes: ...
+
+
+def _no_network(url: str, *, max_age_seconds: float = 300) -> bytes:
+    raise TryLater("only a server can fetch a document")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Delivery:
     """One request at a trigger's address."""
@@ -61,6 +80,8 @@ class Delivery:
     body: bytes = field(repr=False)
     received_at: datetime
     """In UTC. Compare timestamps with this rather than with the clock."""
+    fetch: Fetch = field(default=_no_network, repr=False, compare=False)
+    """The document at a URL, from a cache or through the egress guard. Raises `TryLater`."""
 
     @property
     def media_type(self) -> str:
@@ -75,10 +96,23 @@ class Reply:
     body: bytes
     status: int = 200
     content_type: str = "text/plain; charset=utf-8"
+    headers: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     @classmethod
     def json(cls, value: Any, status: int = 200) -> "Reply":
         return cls(jsontext.dump(value).encode(), status, "application/json")
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeyPair:
+    """The keys of a made-up sender, for tests."""
+
+    private_key: str = field(repr=False)
+    """`sign` gets it as `secrets["private_key"]`."""
+    secrets: Mapping[str, str] = field(default_factory=dict)
+    """The public key, if the mode takes it as a secret."""
+    documents: Mapping[str, bytes] = field(default_factory=dict)
+    """The public key, by URL, if the mode fetches it."""
 
 
 class AuthMode(ABC):
@@ -91,9 +125,17 @@ class AuthMode(ABC):
 
     media_types: ClassVar[Collection[str]] = ("application/json",)
     methods: ClassVar[Collection[str]] = ("POST",)
+    default_reply: ClassVar[Reply | None] = None
+    refusal_status: ClassVar[int] = 403
+    url_check: ClassVar[bool] = False
+    gives_claims: ClassVar[bool] = False
+    handshake_secrets: ClassVar[Collection[str]] = ()
+    """The only secrets that `unsigned_handshake` gets. Never list one that signs."""
 
     @abstractmethod
-    def verify(self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]) -> None:
+    def verify(
+        self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]
+    ) -> Claims | None:
         """Return if the delivery is genuine, and raise `Refused` if it is not."""
 
     def sign(
@@ -101,6 +143,10 @@ class AuthMode(ABC):
     ) -> Mapping[str, str]:
         """Play the sender: return the headers that make this delivery pass `verify`."""
         raise NotImplementedError
+
+    def make_key_pair(self, config: dict[str, Any]) -> KeyPair | None:
+        """New keys, if the sender signs with a private key."""
+        return None
 
     def proof_headers(self, config: dict[str, Any]) -> Collection[str]:
         """The headers to drop after verification, so that they are never stored or mapped."""
@@ -118,6 +164,16 @@ class AuthMode(ABC):
     ) -> Reply | None:
         """Answer a verified request that is no event and starts no run; None for an event."""
         return None
+
+    def unsigned_handshake(
+        self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]
+    ) -> Reply | None:
+        """Answer a request that anyone may have sent, before `verify`; None to go on to that."""
+        return None
+
+    def reply_to(self, delivery: Delivery, config: dict[str, Any], outcome: str) -> Reply | None:
+        """The 2xx for a delivery that is on disk; None for Foliot's own."""
+        return self.default_reply
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -38,7 +38,8 @@ from foliot.startup import Prepared
 from foliot.store.db.database import Store, dialect_for
 from foliot.store.db.dialect import Dialect
 from foliot.store.db.transaction import Transaction
-from foliot.triggers.mounts import Mount, file_verifier
+from foliot.triggers.documents import Documents
+from foliot.triggers.mounts import Mount, file_verifier, mount_files
 from foliot.triggers.receiver import Receiver
 from foliot.web.addresses import LINKS
 
@@ -71,10 +72,11 @@ class Services:
         self.engine = engine = Engine(KINDS, settings.max_pushes, own_url and own_url + LINKS)
         self.parsing = Parsing()
         self.links = LinkEndpoint(store, engine, settings, self.parsing)
-        file_mounts = store.read(partial(self._file_mounts, prepared))
+        documents = Documents(self.guard, HandlerClient(self.guard, 0))
         self.receiver = Receiver(
-            store, engine, self.vault, self.plugins.auth_modes, file_mounts, self.parsing
+            store, engine, self.vault, self.plugins.auth_modes, documents, self.parsing
         )
+        self.receiver.serve_files(store.read(partial(self._file_mounts, prepared)))
         self.claims = Claims(engine)
         self.long_polls = Budget(MAX_LONG_POLLS, reserve=32)
         self.waiting_claims = WaitingClaims(store)
@@ -145,12 +147,10 @@ class Services:
 
     def _file_mounts(self, prepared: Prepared, tx: Transaction) -> dict[str, Mount]:
         versions = [self.engine.catalog.version(tx, number) for number in prepared["file_versions"]]
-        return {
-            trigger.path: Mount(
-                version,
-                trigger,
-                file_verifier(version.workflow.id, trigger, self.plugins.auth_modes, os.environ),
-            )
-            for version in versions
-            if (trigger := version.workflow.trigger)
+        modes = self.plugins.auth_modes
+        verifiers = {
+            workflow.id: file_verifier(workflow.id, workflow.trigger, modes, os.environ)
+            for workflow in (version.workflow for version in versions)
+            if workflow.trigger
         }
+        return mount_files(versions, verifiers)

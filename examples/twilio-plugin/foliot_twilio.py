@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from marshmallow import Schema, fields, validate
 
-from foliot.plugin import AuthMode, Delivery, Refused, hookimpl
+from foliot.plugin import AuthMode, Delivery, Refused, Reply, hookimpl
 
 HEADER = "X-Twilio-Signature"
 FORM = "application/x-www-form-urlencoded"
@@ -19,6 +19,8 @@ MAX_FIELDS = 1000
 class Twilio(AuthMode):
     name = "twilio"
     media_types = (FORM, "application/json")
+    # TwiML that asks for nothing. Twilio reports a JSON reply as an error.
+    default_reply = Reply(b'<?xml version="1.0" encoding="UTF-8"?><Response />', 200, "text/xml")
 
     class Config(Schema):
         secret_from = fields.String(required=True, validate=validate.Length(min=1))

@@ -21,6 +21,7 @@ class DevServer:
     url: str
     app: str
     secrets: dict[str, str] = field(repr=False)
+    private_keys: dict[str, str] = field(default_factory=dict, repr=False)
 
     def answers_at(self, url: str) -> bool:
         return f"{url.replace('//localhost:', '//127.0.0.1:', 1)}/".startswith(f"{self.url}/")

@@ -12,7 +12,7 @@ DELIVERIES = Counter(
     "foliot_deliveries",
     "Requests to trigger addresses, by what became of them.",
     outcome=(
-        *("accepted", "ignored", "deduplicated", "rejected", "forbidden"),
+        *("accepted", "applied", "ignored", "deduplicated", "rejected", "forbidden"),
         *("unmounted", "unavailable", "error"),
     ),
 )

@@ -15,5 +15,9 @@ def lowest_uuid(at: int) -> str:
     return f"{_time_part(max(at, 0))}-0000-0000-000000000000"
 
 
+def time_of_uuid(uuid: str) -> int:
+    return int(uuid[:8] + uuid[9:13], 16)
+
+
 def _time_part(at: int) -> str:
     return f"{at >> 16:08x}-{at & 0xFFFF:04x}"

@@ -1,6 +1,6 @@
 """The HTTP client for pushes. It has no redirects, proxies, cookies or netrc.
 
-It writes its one kind of request itself: a general client cost more than all the rest of a push.
+It writes its requests itself: a general client cost more than all the rest of a push.
 """
 
 import re
@@ -56,13 +56,27 @@ class HandlerClient:
         self, url: str, body: bytes, headers: dict[str, str], *, timeout: float, max_bytes: int
     ) -> Answer:
         """`timeout` covers everything from the name lookup to the last byte. Raises `PushError`."""
+        return self._request("POST", url, body, headers, timeout, max_bytes)
+
+    def get(self, url: str, *, timeout: float, max_bytes: int) -> Answer:
+        return self._request("GET", url, b"", {}, timeout, max_bytes)
+
+    def _request(
+        self,
+        method: str,
+        url: str,
+        body: bytes,
+        headers: dict[str, str],
+        timeout: float,
+        max_bytes: int,
+    ) -> Answer:
         try:
             handler = read_url(url)
         except Refused as refusal:
             raise Blocked("handler address is not allowed", f"the URL {refusal}") from None
         if timeout <= 0:
             raise _timed_out(handler, timeout)
-        head = _head(handler, headers, len(body))
+        head = _head(method, handler, headers, len(body))
         deadline = gevent.Timeout(timeout)
         try:
             with deadline:
@@ -115,19 +129,20 @@ def _answer(exchange: Exchange) -> Answer:
     )
 
 
-def _head(handler: HandlerUrl, headers: dict[str, str], length: int) -> bytes:
+def _head(method: str, handler: HandlerUrl, headers: dict[str, str], length: int) -> bytes:
     if handler.authorization:
         headers = headers | {"Authorization": handler.authorization}
     lines = [f"{name}: {value}" for name, value in headers.items()]
+    if method == "POST":
+        lines.insert(0, f"Content-Length: {length}")
     if not "".join(lines).isprintable():
         raise ValueError("a header holds a control character")
     return "\r\n".join(
         (
-            f"POST {handler.target} HTTP/1.1",
+            f"{method} {handler.target} HTTP/1.1",
             f"Host: {handler.endpoint.authority}",
             f"User-Agent: Foliot/{__version__}",
             "Accept-Encoding: identity",
-            f"Content-Length: {length}",
             *lines,
             "\r\n",
         )

@@ -1,6 +1,6 @@
 """The engine's shell: lock a run, let the rules change it, and save it with what follows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -20,13 +20,18 @@ from foliot.engine.run.saving import MAX_PUSH_SECONDS, StoredRun
 from foliot.engine.run.task_body import Started, started, task_body
 from foliot.errors import Invalid, NotFound
 from foliot.store.db.transaction import Transaction
-from foliot.store.runs import runs, steps
+from foliot.store.runs import labels, runs, steps
 from foliot.store.runs.records import Parent, RunRecord, StepRecord
 from foliot.store.tenants import apps
 from foliot.store.tenants.owners import Owners
 from foliot.workflows.checker.checking import params_problem
 
 NO_HANDLER = "the workflow has push steps, and its app has no handlerBaseUrl"
+
+KeptForStart = Callable[
+    [Transaction, Version, Mapping[str, str]], Sequence[Callable[[RunRecord], None]]
+]
+"""Finds the follow-ups that came before a run with these labels, each ready to be applied to it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +85,7 @@ class Engine:
         self.checks = Checks()
         self.owners = Owners()
         self.outlet = Outlet(push_slots)
+        self.kept_for_start: KeptForStart = lambda *_: ()
 
     def start(self, tx: Transaction, new: NewRun) -> tuple[RunRecord, bool]:
         """Returns the run, and whether it is new rather than the holder of the idempotency key."""
@@ -109,7 +115,13 @@ class Engine:
                 flow.fail_to_spawn(stored.run, NO_HANDLER)
             else:
                 flow.begin(stored.run)
-            if self._save(tx, stored, push=True):
+            found = scope.labels_of(stored.run)
+            early = self.kept_for_start(tx, version, found) if found else ()
+            # No task may leave before a cancel that came early has been applied.
+            if self._save(tx, stored, push=not early):
+                labels.add(tx, record, found)
+                for follow_up in early:
+                    follow_up(record)
                 return self.settled(tx, stored.run, push=True), True
             tx.drop_effects_since(mark)
             assert new.idempotency_key is not None

@@ -24,7 +24,7 @@ from foliot.errors import Invalid, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import limits
 from foliot.store.models.runs import Event
-from foliot.store.runs import items, steps
+from foliot.store.runs import items, labels, steps
 from foliot.store.runs.records import STUCK_AFTER_FAILURES, WHOLE_STEP, RunRecord, StepRecord
 from foliot.store.search.run_search import STUCK_AFTER_MINUTES
 
@@ -60,6 +60,8 @@ def sized_run_view(
         if step.item_counts and step.item_counts.open
     }
     parent = record.parent
+    # Spares a start one read. An older run may have them from the version that it began with.
+    may_have_labels = version.workflow.labels or record.created_at < tx.now
     view = {
         "id": record.uuid,
         "appId": record.app_id,
@@ -68,6 +70,7 @@ def sized_run_view(
         "status": record.status,
         "stuck": any(_is_stuck(run, step) for step in chain(everything, *open_items.values())),
         "key": record.key,
+        "labels": labels.of_run(tx, record.id) if may_have_labels else {},
         "idempotencyKey": record.idempotency_key,
         "params": params,
         "state": state,

@@ -13,10 +13,16 @@ import pluggy
 from marshmallow import Schema
 
 from foliot.errors import StartupError
+from foliot.extensions.replies import reply_problem
 from foliot.plugin import AuthMode, EgressPolicy
+from foliot.workflows.model.trigger import REFUSAL_STATUSES
 
 GROUP = "foliot"
 HOOKS = ("foliot_auth_modes", "foliot_egress_policies")
+
+_OWN_PACKAGE = "foliot_plugins."
+# Release 0.1.0 left these names free, so a plugin that has one of them keeps it.
+_YIELDED_NAMES = frozenset({"discord", "jwt", "meta", "paddle", "sendgrid", "zoom"})
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 _Provided = TypeVar("_Provided", AuthMode, EgressPolicy)
@@ -93,6 +99,11 @@ class _Catalogue(Generic[_Provided]):
                 f"must give {type(item).__name__} a name of 1 to 64 letters, digits, "
                 "'_', '.' or '-'"
             )
+        if name in _YIELDED_NAMES and name in self.items:
+            if origin.module.startswith(_OWN_PACKAGE):
+                return
+            if self.origins[name].module.startswith(_OWN_PACKAGE):
+                del self.items[name]
         if name in self.items:
             raise _Fault(
                 f"provides the {self._noun} '{name}', and so does plugin {self.origins[name]}"
@@ -164,6 +175,14 @@ def _check_mode(mode: AuthMode) -> None:
                 f"must make {attribute} of '{mode.name}' a tuple of {spell.__name__}-case text, "
                 f"such as {getattr(AuthMode, attribute)}"
             )
+    if mode.refusal_status not in REFUSAL_STATUSES:
+        raise _Fault(f"must make refusal_status of '{mode.name}' 401 or 403")
+    if isinstance(mode.handshake_secrets, str):
+        raise _Fault(f"must make handshake_secrets of '{mode.name}' a tuple of names")
+    if mode.default_reply is not None and (
+        problem := reply_problem(mode.default_reply, success_only=True)
+    ):
+        raise _Fault(f"has {problem} in default_reply of '{mode.name}'")
 
 
 def _check_policy(policy: EgressPolicy) -> None:

@@ -1,8 +1,10 @@
 """The one place where the core calls an auth mode."""
 
 import json
-import re
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 from foliot.common import jsontext
 from foliot.common.environment import name_warnings, with_cause
@@ -10,11 +12,17 @@ from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
 from foliot.errors import StartupError
 from foliot.extensions.plugin_calls import report_failure, run_check
-from foliot.plugin import AuthMode, Delivery, Refused, Reply
-from foliot.workflows.model.trigger import CREDENTIAL_HEADERS
+from foliot.extensions.replies import reply_problem
+from foliot.extensions.secret_texts import SecretTexts
+from foliot.plugin import AuthMode, Claims, Delivery, KeyPair, Refused, Reply, TryLater
+from foliot.workflows.model.trigger import CREDENTIAL_HEADERS, Trigger
 
-# A shorter secret turns up inside ordinary words, so it only counts where it stands alone.
-_DISTINCTIVE_LENGTH = 8
+T = TypeVar("T")
+
+PRIVATE_KEY = "private_key"
+"""Among the secrets that `sign` gets."""
+
+log = logging.getLogger(__name__)
 
 
 def secret_names(options: Mapping[str, Json]) -> dict[str, str]:
@@ -61,8 +69,22 @@ def secret_problem(mode: AuthMode | None, value: str) -> str | None:
         try:
             run_check(_label(mode), mode.check_secret, value)
         except Refused as refusal:
-            return f"does not suit {_label(mode)}: {_redacted(str(refusal), [value])}"
+            return f"does not suit {_label(mode)}: {SecretTexts([value]).redact(str(refusal))}"
     return None
+
+
+def key_owner(trigger: Trigger) -> str:
+    """Alike for triggers that look for their sender's public key in the same place."""
+    places = secret_names(trigger.auth_options).values() or [
+        value for key, value in trigger.auth_options.items() if key.endswith("url")
+    ]
+    return " ".join([trigger.auth_mode, *map(str, places)])
+
+
+def key_pair_for(mode: AuthMode, options: Mapping[str, Json]) -> KeyPair | None:
+    """Made up, with its secrets under the names that the trigger gives them."""
+    pair, names = mode.make_key_pair(mode.Config().load(options)), secret_names(options)
+    return pair and replace(pair, secrets={names[key]: text for key, text in pair.secrets.items()})
 
 
 class Verifier:
@@ -77,8 +99,7 @@ class Verifier:
         self.mode = mode
         self._label = _label(mode)
         self._secret_sets = list(secret_sets) or ([] if secret_names(options) else [{}])
-        values = {value for secrets in secret_sets for value in secrets.values() if value}
-        self._secret_texts = values | {value.encode().decode("latin-1") for value in values}
+        self.secrets = SecretTexts(value for each in secret_sets for value in each.values())
         self._parses_json = getattr(mode.parse, "__func__", None) is AuthMode.parse
         try:
             self._config: dict[str, Json] = mode.Config().load(options)
@@ -86,43 +107,90 @@ class Verifier:
             names = [proof] if isinstance(proof, str) else [*proof]
             if isinstance(header := self._config.get("header"), str):
                 names.append(header)
-            self._dropped = CREDENTIAL_HEADERS | {name.lower() for name in names}
+            self._proof_headers = {name.lower() for name in names}
+            self._dropped = CREDENTIAL_HEADERS | self._proof_headers
         except Exception as error:
             failure = report_failure(self._label, error)
             raise StartupError(f"{failure} while reading the trigger's auth block") from None
 
-    def verify(self, delivery: Delivery) -> Reply | None:
+    def unsigned_handshake(self, delivery: Delivery) -> Reply | None:
+        """The mode does not get the secrets that sign, so it cannot be made to sign anything."""
+
+        def attempt(secrets: dict[str, str]) -> Reply | None:
+            shown = {key: secrets[key] for key in self.mode.handshake_secrets if key in secrets}
+            return self._handshake(self.mode.unsigned_handshake, delivery, shown)
+
+        return self._with_any_secrets(attempt)
+
+    def verify(self, delivery: Delivery) -> Reply | Claims | None:
         """Raise `Refused` unless the delivery is genuine. A reply means that it is a handshake."""
-        reasons = []
+
+        def attempt(secrets: dict[str, str]) -> Reply | Claims | None:
+            claims = self._claims(delivery, secrets)
+            return self._handshake(self.mode.handshake, delivery, secrets) or claims
+
+        return self._with_any_secrets(attempt)
+
+    def reply_to(self, delivery: Delivery, outcome: str) -> Reply | None:
+        """The delivery is on disk by now, so a fault in the mode only costs its own reply."""
+        try:
+            reply = self.mode.reply_to(delivery, self._config, outcome)
+        except Exception as error:
+            report_failure(self._label, error)
+            return None
+        if reply is not None and (problem := reply_problem(reply, success_only=True)):
+            log.error("%s answered a delivery with %s", self._label, problem)
+            return None
+        return reply
+
+    def _with_any_secrets(self, attempt: Callable[[dict[str, str]], T]) -> T:
+        reasons, kind = [], Refused
         for secrets in self._secret_sets:
             try:
-                run_check(self._label, self.mode.verify, delivery, self._config, secrets)
-                return self._handshake(delivery, secrets)
+                return attempt(secrets)
             except Refused as refusal:
                 reasons.append(str(refusal) or f"{self._label} gave no reason")
-        if not reasons:
-            raise Refused("the trigger's secret is not set")
-        raise Refused(_redacted(reasons[0], self._secret_texts))
+                if isinstance(refusal, TryLater):
+                    reasons, kind = reasons[-1:], TryLater
+        raise kind(
+            self.secrets.redact(reasons[0]) if reasons else "the trigger's secret is not set"
+        )
 
-    def _handshake(self, delivery: Delivery, secrets: dict[str, str]) -> Reply | None:
+    def _claims(self, delivery: Delivery, secrets: dict[str, str]) -> Claims | None:
+        claims = None
+
+        def check() -> object:
+            nonlocal claims
+            result = self.mode.verify(delivery, self._config, secrets)
+            if not isinstance(result, Claims):
+                return result
+            claims = Claims(jsontext.load(jsontext.dump_checked(json.loads(json.dumps(result)))))
+            return None
+
+        run_check(self._label, check)
+        return claims
+
+    def _handshake(
+        self, answer: Callable[..., Reply | None], delivery: Delivery, secrets: dict[str, str]
+    ) -> Reply | None:
         try:
-            reply = self.mode.handshake(delivery, self._config, secrets)
+            reply = answer(delivery, self._config, secrets)
         except Refused:
             raise
         except Exception as error:
             raise Refused(report_failure(self._label, error)) from None
-        if reply is None or (isinstance(reply, Reply) and isinstance(reply.body, bytes)):
-            return reply
-        raise Refused(f"{self._label} answered a handshake with no Reply of bytes")
+        if reply is not None and (problem := reply_problem(reply, success_only=False)):
+            raise Refused(f"{self._label} answered a handshake with {problem}")
+        return reply
 
     def parse(self, delivery: Delivery) -> Json:
         """The body as `jsontext.parse_event` would give it. Raises `ValueError`."""
-        if self._parses_json:
+        if self._parses_json or delivery.media_type not in self.mode.media_types:
             return jsontext.parse_event(delivery.body)
         try:
             value = self.mode.parse(delivery)
         except ValueError as error:
-            raise ValueError(_redacted(str(error), self._secret_texts)) from None
+            raise ValueError(self.secrets.redact(str(error))) from None
         except Exception as error:
             raise ValueError(report_failure(self._label, error)) from None
         try:
@@ -135,37 +203,24 @@ class Verifier:
         safe = {
             name: value for name, value in delivery.headers.items() if name not in self._dropped
         }
-        everything = "\n".join(safe.values())
-        for secret in self._secret_texts:
-            if secret in everything:
-                pattern = _pattern(secret)
-                safe = {name: value for name, value in safe.items() if not pattern.search(value)}
-        return safe
+        return self.secrets.without_holders(safe)
 
-    def sign(self, delivery: Delivery) -> dict[str, str]:
+    def has_proof(self, delivery: Delivery) -> bool:
+        """Whether it has a header in which this mode looks for one."""
+        return not self._proof_headers.isdisjoint(delivery.headers)
+
+    def sign(self, delivery: Delivery, private_key: str | None = None) -> dict[str, str]:
         """The headers that make the delivery pass, or `Refused` with the reason for none."""
+        secrets = self._secret_sets[0] | ({PRIVATE_KEY: private_key} if private_key else {})
         try:
-            return dict(self.mode.sign(delivery, self._config, self._secret_sets[0]))
+            return dict(self.mode.sign(delivery, self._config, secrets))
         except NotImplementedError:
             raise Refused(f"{self._label} has no sign() method") from None
         except Refused as refusal:
-            raise Refused(_redacted(str(refusal), self._secret_texts)) from None
+            raise Refused(SecretTexts(secrets.values()).redact(str(refusal))) from None
         except Exception as error:
             raise Refused(report_failure(self._label, error)) from None
 
 
 def _label(mode: AuthMode) -> str:
     return f"auth mode '{mode.name}'"
-
-
-def _pattern(secret: str) -> re.Pattern[str]:
-    if len(secret) >= _DISTINCTIVE_LENGTH:
-        return re.compile(re.escape(secret))
-    return re.compile(f"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])")
-
-
-def _redacted(text: str, secrets: Sequence[str] | set[str]) -> str:
-    for secret in sorted(secrets, key=len, reverse=True):
-        if secret in text:
-            text = _pattern(secret).sub("[secret]", text)
-    return text

@@ -49,7 +49,7 @@ class InMemory(Dialect):
     def begin(self, db: Database, *, writes: bool) -> int:
         return _default_dialect().begin(db, writes=writes)
 
-    def lock(self, db: Database, name: str, *, wait: bool) -> bool:
+    def lock(self, db: Database, name: str, *, wait: bool, shared: bool = False) -> bool:
         return True
 
     def is_outage(self, error: BaseException) -> bool:

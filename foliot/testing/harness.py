@@ -1,6 +1,5 @@
 """What the `foliot` fixture gives a test."""
 
-import base64
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -11,9 +10,8 @@ from urllib.parse import urlsplit
 
 from foliot.common.clock import format_time, milliseconds, parse_time
 from foliot.errors import StartupError
-from foliot.extensions.trigger_auth import secret_names
 from foliot.testing.app import App, by_hand
-from foliot.testing.deliveries import Delivered, signed
+from foliot.testing.deliveries import Delivered, Senders
 from foliot.testing.runs import Run
 from foliot.testing.server import Server
 from foliot.workflows.files import read_workflow_files
@@ -33,6 +31,8 @@ class Harness:
         self._folders = list(folders)
         self._server = Server(parse_time(START.isoformat()))
         self._app = App(self._server)
+        self._senders = Senders()
+        self._server.services.receiver.fetch = self._senders.fetch
         self._workflows: dict[str, Workflow] = {}
         self.client = self._app.client
 
@@ -54,8 +54,9 @@ class Harness:
         modes = self._server.services.plugins.auth_modes
         try:
             for file in read_workflow_files(map(self._find, paths), modes):
-                workflow = file.workflow
-                self._server.register(file, {**_made_up_secrets(workflow), **(secrets or {})})
+                workflow, trigger = file.workflow, file.workflow.trigger
+                made_up = trigger and self._senders.secrets_for(trigger, modes[trigger.auth_mode])
+                self._server.register(file, {**(made_up or {}), **(secrets or {})})
                 self._workflows[workflow.id] = workflow
                 self._app.steps[workflow.id] = steps
         except StartupError as error:
@@ -117,15 +118,19 @@ class Harness:
         if isinstance(payload, str | os.PathLike):
             payload = self._find(payload).read_bytes()
         response = self._server.exchange(
-            "POST", mount.address, *signed(mount, payload, headers or {})
+            "POST", mount.address, *self._senders.signed(mount, payload, headers or {})
         )
+        # Only the log speaks of this workflow alone, and whatever form the reply has.
+        entry = self._server.last_delivery(workflow)
         self._app.settle()
         try:
             reply = json.loads(response.body)
-        except ValueError:  # A mode may answer a handshake in its own way.
+        except ValueError:  # A trigger or its mode may have a reply of its own.
             reply = response.body.decode(errors="replace")
-        run_id = reply.get("run_id") if isinstance(reply, dict) else None
-        return Delivered(response.status, reply, self.run(run_id) if run_id else None)
+        is_named = entry.run_uuid and entry.run_uuid.encode() in response.body
+        has_run = is_named or entry.outcome in ("accepted", "applied")
+        run = self.run(entry.run_uuid) if has_run and entry.run_uuid else None
+        return Delivered(response.status, reply, run, entry.outcome, entry.reason)
 
     def start(self, workflow: str, params: Any = None) -> Run:
         return self.run(self.client.start_run(workflow, params)["id"])
@@ -162,9 +167,3 @@ class Harness:
     def _find(self, path: str | os.PathLike[str]) -> Path:
         places = (folder / path for folder in self._folders)
         return next((place for place in places if place.exists()), Path(path))
-
-
-def _made_up_secrets(workflow: Workflow) -> dict[str, str]:
-    """In the form of Standard Webhooks, which every built-in mode accepts."""
-    names = secret_names(workflow.trigger.auth_options).values() if workflow.trigger else ()
-    return {name: f"whsec_{base64.b64encode(os.urandom(24)).decode()}" for name in names}

@@ -25,6 +25,10 @@ class Run:
         return self.json["params"]
 
     @property
+    def labels(self) -> dict[str, str]:
+        return self.json["labels"]
+
+    @property
     def state(self) -> dict[str, Any]:
         return self.json["state"]
 

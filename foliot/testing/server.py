@@ -20,21 +20,25 @@ from foliot.common.jsontext import Json
 from foliot.dispatch.dispatcher import duties_of_runs
 from foliot.dispatch.duties.bulk_jobs import BulkJobs
 from foliot.dispatch.duty import tick_each
+from foliot.engine.catalog import Version
 from foliot.engine.outlet import Push
 from foliot.engine.run.attempts import Result
 from foliot.engine.run.task_body import Started
 from foliot.engine.tasks.claims import Wanted
 from foliot.extensions.registry import load_plugins
+from foliot.extensions.trigger_auth import Verifier
 from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import FILE_ACTOR
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import due_work
+from foliot.store.models.triggers import DeliveryEntry
 from foliot.store.runs import bulk_jobs
+from foliot.store.triggers import delivery_search
 from foliot.testing.database import empty_database
 from foliot.testing.held_pushes import HeldPushes
 from foliot.triggers.endpoint import TriggerEndpoint
-from foliot.triggers.mounts import Mount, check_addresses, file_verifier
+from foliot.triggers.mounts import Mount, check_addresses, file_verifier, mount_files
 from foliot.web.addresses import LINKS, belongs_to_api
 from foliot.workflows.files import WorkflowFile
 from foliot.workflows.loading.reading import source_text
@@ -74,6 +78,8 @@ class Server:
         self.now = now
         self.mounts: dict[str, Mount] = {}
         """By workflow."""
+        self._versions: dict[str, Version] = {}
+        self._verifiers: dict[str, Verifier] = {}
         with self._turn():
             self.services = services = Services(
                 _SETTINGS,
@@ -104,7 +110,10 @@ class Server:
     def exchange(
         self, method: str, target: str, headers: Mapping[str, str], body: bytes | None
     ) -> Response:
-        is_api = belongs_to_api(target.partition("?")[0], listen_only=False)
+        path = target.partition("?")[0]
+        is_api = belongs_to_api(path, listen_only=False) or self._triggers.yields_to_api(
+            method, path
+        )
         other = self.services.links if target.startswith(LINKS) else self._triggers
         with self._turn():
             client = WsgiClient(_api(self.services) if is_api else other, use_cookies=False)
@@ -114,18 +123,29 @@ class Server:
     def register(self, file: WorkflowFile, secret_values: Mapping[str, str]) -> None:
         """As a file that the server was started with."""
         workflow, source = file.workflow, source_text(file.source)
-        mounts = {name: mount for name, mount in self.mounts.items() if name != workflow.id}
-        others = [mount.version.workflow for mount in mounts.values()]
+        others = [each.workflow for name, each in self._versions.items() if name != workflow.id]
         check_addresses([*others, workflow], listen_only=False)
         modes, trigger = self.services.plugins.auth_modes, workflow.trigger
         verifier = trigger and file_verifier(workflow.id, trigger, modes, secret_values)
         version, _ = self.write(
             lambda tx: self.engine.catalog.register(tx, APP, workflow, source, FILE_ACTOR)
         )
-        if trigger and verifier:
-            mounts[workflow.id] = Mount(version, trigger, verifier)
-        self.mounts = mounts
-        self.services.receiver.file_mounts = {mount.address: mount for mount in mounts.values()}
+        self._versions[workflow.id] = version
+        self._verifiers |= {workflow.id: verifier} if verifier else {}
+        mounts = mount_files(self._versions.values(), self._verifiers)
+        self.mounts = {
+            each.workflow.id: mount for mount in mounts.values() for each in mount.versions
+        }
+        self.services.receiver.serve_files(mounts)
+
+    def last_delivery(self, workflow: str) -> DeliveryEntry:
+        def read(tx: Transaction) -> DeliveryEntry:
+            wanted = delivery_search.DeliveryFilter(workflow=workflow)
+            return next(delivery_search.page(tx, [APP], wanted, before=None, limit=1))[0]
+
+        with self._turn():
+            self.services.receiver.unverified.flush()
+            return self.services.store.read(read)
 
     def task_of(self, started: Started) -> Json:
         """None if a repair has ended the attempt already."""

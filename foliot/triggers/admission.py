@@ -1,7 +1,6 @@
-"""From a verified event to a run: filter, duplicate checks, parameters. One transaction."""
+"""From an event that passed the filter to a run: its parameters, and the duplicate checks."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from foliot.common import jsontext
 from foliot.common.clock import MINUTE
@@ -14,31 +13,10 @@ from foliot.store.db.writer import UNORDERED, LockOrder, by_key
 from foliot.store.runs import runs
 from foliot.store.runs.records import RunRecord
 from foliot.store.triggers import dedup
-from foliot.web.wire import MAX_HEADER_BYTES
+from foliot.triggers.verdicts import Verdict, duplicate, explained_rejection
 from foliot.workflows.model.display import one_line
 from foliot.workflows.model.paths import MISSING
-from foliot.workflows.model.trigger import Dedup, Trigger
-
-TRIGGER_ACTOR = "trigger:webhook"
-
-_PARAMS_ALLOWANCE = 16 * 1024**2
-
-Outcome = Literal["accepted", "ignored", "deduplicated", "rejected", "forbidden"]
-
-
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    """What became of a delivery: the sender's reply, and the reason for those who operate it."""
-
-    outcome: Outcome
-    status: int
-    reply: dict[str, Json]
-    reason: str | None = None
-    run_uuid: str | None = None
-
-
-def rejection(status: int, code: str, reason: str, /, **more: Json) -> Verdict:
-    return Verdict("rejected", status, {"error": code, **more}, reason)
+from foliot.workflows.model.trigger import Trigger
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,25 +34,20 @@ class Candidate:
         return by_key(self.window) if self.window else UNORDERED
 
 
-def examine(
-    version: Version, trigger: Trigger, root: dict[str, Json], body_bytes: int, actor: str
-) -> Verdict | Candidate:
-    """`root` holds the `body` and the `headers`."""
-    for condition in trigger.filter:
-        if not condition.holds(root):
-            return Verdict("ignored", 200, {"status": "ignored"}, condition.explain(root))
-    try:
-        event_id = _event_id(trigger.dedup, root)
-    except jsontext.InvalidJson as error:
-        reason = f"the event ID cannot be stored: {error}"
-        return rejection(400, "dedup_id_unresolvable", reason, message=reason, status="rejected")
-    if trigger.dedup and event_id is None and trigger.dedup.on_missing_id == "reject":
-        reason = f"{trigger.dedup.id_from.text} is not a non-empty string or an integer"
-        return rejection(400, "dedup_id_unresolvable", reason, status="rejected")
+def prepare_start(
+    version: Version,
+    trigger: Trigger,
+    root: dict[str, Json],
+    event_id: str | None,
+    actor: str,
+    room: int,
+) -> Candidate:
+    """`room` is for the parameters, in bytes."""
     run: NewRun | Invalid
     try:
-        params, text = _mapped_params(version, trigger, root, body_bytes + MAX_HEADER_BYTES)
-        run = prepare_run(version, params, event_id, actor, text)
+        params, text = _mapped_params(version, trigger, root, room)
+        trace = root["headers"].get("traceparent")
+        run = prepare_run(version, params, event_id, actor, text, traceparent=trace)
     except Invalid as problem:
         run = problem
     if trigger.dedup is None or event_id is None:
@@ -91,7 +64,7 @@ def admit(engine: Engine, tx: Transaction, candidate: Candidate) -> Verdict:
         holder = candidate.identity and runs.with_idempotency_key(tx, *candidate.identity)
         if holder and (failed := _failed_start(holder)):
             return failed
-        return rejection(400, "params_invalid", new.message, message=new.message, status="rejected")
+        return explained_rejection("params_invalid", new.message)
     if window and not dedup.open_window(tx, window, candidate.window_length):
         return _seen_lately(tx, candidate)
     run, is_new = engine.start(tx, new)
@@ -108,16 +81,14 @@ def admit(engine: Engine, tx: Transaction, candidate: Candidate) -> Verdict:
 def _seen_lately(tx: Transaction, candidate: Candidate) -> Verdict:
     """The log names the run, so that a purge finds this copy. The reply does not."""
     holder = candidate.identity and runs.with_idempotency_key(tx, *candidate.identity)
-    reason, run_uuid = "the event ID was seen within ttl_minutes", holder.uuid if holder else None
-    return Verdict("deduplicated", 200, {"status": "deduplicated"}, reason, run_uuid)
+    return duplicate("the event ID was seen within ttl_minutes", holder.uuid if holder else None)
 
 
 def _mapped_params(
-    version: Version, trigger: Trigger, root: dict[str, Json], request_bytes: int
+    version: Version, trigger: Trigger, root: dict[str, Json], room: int
 ) -> tuple[dict[str, Json], str]:
     """Also as JSON."""
     refusal = f"Invalid params for workflow '{version.workflow.id}'"
-    room = _PARAMS_ALLOWANCE + request_bytes  # One large value can be mapped thousands of times.
     params, members = {}, []
     for name, path in trigger.params_map.items():
         if (value := path.resolve(root)) is MISSING:
@@ -133,14 +104,6 @@ def _mapped_params(
             raise Invalid(f"{refusal}: {problem}", {})
         params[name] = value
     return params, f"{{{','.join(members)}}}"
-
-
-def _event_id(rule: Dedup | None, root: dict[str, Json]) -> str | None:
-    value = rule.id_from.resolve(root) if rule else None
-    if isinstance(value, str | float):
-        # Were such an ID to count as missing, every copy of its event might start a run.
-        jsontext.dump_checked(value)
-    return str(value) if type(value) in (str, int) and value != "" else None
 
 
 def _failed_start(run: RunRecord) -> Verdict | None:

@@ -16,6 +16,7 @@ from foliot.triggers.mounts import Mount
 from foliot.triggers.receiver import Receiver
 from foliot.triggers.slots import Slots
 from foliot.web import wire
+from foliot.web.addresses import ALL_DELIVERIES
 
 _UNAVAILABLE = Reply.json({"error": "unavailable", "status": "rejected"}, 503)
 _SCHEME_AND_HOST = re.compile(r"\A[^/]*://[^/?]*")
@@ -34,6 +35,13 @@ class TriggerEndpoint:
         self._receiver = receiver
         self._settings = settings
         self._slots = Slots(settings.max_concurrent)
+
+    def yields_to_api(self, method: str, path: str) -> bool:
+        """For the one address that the API and a workflow file can both have."""
+        if path != ALL_DELIVERIES or self._settings.listen_only:
+            return False
+        mount = self._receiver.find(path)
+        return method in ("GET", "HEAD") and (mount is None or method not in mount.methods)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
         method, path = environ["REQUEST_METHOD"], environ.get("PATH_INFO", "")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 
+from foliot.access import actors
 from foliot.access.secrets.vault import CannotOpen, Vault
 from foliot.engine.catalog import Catalog, Version
 from foliot.errors import Conflict, Invalid, StartupError, Unavailable
@@ -10,6 +11,7 @@ from foliot.extensions.trigger_auth import Verifier, secret_names, secret_proble
 from foliot.plugin import AuthMode
 from foliot.store.db.database import Store
 from foliot.store.db.transaction import Transaction
+from foliot.store.tenants import workflows
 from foliot.store.triggers import hooks, trigger_secrets
 from foliot.triggers.collisions import collisions
 from foliot.triggers.mounts import Mount, hook_address
@@ -40,16 +42,28 @@ class Hooks:
         self._built.pop(address, None)
         if found is None:
             return None
-        version = self._store.read(lambda tx: self._catalog.version(tx, found.version_id))
-        trigger = version.workflow.trigger
-        assert trigger is not None
-        mount = Mount(
-            version, trigger, self._verifier(version.app_id, trigger, found), found.workspace_id
-        )
+        mount = self._mount(found)
         if len(self._built) >= _MAX_CACHED:
             self._built.clear()
         self._built[address] = found, mount
         return mount
+
+    def _mount(self, found: hooks.Found) -> Mount:
+        def read(tx: Transaction) -> tuple[list[Version], list[str]]:
+            versions = [self._catalog.version(tx, each) for each in found.version_ids]
+            return versions, [workflows.version(tx, each).created_by for each in found.version_ids]
+
+        versions, authors = self._store.read(read)
+        versions.sort(key=lambda version: version.workflow.id)
+        trigger = versions[0].workflow.trigger
+        assert trigger is not None
+        return Mount(
+            tuple(versions),
+            self._verifier(versions[0].app_id, trigger, found),
+            found.workspace_id,
+            found.secrets_revision,
+            by_operator=any(actors.kind(author) == "operator" for author in authors),
+        )
 
     def bind(self, trigger: Trigger, secret_sets: list[dict[str, str]]) -> Verifier | str:
         """A stored trigger may have outlived its plugin; the result then says so."""

@@ -1,7 +1,9 @@
 """Workflows at their addresses."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from foliot.errors import StartupError
@@ -16,23 +18,74 @@ if TYPE_CHECKING:  # `foliot validate` checks addresses, and starts faster witho
     from foliot.engine.catalog import Version
 
 
+URL_CHECKS = ("GET", "HEAD")
+
+
 @dataclass(frozen=True)
 class Mount:
-    version: "Version"
-    trigger: Trigger
+    """One address, and the workflows that answer at it."""
+
+    versions: tuple["Version", ...]
+    """In the order of their workflows' ids."""
     verifier: Verifier | str
     """Or why there can be none, for which every delivery is refused."""
     share: str | None = None
+    """The workspace. None for the operator's files."""
+    secrets_revision: int | None = None
+    """Of the app's trigger secrets, if finding the address has read it."""
+    by_operator: bool = True
+    """Whether an operator wrote the `auth` block, and so any URL in it."""
+
+    @cached_property
+    def trigger(self) -> Trigger:
+        """Of the first workflow. All agree on the address, `auth` and the manners."""
+        trigger = self.versions[0].workflow.trigger
+        assert trigger is not None
+        return trigger
 
     @property
-    def methods(self) -> Collection[str]:
-        return ("POST",) if isinstance(self.verifier, str) else self.verifier.mode.methods
+    def app_id(self) -> str:
+        return self.versions[0].app_id
 
-    @property
+    @cached_property
     def address(self) -> str:
-        if self.share is None:
-            return self.trigger.path
-        return hook_address(self.version.app_id, self.trigger)
+        return self.trigger.path if self.share is None else hook_address(self.app_id, self.trigger)
+
+    @property
+    def _defaults(self) -> AuthMode | type[AuthMode]:
+        return AuthMode if isinstance(self.verifier, str) else self.verifier.mode
+
+    @property
+    def refusal_status(self) -> int:
+        return self.trigger.manners.refusal_status or self._defaults.refusal_status
+
+    @property
+    def url_check(self) -> bool:
+        asked = self.trigger.manners.url_check
+        return self._defaults.url_check if asked is None else asked
+
+    @cached_property
+    def media_types(self) -> Collection[str]:
+        more = sorted(self.trigger.manners.media_types)
+        return dict.fromkeys([*self._defaults.media_types, *more])
+
+    @cached_property
+    def methods(self) -> Collection[str]:
+        return dict.fromkeys([*self._defaults.methods, *(URL_CHECKS if self.url_check else ())])
+
+
+def mount_files(
+    versions: Iterable["Version"], verifiers: Mapping[str, Verifier]
+) -> dict[str, Mount]:
+    """By address. `verifiers` are by workflow."""
+    by_path: defaultdict[str, list[Version]] = defaultdict(list)
+    for version in sorted(versions, key=lambda version: version.workflow.id):
+        if trigger := version.workflow.trigger:
+            by_path[trigger.path].append(version)
+    return {
+        path: Mount(tuple(sharers), verifiers[sharers[0].workflow.id])
+        for path, sharers in by_path.items()
+    }
 
 
 def hook_address(app_id: str, trigger: Trigger) -> str:

@@ -1,31 +1,29 @@
 """The ordered checks of a delivery whose body has arrived."""
 
-import logging
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 
 from foliot.access.secrets.vault import Vault
-from foliot.common import counters, jsontext
-from foliot.engine.catalog import Version
+from foliot.common import counters
 from foliot.engine.core import Engine
 from foliot.extensions.trigger_auth import Verifier
 from foliot.fairness.owners import current_owner
 from foliot.fairness.parsing import Parsing
-from foliot.plugin import AuthMode, Delivery, Refused, Reply
+from foliot.plugin import AuthMode, Claims, Delivery, Refused, Reply, TryLater
 from foliot.store.db.database import Store
-from foliot.store.db.transaction import Transaction
-from foliot.store.db.writer import UNORDERED
-from foliot.store.triggers import deliveries
-from foliot.store.triggers.deliveries import Verified
-from foliot.triggers.admission import TRIGGER_ACTOR, Candidate, Verdict, admit, examine, rejection
+from foliot.triggers import answering
+from foliot.triggers.app_secrets import AppSecrets
+from foliot.triggers.documents import Documents
 from foliot.triggers.hooks import Hooks
-from foliot.triggers.mounts import Mount
+from foliot.triggers.judging import Verified, judge
+from foliot.triggers.keeping import kept_for_start
+from foliot.triggers.mounts import URL_CHECKS, Mount
 from foliot.triggers.unverified import UnverifiedLog
+from foliot.triggers.verdicts import Verdict, rejection
 from foliot.web.addresses import belongs_to_an_app
-from foliot.workflows.model.display import one_line
 
-_MAX_LOGGED_REASON = 500
-
-log = logging.getLogger(__name__)
+_URL_IS_GOOD = Reply(b"")
 
 
 class Receiver:
@@ -35,120 +33,97 @@ class Receiver:
         engine: Engine,
         vault: Vault,
         modes: Mapping[str, AuthMode],
-        file_mounts: Mapping[str, Mount],
+        documents: Documents,
         parsing: Parsing,
     ) -> None:
         self.parsing = parsing
         self._store = store
         self._engine = engine
-        self.file_mounts = file_mounts
+        self._vault = vault
+        self._documents = documents
+        self.fetch = documents.fetch
         self.hooks = Hooks(store, engine.catalog, vault, modes)
         self.unverified = UnverifiedLog(store)
+        self.serve_files({})
+        engine.kept_for_start = partial(kept_for_start, engine)
+
+    def serve_files(self, mounts: Mapping[str, Mount]) -> None:
+        self.file_mounts = mounts
+        self.secrets = AppSecrets(self._store, self._vault, mounts.values())
 
     def close(self) -> None:
         self.unverified.flush()
+        self._documents.close()
 
     def find(self, path: str) -> Mount | None:
         return self.hooks.find(path) if belongs_to_an_app(path) else self.file_mounts.get(path)
 
     def note_refusal(self, mount: Mount, reason: str) -> None:
-        self.unverified.note(mount.version, "rejected", reason)
+        self._note(mount, "rejected", reason)
 
     def receive(self, mount: Mount, delivery: Delivery) -> Reply:
-        owners, of = self._engine.owners, (mount.version.app_id, mount.version.workflow.id)
+        owners, of = self._engine.owners, (mount.app_id, mount.versions[0].workflow.id)
         current_owner.set(owners.known(*of) or self._store.read(lambda tx: owners.of(tx, *of)))
         with self.parsing.turn(len(delivery.body)):
             return self._check(mount, delivery)
 
     def _check(self, mount: Mount, delivery: Delivery) -> Reply:
-        version, verifier = mount.version, mount.verifier
+        verifier = mount.verifier
         if isinstance(verifier, str):
-            return self._refuse(version, _forbidden(verifier))
-        if problem := _media_problem(verifier.mode, delivery):
-            return self._refuse(version, rejection(415, "unsupported_media_type", problem))
+            return self._refuse(mount, _forbidden(mount, verifier))
+        delivery = replace(delivery, fetch=partial(self.fetch, trusted=mount.by_operator))
         try:
-            handshake = verifier.verify(delivery)
+            proved = _prove(mount, verifier, delivery)
+        except TryLater as delay:
+            proved = rejection(503, "unavailable", str(delay), status="rejected")
         except Refused as refusal:
-            return self._refuse(version, _forbidden(str(refusal)))
-        if handshake:
-            self.unverified.note(version, "ignored", "a handshake, which was answered")
+            proved = _forbidden(mount, str(refusal))
+        if isinstance(proved, Verdict):
+            return self._refuse(mount, proved)
+        if isinstance(proved, Reply):
+            what = "a check of the address" if proved is _URL_IS_GOOD else "a handshake"
+            self._note(mount, "ignored", f"{what}, which was answered")
             counters.DELIVERIES.add("ignored")
-            return handshake
-        if delivery.method != "POST":
-            problem = "only a POST can start a run"
-            return self._refuse(version, rejection(405, "method_not_allowed", problem))
+            return answering.as_no_page(proved)
         headers = _without_query(verifier.safe_headers(delivery), delivery.url)
-        verdict, _ = self.take(version, verifier, delivery, headers, mount.address)
-        return _answer(version, verdict)
+        headers = self.secrets.of(mount.app_id, mount.secrets_revision).without_holders(headers)
+        event = Verified(delivery, mount.address, headers, proved)
+        judged = judge(self._store, self._engine, mount.versions, verifier, event)
+        return answering.answer(mount, verifier, delivery, judged)
 
-    def take(
-        self,
-        version: Version,
-        verifier: Verifier,
-        delivery: Delivery,
-        headers: dict[str, str],
-        address: str,
-        *,
-        replay_of: str | None = None,
-        actor: str | None = None,
-    ) -> tuple[Verdict, str]:
-        """Judge a verified delivery. Its log entry, whose id is returned, commits with its run."""
-        trigger = version.workflow.trigger
-        assert trigger is not None
-        event: Verdict | Candidate
-        try:
-            root = {"body": verifier.parse(delivery), "headers": headers}
-        except ValueError as error:
-            event = rejection(400, "invalid_json", f"the body cannot be read: {error}")
-        else:
-            event = examine(version, trigger, root, len(delivery.body), actor or TRIGGER_ACTOR)
-            del root  # It can be 25 times the body's size, and many deliveries wait at once.
-        kept = Verified(
-            version.app_id,
-            version.workflow.id,
-            version.number,
-            address,
-            jsontext.dump(headers),
-            delivery.body,
-            replay_of,
-            actor,
-        )
+    def _refuse(self, mount: Mount, verdict: Verdict) -> Reply:
+        self._note(mount, verdict.outcome, verdict.reason or "")
+        return answering.refuse(mount, verdict)
 
-        def record(tx: Transaction) -> tuple[Verdict, str]:
-            verdict = event if isinstance(event, Verdict) else admit(self._engine, tx, event)
-            entry_id = deliveries.add(tx, kept, verdict.outcome, verdict.reason, verdict.run_uuid)
-            return verdict, entry_id
-
-        return self._store.write(record, UNORDERED if isinstance(event, Verdict) else event.order)
-
-    def _refuse(self, version: Version, verdict: Verdict) -> Reply:
-        self.unverified.note(version, verdict.outcome, verdict.reason or "")
-        return _answer(version, verdict)
+    def _note(self, mount: Mount, outcome: str, reason: str) -> None:
+        for version in mount.versions:
+            self.unverified.note(version, outcome, reason)
 
 
-def _forbidden(reason: str) -> Verdict:
-    return Verdict("forbidden", 403, {"error": "forbidden"}, reason)
+def _prove(mount: Mount, verifier: Verifier, delivery: Delivery) -> Verdict | Reply | Claims | None:
+    """Claims or None for an event, and otherwise what the request gets. Raises `Refused`."""
+    is_url_check = mount.url_check and delivery.method in URL_CHECKS
+    if delivery.method not in verifier.mode.methods:
+        return _URL_IS_GOOD
+    if handshake := verifier.unsigned_handshake(delivery):
+        return handshake
+    if problem := _media_problem(mount, delivery):
+        return rejection(415, "unsupported_media_type", problem)
+    try:
+        proved = verifier.verify(delivery)
+    except Refused:
+        if is_url_check:
+            return _URL_IS_GOOD
+        raise
+    if delivery.method == "POST" or isinstance(proved, Reply):
+        return proved
+    if is_url_check:
+        return _URL_IS_GOOD
+    return rejection(405, "method_not_allowed", "only a POST can start a run")
 
 
-def _answer(version: Version, verdict: Verdict) -> Reply:
-    counters.DELIVERIES.add(verdict.outcome)
-    if verdict.status >= 400:
-        log.warning(
-            "webhook: refused %d %s for workflow '%s' of app '%s': %s",
-            verdict.status,
-            verdict.reply["error"],
-            version.workflow.id,
-            version.app_id,
-            one_line(verdict.reason or "", _MAX_LOGGED_REASON),
-            extra=_about(version, verdict),
-        )
-    elif log.isEnabledFor(logging.DEBUG):
-        log.debug("webhook: %s", verdict.outcome, extra=_about(version, verdict))
-    return Reply.json(verdict.reply, verdict.status)
-
-
-def _about(version: Version, verdict: Verdict) -> dict[str, object]:
-    return {"app": version.app_id, "workflow": version.workflow.id, "run_id": verdict.run_uuid}
+def _forbidden(mount: Mount, reason: str) -> Verdict:
+    return Verdict("forbidden", mount.refusal_status, {"error": "forbidden"}, reason)
 
 
 def _without_query(headers: dict[str, str], url: str) -> dict[str, str]:
@@ -159,16 +134,16 @@ def _without_query(headers: dict[str, str], url: str) -> dict[str, str]:
     return {name: value.replace(f"?{query}", "") for name, value in headers.items()}
 
 
-def _media_problem(mode: AuthMode, delivery: Delivery) -> str | None:
+def _media_problem(mount: Mount, delivery: Delivery) -> str | None:
     if delivery.method != "POST":
         return None
     if delivery.headers.get("content-encoding", "").lower() not in ("", "identity"):
         return "the body has a Content-Encoding; send it uncompressed"
     media_type = delivery.media_type
-    if media_type in mode.media_types:
+    if media_type in mount.media_types:
         return None
-    problem = f"the Content-Type is not {' or '.join(mode.media_types)}"
-    from_github = mode.name == "github" or "x-github-event" in delivery.headers
+    problem = f"the Content-Type is not {' or '.join(mount.media_types)}"
+    from_github = mount.trigger.auth_mode == "github" or "x-github-event" in delivery.headers
     if from_github and media_type == "application/x-www-form-urlencoded":
         problem += "; in the webhook's settings on GitHub, choose JSON (application/json)"
     return problem

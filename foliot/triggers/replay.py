@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from foliot.common import jsontext
 from foliot.common.clock import SECOND
 from foliot.engine.catalog import Catalog, Version
+from foliot.engine.core import Engine
 from foliot.errors import Conflict
 from foliot.plugin import Delivery, Headers
 from foliot.store.db.database import Store
@@ -12,17 +13,18 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.models.triggers import DeliveryEntry
 from foliot.store.tenants import workflows
 from foliot.store.triggers import hooks
+from foliot.triggers.judging import Replaying, Verified, judge
 from foliot.triggers.receiver import Receiver
 from foliot.web.addresses import belongs_to_an_app
 
 
 def replay(
-    store: Store, catalog: Catalog, receiver: Receiver, entry: DeliveryEntry, actor: str
+    store: Store, engine: Engine, receiver: Receiver, entry: DeliveryEntry, actor: str
 ) -> str:
     """Returns the id of the new entry. The proof was checked when the delivery came."""
     if entry.address is None or entry.headers is None or entry.body is None:
         raise _cannot("it was not a verified event, so nothing of it was kept", "Send it again.")
-    version = store.read(lambda tx: _version_now(tx, catalog, receiver, entry))
+    version = store.read(lambda tx: _version_now(tx, engine.catalog, receiver, entry))
     if version is None or version.workflow.trigger is None:
         raise _cannot(
             f"workflow '{entry.workflow}' has been deleted, or no longer has a trigger",
@@ -31,7 +33,7 @@ def replay(
     verifier = receiver.hooks.bind(version.workflow.trigger, [])
     if isinstance(verifier, str):
         raise _cannot(verifier, "Its body cannot be read without the plugin.")
-    headers = jsontext.load(entry.headers)
+    headers = receiver.secrets.of(entry.app_id).without_holders(jsontext.load(entry.headers))
     delivery = Delivery(
         method="POST",
         url=entry.address,
@@ -40,11 +42,11 @@ def replay(
         body=bytes(entry.body),
         received_at=datetime.fromtimestamp(entry.at / SECOND, UTC),
     )
+    event = Verified(delivery, entry.address, headers, jsontext.load(entry.claims or "null"))
+    replaying = Replaying(entry.id, entry.first_id or entry.replay_of or entry.id, actor)
     with receiver.parsing.turn(len(delivery.body)):
-        _, entry_id = receiver.take(
-            version, verifier, delivery, headers, entry.address, replay_of=entry.id, actor=actor
-        )
-    return entry_id
+        [judged] = judge(store, engine, [version], verifier, event, replaying)
+    return judged.entry_id
 
 
 def _version_now(
@@ -57,8 +59,9 @@ def _version_now(
         version_id = hooks.version_id(tx, app_id, workflow)
     else:
         for mount in receiver.file_mounts.values():
-            if (mount.version.app_id, mount.version.workflow.id) == (app_id, workflow):
-                return mount.version
+            for version in mount.versions:
+                if (version.app_id, version.workflow.id) == (app_id, workflow):
+                    return version
     version_id = version_id or workflows.latest_id(tx, app_id, workflow)
     return catalog.version(tx, version_id) if version_id else None
 

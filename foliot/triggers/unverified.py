@@ -31,7 +31,7 @@ class UnverifiedLog:
         self._flusher: gevent.Greenlet[[], None] | None = None
 
     def note(self, version: Version, outcome: str, reason: str) -> None:
-        key, at = (version.app_id, version.workflow.id), system_clock()
+        key, at = (version.app_id, version.workflow.id), (self._store.clock or system_clock)()
         entries = self._waiting.setdefault(key, deque())
         # When there is no room each workflow displaces its own, so a flood hides no other's.
         if entries and (len(entries) == UNVERIFIED_KEPT or self._count >= MAX_WAITING):

@@ -168,8 +168,9 @@ def _too_large(max_bytes: int) -> BodyRefused:
 def send_reply(
     start_response: StartResponse, reply: Reply, headers: Iterable[tuple[str, str]] = ()
 ) -> list[bytes]:
+    length = [] if reply.status == 204 else [("Content-Length", str(len(reply.body)))]
     start_response(
         STATUS_LINES.get(reply.status) or f"{reply.status} Unknown",
-        [("Content-Type", reply.content_type), ("Content-Length", str(len(reply.body))), *headers],
+        [("Content-Type", reply.content_type), *length, *reply.headers.items(), *headers],
     )
     return [reply.body]

@@ -2,9 +2,12 @@
 
 import base64
 import binascii
+import hashlib
 import hmac
+import json
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from marshmallow import ValidationError, fields, validate
 
@@ -28,8 +31,10 @@ def header_field(*, required: bool) -> fields.String:
     return fields.String(required=required, validate=_check_header_name)
 
 
-def max_age_field(default: int) -> fields.Integer:
-    return fields.Integer(strict=True, validate=validate.Range(min=1), load_default=default)
+def max_age_field(default: int | None) -> fields.Integer:
+    return fields.Integer(
+        strict=True, validate=validate.Range(min=1), load_default=default, allow_none=False
+    )
 
 
 def _check_header_name(name: str) -> None:
@@ -70,6 +75,16 @@ def check_time(
         )
 
 
+def signed_time(delivery: Delivery, header: str, max_age: int | None) -> str:
+    """For a sender that states no tolerance, so that only the workflow can set one."""
+    text = required_header(delivery, header)
+    if max_age is not None:
+        check_time(delivery, text, header, max_age, refuse_future=True)
+    elif not re.fullmatch(r"[0-9]{1,16}", text):
+        raise Refused(f"the {header} header is malformed: it is not a number")
+    return text
+
+
 def encode(digest: bytes, encoding: str) -> str:
     return digest.hex() if encoding == "hex" else base64.b64encode(digest).decode()
 
@@ -78,7 +93,7 @@ def check_signatures(
     offered: Iterable[str], expected: bytes, header: str, encoding: str = "hex"
 ) -> None:
     """Pass if any signature on offer is the expected digest."""
-    digests = [_decode(text, encoding) for text in offered]
+    digests = [decode(text, encoding) for text in offered]
     if any(hmac.compare_digest(digest, expected) for digest in digests):
         return
     if all(len(digest) != len(expected) for digest in digests):
@@ -86,13 +101,34 @@ def check_signatures(
             f"the {header} header is malformed: its signature is not "
             f"{len(expected)} bytes in {encoding}"
         )
-    raise Refused(
+    raise mismatch(header)
+
+
+def mismatch(header: str) -> Refused:
+    return Refused(
         f"the signature in {header} does not match: the sender uses another key, "
         "or the request was changed on its way"
     )
 
 
-def _decode(text: str, encoding: str) -> bytes:
+def same_text(offered: str, expected: str) -> bool:
+    """Digests are compared, so that the time taken does not give the length away."""
+    one, other = (
+        hashlib.sha256(text.encode(errors="surrogatepass")) for text in (offered, expected)
+    )
+    return hmac.compare_digest(one.digest(), other.digest())
+
+
+def json_object(delivery: Delivery) -> dict[str, Any]:
+    """Empty if the body is anything else."""
+    try:
+        body = json.loads(delivery.body)
+    except (ValueError, RecursionError):
+        return {}
+    return body if isinstance(body, dict) else {}
+
+
+def decode(text: str, encoding: str) -> bytes:
     try:
         if encoding == "hex":
             return binascii.unhexlify(text)

@@ -1,7 +1,5 @@
 """The secret itself, in a header. Nothing is signed."""
 
-import hashlib
-import hmac
 import re
 from typing import Any
 
@@ -9,7 +7,7 @@ from marshmallow import Schema
 
 from foliot.plugin import AuthMode, Delivery, Refused, hookimpl
 
-from ._proof import header_field, required_header, secret_field
+from ._proof import header_field, required_header, same_text, secret_field
 
 
 class SharedSecret(AuthMode):
@@ -21,7 +19,7 @@ class SharedSecret(AuthMode):
 
     def verify(self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]) -> None:
         offered = required_header(delivery, config["header"])
-        if not hmac.compare_digest(_digest(offered), _digest(_as_header(secrets["secret"]))):
+        if not same_text(offered, _as_header(secrets["secret"])):
             raise Refused(f"the {config['header']} header does not match")
 
     def sign(
@@ -39,11 +37,6 @@ class SharedSecret(AuthMode):
 
 def _as_header(secret: str) -> str:
     return secret.encode().decode("latin-1")
-
-
-def _digest(text: str) -> bytes:
-    """Compared instead of the text, so that the time taken does not give its length away."""
-    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
 
 
 @hookimpl

@@ -62,11 +62,22 @@ class Slack(AuthMode):
         # An interaction, such as a pressed button, is JSON inside a single form field.
         return super().parse(replace(delivery, body=form["payload"].encode()))
 
+    def unsigned_handshake(
+        self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]
+    ) -> Reply | None:
+        # Slack does not sign its check of a command's certificate.
+        is_check = delivery.media_type == FORM and b"&ssl_check=1&" in b"&%b&" % delivery.body
+        return Reply(b"") if is_check else None
+
+    def reply_to(self, delivery: Delivery, config: dict[str, Any], outcome: str) -> Reply | None:
+        # Whatever else a command or an interaction got back would be shown to its user.
+        return Reply(b"") if delivery.media_type == FORM else None
+
     def handshake(
         self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]
     ) -> Reply | None:
         # Looking at the bytes first spares ordinary events a second parse.
-        if b"url_verification" not in delivery.body and b"ssl_check" not in delivery.body:
+        if b"url_verification" not in delivery.body:
             return None
         try:
             body = self.parse(delivery)
@@ -75,8 +86,6 @@ class Slack(AuthMode):
         match body:
             case {"type": "url_verification", "challenge": str(challenge)}:
                 return Reply.json({"challenge": challenge})
-            case {"ssl_check": "1"}:
-                return Reply(b"")
         return None
 
 

@@ -48,6 +48,7 @@ ROUTES = {
     "POST /webhooks/clerk": (EVERYONE, {}, 400),
     "GET /openapi.json": (SIGNED_IN, None, 200),
     "GET /runs": (SIGNED_IN, None, 200),
+    "GET /deliveries": (SIGNED_IN, None, 200),
     "GET /runs/counts": (SIGNED_IN, None, 200),
     "GET /me": (PEOPLE, None, 200),
     "GET /me/apps": (PEOPLE, None, 200),

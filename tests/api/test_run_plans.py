@@ -14,10 +14,12 @@ from foliot.api.monitoring.app_health import _health
 from foliot.common.clock import MINUTE
 from foliot.store.models.tenants import App
 from foliot.store.runs import old_runs, purging, runs
+from foliot.store.runs.labels import digest_of
 from foliot.store.search import run_counts
 from foliot.store.search.run_search import RunFilter, search
 from foliot.store.triggers import dedup, deliveries, delivery_search
 from tests.support.local import Local
+from tests.triggers.sending import log_ignored
 
 COMPLETED = 30_000
 FAILED = 1500
@@ -49,16 +51,18 @@ def fill_failures_and_log(tx):
                              error_class, error_message)
            SELECT id, -1, 'usual', status, 0, 1, 0, 'expired', '' FROM run
            WHERE app_id = 'earlier' AND status = 'failed'""",
-        f"""INSERT INTO delivery_entry (id, app_id, workflow, at, outcome, run_uuid, address)
-            SELECT 'f' || (1000000 + id), app_id, workflow, created_at, 'accepted', uuid, '/flow'
+        f"""INSERT INTO delivery_entry (id, app_id, workflow, at, outcome, run_uuid, event_id)
+            SELECT 'f' || (1000000 + id), app_id, workflow, created_at, 'accepted', uuid, uuid
             {in_log}""",
+        f"""INSERT INTO run_label (run_id, name, digest, app_id, created_at, value)
+            SELECT id, 'plan', '{digest_of("plan", "free")}', app_id, created_at, 'free' FROM run
+            UNION ALL SELECT id, 'order', uuid, app_id, created_at, '' FROM run""",
+        f"""UPDATE run_label SET digest = '{digest_of("order", "7")}' WHERE digest = 'run12000'""",
         f"INSERT INTO dedup_window (digest, ends_at) SELECT uuid, created_at * 2 {in_log}",
     ):
         tx._db.execute_sql(statement)
     for app_id in ("shop", "quiet"):
-        deliveries.add(
-            tx, deliveries.Verified(app_id, "rare", 1, "/", "{}", b""), "ignored", "", None
-        )
+        log_ignored(tx, app_id, "rare")
 
 
 @pytest.fixture(scope="module")
@@ -223,11 +227,28 @@ def test_deliveries(crowd):
         ("shop", {"outcome": "ignored"}, 1),
         ("shop", {"workflow": "flow", "outcome": "rejected"}, 0),
         ("shop", {"run_uuid": "run12000"}, 1),
+        ("shop", {"event_id": "run12000"}, 1),
+        ("shop", {"replay_of": "f1020000"}, 0),
+        (None, {}, 51),
+        (None, {"outcome": "ignored"}, 2),
+        (None, {"event_id": "run12000"}, 1),
         ("quiet", {}, 1),
         ("quiet", {"run_uuid": "run12000"}, 0),
     ]:
-        wanted = {"app_id": app_id, "before": None, "limit": 51} | filters
-        assert len(crowd.cheaply(partial(_deliveries, **wanted))) == count, filters
+        assert len(crowd.cheaply(partial(_deliveries, app_id=app_id, **filters))) == count, filters
+
+
+@pytest.mark.parametrize("apps", REACH.values(), ids=REACH)
+def test_labels(crowd, apps):
+    common, rare = ("plan", "free"), ("order", "7")
+
+    def found(*label, **filters):
+        return crowd.cheaply(searching(apps, label=label, **filters))
+
+    assert [run.uuid for run in found(common, rare)] == ["run12000"]
+    assert found(common, ("order", "8")) == []
+    assert found(common) == crowd.cheaply(searching(apps))
+    assert found(common, status=("running",)) == crowd.cheaply(searching(apps, status=("running",)))
 
 
 def test_retention_reads_only_what_it_deletes(crowd):
@@ -245,5 +266,6 @@ def test_retention_reads_only_what_it_deletes(crowd):
     assert crowd.writing(delete_a_run) is None
 
 
-def _deliveries(tx, **wanted):
-    return list(delivery_search.page(tx, **wanted))
+def _deliveries(tx, app_id, before=None, **filters):
+    wanted = delivery_search.DeliveryFilter(**filters)
+    return list(delivery_search.page(tx, app_id and [app_id], wanted, before=before, limit=51))

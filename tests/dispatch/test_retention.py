@@ -11,9 +11,10 @@ from foliot.engine.repairs.intervention import Intervention
 from foliot.store.db import transaction
 from foliot.store.models import all_tables
 from foliot.store.runs import old_runs
-from foliot.store.triggers import dedup, deliveries
+from foliot.store.triggers import dedup
 from tests.api.bulk.jobs import Jobs
 from tests.support.local import Local
+from tests.triggers.sending import log_ignored
 
 
 def duty(local, **settings):
@@ -44,8 +45,7 @@ def kept(app):
 
 def add_delivery_and_window(local, name):
     def add(tx):
-        delivery = deliveries.Verified("shop", "flow", 1, "/flow", "{}", b"{}")
-        deliveries.add(tx, delivery, "ignored", None, None)
+        log_ignored(tx, "shop", "flow")
         dedup.open_window(tx, name, DAY)
 
     local.store.write(add)

@@ -84,11 +84,14 @@ EARLY = {
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
+    def do_GET(self):
+        self.do_POST()
+
     def do_POST(self):
         if self.path in EARLY:
             self.answer_early()
             return
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
         self.server.requests.append((self.path, self.headers, body, self.client_address))
         path = self.path.partition("?")[0]
         self.close_connection = path in CLOSING or path not in ANSWERS

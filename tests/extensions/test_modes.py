@@ -161,7 +161,10 @@ def from_slack(body, content_type="application/json"):
 def test_slacks_handshake_is_answered_only_when_signed():
     body = b'{"type": "url_verification", "challenge": "<b>"}'
     assert verifier("slack").verify(from_slack(body)) == Reply.json({"challenge": "<b>"})
-    assert verifier("slack").verify(from_slack(b"ssl_check=1&token=x", FORM)) == Reply(b"")
+    unsigned = make_delivery(b"ssl_check=1&token=x", content_type=FORM)
+    assert verifier("slack").unsigned_handshake(unsigned) == Reply(b"")
+    command = from_slack(b"text=ssl_check%3D1&no_ssl_check=1", FORM)
+    assert verifier("slack").unsigned_handshake(command) is None
     with pytest.raises(Refused):
         verifier("slack").verify(make_delivery(body))
 

@@ -84,3 +84,9 @@ def test_the_plugin_in_the_docs_loads_and_passes_its_tests(install):
     for name in dir(kit):
         if name.startswith("test_"):
             getattr(kit, name)()
+
+
+@pytest.mark.parametrize("entry_point", ["aaa", "zzz"])
+def test_a_plugin_keeps_a_name_that_was_free_when_it_was_written(install, entry_point):
+    install(SOUND.replace('"token"', '"paddle"'), entry_point=entry_point)
+    assert load_plugins().auth_mode_origins["paddle"].distribution == "acme"

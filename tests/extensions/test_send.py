@@ -143,3 +143,19 @@ def test_no_server(send):
 def test_a_mode_that_cannot_sign(send, install):
     install(SOUND)
     assert "auth mode 'token' has no sign() method" in send(mode="token", options={}).output
+
+
+def test_a_sender_with_a_private_key(send, server, tmp_path):
+    pair = MODES["discord"].make_key_pair({})
+    discord = {"mode": "discord", "env": {"S": pair.secrets["secret"]}}
+    assert "--private-key" in send(**discord).output
+    (key := tmp_path / "key.pem").write_text(pair.private_key[:-30])
+    assert "must be an Ed25519 key in PEM" in send("--private-key", str(key), **discord).output
+    assert server.requests == []
+
+    key.write_text(pair.private_key, "utf-8-sig", newline="\r\n")
+    assert send("--private-key", str(key), **discord).exit_code == 0
+    _, headers, body, _ = server.requests[-1]
+    verifier = Verifier(MODES["discord"], {"secret_from": "S"}, [dict(pair.secrets)])
+    assert verifier.verify(make_delivery(body, dict(headers.items()))) is None
+    assert send("-H", "X-Signature-Ed25519: real", **discord).exit_code == 0

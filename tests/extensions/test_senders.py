@@ -8,6 +8,7 @@ import pytest
 
 from foliot.extensions.registry import load_plugins
 from foliot.extensions.trigger_auth import Verifier
+from foliot.plugin import Refused
 from foliot.plugin_kit import make_delivery
 from tests.support.payloads import DATA
 
@@ -134,3 +135,53 @@ def test_real_payloads_verify_and_parse(folder, mode):
         delivery = make_delivery(body, verifier(mode).sign(make_delivery(body)))
         assert verifier(mode).verify(delivery) is None
         assert verifier(mode).parse(delivery) == json.loads(body)
+
+
+def with_new_keys(mode):
+    """A delivery that we signed, and the keys."""
+    pair = MODES[mode].make_key_pair({})
+    proof = verifier(mode, pair.secrets["secret"]).sign(
+        make_delivery(BODY.encode()), pair.private_key
+    )
+    return make_delivery(BODY.encode(), proof), pair.secrets["secret"]
+
+
+def test_paddles_library():
+    from paddle_billing.Notifications import Secret
+    from paddle_billing.Notifications import Verifier as PaddleVerifier
+    from paddle_billing.Notifications.PaddleSignature import PaddleSignature
+
+    now = int(time.time())
+    theirs = PaddleSignature.calculate_hmac(SECRET, f"{now}:{BODY}".encode()).hexdigest()
+    headers = {"Paddle-Signature": f"ts={now};h1={'0' * 64};h1={theirs}"}
+    assert verifier("paddle").verify(make_delivery(BODY.encode(), headers)) is None
+    ours = make_delivery(BODY.encode(), verifier("paddle").sign(make_delivery(BODY.encode())))
+    assert PaddleVerifier(300).verify(ours, Secret(SECRET))
+
+
+def test_discords_library():
+    from discord_interactions import verify_key
+
+    delivery, public_key = with_new_keys("discord")
+    proof = [delivery.headers[f"X-Signature-{part}"] for part in ("Ed25519", "Timestamp")]
+    assert verify_key(delivery.body, *proof, public_key)
+    assert verifier("discord", public_key).verify(delivery) is None
+
+
+def test_sendgrids_library():
+    from sendgrid.helpers.eventwebhook import EventWebhook, EventWebhookHeader
+
+    delivery, public_key = with_new_keys("sendgrid")
+    proof = [
+        delivery.headers[name]
+        for name in (EventWebhookHeader.SIGNATURE, EventWebhookHeader.TIMESTAMP)
+    ]
+    assert EventWebhook(public_key).verify_signature(BODY, *proof)
+    assert verifier("sendgrid", public_key).verify(delivery) is None
+
+
+def test_zoom_cannot_be_made_to_sign_an_event():
+    forged = {"event": "endpoint.url_validation", "payload": {"plainToken": "v0:1:{}"}}
+    body = json.dumps(forged).encode()
+    with pytest.raises(Refused, match="plainToken"):
+        verifier("zoom").verify(make_delivery(body, verifier("zoom").sign(make_delivery(body))))

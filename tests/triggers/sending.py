@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from foliot.common.ids import new_uuid
 from foliot.store.models import all_tables
+from foliot.store.triggers import deliveries
 from tests.support.payloads import DATA
 
 SECRET = "a-secret-for-tests"
@@ -20,8 +22,9 @@ FORBIDDEN = {"error": "forbidden"}
 PULLED = {"work": {"dispatch": "pull"}}
 
 
-def document(workflow="flow", *, auth=OPEN, steps=PULLED, schema=None, **trigger):
+def document(workflow="flow", *, auth=OPEN, steps=PULLED, schema=None, labels=None, **trigger):
     more = {"params_schema": schema} if schema else {}
+    more |= {"labels": labels} if labels else {}
     block = {"type": "webhook", "auth": auth, **trigger}
     return {"id": workflow, "trigger": block, "steps": steps, **more}
 
@@ -69,3 +72,8 @@ def public_payloads(sender):
     if not paths:
         pytest.skip(f"the public {sender} payloads are not in {DATA}")
     return [path.read_bytes() for path in paths]
+
+
+def log_ignored(tx, app_id, workflow):
+    entry = deliveries.Entry(new_uuid(tx.now), app_id, workflow, 1, "/", "ignored", *[None] * 7)
+    deliveries.add(tx, [entry], deliveries.Content(None, "{}", b"{}"))

@@ -65,6 +65,10 @@ def test_every_outcome_is_listed_newest_first_with_its_reason(local, app):
         "version": 1,
         "replayOf": None,
         "actor": None,
+        "appId": "shop",
+        "eventId": "1",
+        "followUp": None,
+        "replays": [],
     }
     assert app.items("/deliveries?workflow=%00&runId=%00") == []
     app.get("/deliveries?outcome=lost").expect(400)
@@ -110,7 +114,7 @@ def test_no_proof_credential_or_query_is_stored_or_logged(local, app, caplog):
 def test_a_run_and_its_entry_are_stored_together_or_not_at_all(app, monkeypatch):
     send = mount(app, dedup={"id_from": "body.id"})
     with monkeypatch.context() as patch:
-        patch.setattr(deliveries, "new_uuid", lambda at: None)
+        patch.setattr("foliot.triggers.judging.new_uuid", lambda at: None)
         send({"id": 1}).expect(500)
     assert app.items("/runs") == app.items("/deliveries") == []
     send({"id": 1}).expect(202)
@@ -176,7 +180,7 @@ def test_replay_goes_through_todays_filter_duplicate_check_and_schema(app):
     assert (run["params"], run["idempotencyKey"]) == ({"n": 1}, "e1")
     assert "ops" in app.history(run["id"])[0]["actor"]
     assert replay(app, entry)["outcome"] == "deduplicated"
-    assert app.get(f"/deliveries/{original['id']}").expect(200) == original
+    assert app.get(f"/deliveries/{original['id']}").expect(200) | {"replays": []} == original
 
 
 def test_what_cannot_be_replayed(app):

@@ -118,7 +118,9 @@ def test_a_form_signed_by_twilios_library_is_accepted_and_replayed(pair):
     for owner, path in [(app, "/hooks/texts/flow?a=1"), (pair.api.app("default"), "/sms")]:
         proof = RequestValidator(SECRET).compute_signature(pair.face.url + path, form)
         headers = FORM | {"X-Twilio-Signature": proof}
-        first = pair.face.deliver(path, urlencode(form).encode(), headers).expect(202)["run_id"]
+        answer = pair.face.deliver(path, urlencode(form).encode(), headers)
+        assert (answer.status, answer.headers["Content-Type"]) == (200, "text/xml")
+        first = newest(owner)["runId"]
         second = owner.post(f"/deliveries/{newest(owner)['id']}/replay").expect(200)["runId"]
         assert first != second
         assert owner.run(first)["params"] == owner.run(second)["params"] == {"text": "é & more"}
@@ -133,7 +135,7 @@ def test_foliot_send(pair):
 
     status, output = send(SECRET)
     run = pair.api.app("default").get("/runs?limit=1").expect(200)["items"][0]
-    assert (status, output) == (0, f'202 {{"run_id":"{run["id"]}","status":"accepted"}}\n')
+    assert (status, output) == (0, '200 <?xml version="1.0" encoding="UTF-8"?><Response />\n')
     assert run["params"] == {"text": "hi"}
     assert send("wrong") == (1, '403 {"error":"forbidden"}\n')
 

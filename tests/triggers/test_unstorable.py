@@ -73,7 +73,8 @@ def test_one_inside_a_form_from_slack(app):
         now, body = int(time.time()), urlencode({"payload": event(1, value)}).encode()
         proof = "v0=" + signature(b"v0:%d:%b" % (now, body))
         headers = {"X-Slack-Request-Timestamp": str(now), "X-Slack-Signature": proof}
-        assert app.run(send(body, FORM | headers).expect(202)["run_id"])["params"] == {"id": "e1"}
+        send(body, FORM | headers).expect(200)
+        assert app.run(newest(app)["runId"])["params"] == {"id": "e1"}
 
 
 @pytest.mark.parametrize("value", [b"NaN", b'"\xff"'])

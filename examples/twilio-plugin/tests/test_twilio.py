@@ -5,9 +5,10 @@ from urllib.parse import urlencode
 import pytest
 from foliot_twilio import FORM, HEADER, Twilio
 from twilio.request_validator import RequestValidator
+from twilio.twiml.messaging_response import MessagingResponse
 from werkzeug.datastructures import MultiDict
 
-from foliot.plugin import Refused
+from foliot.plugin import Refused, Reply
 from foliot.plugin_kit import AuthModeTests, make_delivery
 
 TOKEN = "0123456789abcdef0123456789abcdef"
@@ -22,6 +23,7 @@ class TestForm(AuthModeTests):
     content_type = FORM
     body = b"From=%2B1555&Body=yes"
     tampered_body = b"From=%2B1555&Body=no"
+    expected_reply = Reply(str(MessagingResponse()).encode(), 200, "text/xml")
 
 
 class TestJson(AuthModeTests):

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from flask import Request, Response, request
 from flask_smorest import Blueprint
 from marshmallow import RAISE, Schema, ValidationError
+from marshmallow.fields import List
 from webargs.fields import DelimitedList
 from webargs.flaskparser import FlaskParser
 
@@ -42,16 +43,20 @@ class _Parser(FlaskParser):
             raise Invalid.field("body", "must be a JSON object")
         return value
 
-    def load_querystring(self, req: Request, schema: Schema) -> dict[str, str]:
+    def load_querystring(self, req: Request, schema: Schema) -> dict[str, Json]:
         """Left to itself, webargs keeps the first of a repeated name and drops the rest."""
-        lists = {f.data_key for f in schema.fields.values() if isinstance(f, DelimitedList)}
-        for name, values in req.args.lists():
-            if name not in lists and len(set(values)) > 1:
+        by_key = {field.data_key: field for field in schema.fields.values()}
+
+        def value_of(name: str, values: list[str]) -> Json:
+            if isinstance(by_key.get(name), DelimitedList):
+                return ",".join(values)
+            if isinstance(by_key.get(name), List):
+                return values
+            if len(set(values)) > 1:
                 raise invalid_input({name: ["Must be given only once."]})
-        return {
-            name: ",".join(values) if name in lists else values[0]
-            for name, values in req.args.lists()
-        }
+            return values[0]
+
+        return {name: value_of(name, values) for name, values in req.args.lists()}
 
     def handle_error(self, error: ValidationError, *_: Any, **__: Any) -> NoReturn:
         [by_field] = error.messages_dict.values()

@@ -17,7 +17,7 @@ from foliot.api.runs import bulk_schemas as schemas
 from foliot.common import jsontext
 from foliot.common.clock import format_optional_time, format_time
 from foliot.common.jsontext import Json
-from foliot.dispatch.duties.bulk_jobs import NEW_JOB
+from foliot.engine import topics
 from foliot.errors import Conflict, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.models.bulk_jobs import BulkJob, BulkResult
@@ -55,7 +55,7 @@ def start_bulk_job(app_id: str, body: dict[str, Any]) -> Response:
             tx.lock(f"bulk job {app_id} {key.idempotency_digest}")
             if earlier := bulk_keys.earlier_job(tx, app_id, key):
                 return _view(tx, earlier), 200
-        tx.announce(NEW_JOB)
+        tx.announce(topics.BULK_JOBS)
         return _view(tx, bulk_jobs.add(tx, chunks, request, app=app_id, **columns)), 202
 
     return reply(*store.write(add))

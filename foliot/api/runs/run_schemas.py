@@ -6,6 +6,7 @@ from marshmallow import fields, validate
 from webargs.fields import DelimitedList
 
 from foliot.api.base.schemas import ApiSchema, Time, any_json, choice, text, whole_number
+from foliot.api.runs.label_filter import LabelFilter
 from foliot.engine.kinds.table import KINDS
 from foliot.store.runs.calls import CallKind, CallStatus
 from foliot.store.runs.records import RunStatus, SkipCause, StepStatus, UndoCause
@@ -144,6 +145,7 @@ class Run(ApiSchema):
     status = choice(get_args(RunStatus), required=True)
     stuck = fields.Boolean(required=True)
     key = fields.String(required=True, allow_none=True)
+    labels = fields.Dict(fields.String(), fields.String(), required=True)
     idempotency_key = fields.String(required=True, allow_none=True)
     params = fields.Dict(required=True)
     state = fields.Dict(required=True)
@@ -180,6 +182,7 @@ class Filters(ApiSchema):
     workflow = text(64)
     step = text(64)
     key = fields.String()
+    label = LabelFilter()
     idempotency_key = fields.String()
     error_class = text(64)
     error_contains = text(1000)

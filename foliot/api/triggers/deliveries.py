@@ -7,7 +7,7 @@ from typing import Any
 from flask import Response
 from marshmallow import fields, validate
 
-from foliot.access.permissions import OPERATE, VIEW
+from foliot.access.permissions import OPERATE, VIEW, apps_in_reach
 from foliot.api.base.context import caller, no_content, reply, services
 from foliot.api.base.large_pages import Placed, large_page
 from foliot.api.base.memory import large_reply
@@ -19,10 +19,14 @@ from foliot.common import jsontext
 from foliot.common.clock import format_time
 from foliot.common.jsontext import Json
 from foliot.errors import NotFound
+from foliot.store.db.text import unescape
 from foliot.store.db.transaction import Transaction
 from foliot.store.models.triggers import OUTCOMES, DeliveryEntry
+from foliot.store.search.run_search import ids_of
 from foliot.store.triggers import deliveries, delivery_search
+from foliot.store.triggers.delivery_search import DeliveryFilter
 from foliot.triggers.replay import replay
+from foliot.web.addresses import ALL_DELIVERIES
 
 routes = Routes("deliveries", __name__)
 
@@ -30,8 +34,22 @@ DELIVERIES = f"{APP}/deliveries"
 DELIVERY = f"{DELIVERIES}/<deliveryId>"
 
 
+class Replay(ApiSchema):
+    id = fields.String(required=True)
+    at = Time(required=True)
+    outcome = fields.String(required=True, validate=validate.OneOf(OUTCOMES))
+    run_id = fields.String(required=True, allow_none=True)
+
+
+class FollowUp(ApiSchema):
+    runs = fields.Integer(required=True)
+    skipped = fields.Integer(required=True)
+    bulk_job_id = fields.String(required=True, allow_none=True)
+
+
 class DeliverySummary(ApiSchema):
     id = fields.String(required=True)
+    app_id = fields.String(required=True)
     workflow = fields.String(required=True)
     outcome = fields.String(required=True, validate=validate.OneOf(OUTCOMES))
     reason = fields.String(required=True, allow_none=True)
@@ -42,10 +60,14 @@ class DeliverySummary(ApiSchema):
     version = fields.Integer(required=True, allow_none=True)
     replay_of = fields.String(required=True, allow_none=True)
     actor = fields.String(required=True, allow_none=True)
+    event_id = fields.String(required=True, allow_none=True)
+    follow_up = fields.Nested(FollowUp, required=True, allow_none=True)
+    replays = fields.List(fields.Nested(Replay), required=True)
 
 
 class Delivery(DeliverySummary):
     headers = fields.Dict(fields.String(), fields.String(), required=True, allow_none=True)
+    claims = fields.Dict(required=True, allow_none=True)
     body = fields.String(required=True, allow_none=True)
     body_encoding = fields.String(required=True, allow_none=True)
 
@@ -54,22 +76,20 @@ class DeliveriesQuery(PageQuery):
     workflow = text(64)
     outcome = fields.String(validate=validate.OneOf(OUTCOMES))
     run_uuid = text(64, data_key="runId")
+    event_id = fields.String(validate=validate.Length(min=1))
+    replay_of = text(64)
 
 
 @routes.declare("GET", DELIVERIES, VIEW, {200: page_of(DeliverySummary)}, query=DeliveriesQuery)
 def list_deliveries(app_id: str, query: dict[str, Any]) -> Response:
     """List what came to an app's triggers and what became of it, newest first."""
-    shared, page = services(), Page.asked_for(query)
-    filters = {name: query.get(name) for name in ("workflow", "outcome", "run_uuid")}
-    shared.receiver.unverified.flush()
+    return _list(app_id, query)
 
-    def read(tx: Transaction) -> Iterator[Placed]:
-        entries = delivery_search.page(
-            tx, app_id, before=page.position, limit=page.fetch, **filters
-        )
-        return ((entry.id, _summary(entry)) for entry in entries)
 
-    return large_page(page, read)
+@routes.declare("GET", ALL_DELIVERIES, VIEW, {200: page_of(DeliverySummary)}, query=DeliveriesQuery)
+def list_all_deliveries(query: dict[str, Any]) -> Response:
+    """List the deliveries of every app in reach, newest first."""
+    return _list(apps_in_reach(caller()), query)
 
 
 @routes.declare("GET", DELIVERY, VIEW, {200: Delivery})
@@ -80,7 +100,9 @@ def get_delivery(app_id: str, delivery_id: str) -> Response:
         entry = _get(app_id, delivery_id)
         body, encoding = (None, None) if entry.body is None else _as_text(bytes(entry.body))
         headers = entry.headers and jsontext.load(entry.headers)
-        return _summary(entry) | {"headers": headers, "body": body, "bodyEncoding": encoding}
+        content = {"headers": headers, "claims": jsontext.load(entry.claims or "null")}
+        [replays] = services().store.read(lambda tx: delivery_search.replays_of(tx, [entry]))
+        return _summary(entry, replays) | content | {"body": body, "bodyEncoding": encoding}
 
     return large_reply(build)
 
@@ -98,8 +120,24 @@ def delete_delivery(app_id: str, delivery_id: str, body: dict[str, Any]) -> Resp
 def replay_delivery(app_id: str, delivery_id: str) -> Response:
     """Put a verified delivery through today's filter, duplicate check and schema."""
     shared, entry = services(), _get(app_id, delivery_id)
-    new_id = replay(shared.store, shared.engine.catalog, shared.receiver, entry, caller().actor)
-    return reply(_summary(_get(app_id, new_id)))
+    new_id = replay(shared.store, shared.engine, shared.receiver, entry, caller().actor)
+    return reply(_summary(_get(app_id, new_id), []))
+
+
+def _list(apps: Any, query: dict[str, Any]) -> Response:
+    page = Page.asked_for(query)
+    wanted = DeliveryFilter(
+        **{name: query.get(name) for name in DeliveryFilter.__dataclass_fields__}
+    )
+    services().receiver.unverified.flush()
+
+    def read(tx: Transaction) -> Iterator[Placed]:
+        found = delivery_search.page(
+            tx, ids_of(tx, apps), wanted, before=page.position, limit=page.fetch
+        )
+        return ((entry.id, _summary(entry, replays)) for entry, replays in found)
+
+    return large_page(page, read)
 
 
 def _get(app_id: str, delivery_id: str) -> DeliveryEntry:
@@ -120,9 +158,11 @@ def _as_text(body: bytes) -> tuple[str, str]:
         return base64.b64encode(body).decode(), "base64"
 
 
-def _summary(entry: DeliveryEntry) -> dict[str, Json]:
+def _summary(entry: DeliveryEntry, replays: list[delivery_search.Replay]) -> dict[str, Json]:
+    follow_up = {"runs": entry.runs, "skipped": entry.skipped, "bulkJobId": entry.bulk_job}
     return {
         "id": entry.id,
+        "appId": entry.app_id,
         "workflow": entry.workflow,
         "outcome": entry.outcome,
         "reason": entry.reason,
@@ -133,4 +173,15 @@ def _summary(entry: DeliveryEntry) -> dict[str, Json]:
         "version": entry.version,
         "replayOf": entry.replay_of,
         "actor": entry.actor,
+        "eventId": unescape(entry.event_id),
+        "followUp": None if entry.runs is None else follow_up,
+        "replays": [
+            {
+                "id": each.id,
+                "at": format_time(each.at),
+                "outcome": each.outcome,
+                "runId": each.run_uuid,
+            }
+            for each in replays
+        ],
     }

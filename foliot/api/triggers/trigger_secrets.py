@@ -76,6 +76,7 @@ def set_trigger_secret(app_id: str, name: str, body: dict[str, Any]) -> Response
             reason=body["reason"],
         )
     )
+    shared.receiver.secrets.forget(app_id)
     return no_content()
 
 

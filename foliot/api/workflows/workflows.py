@@ -205,7 +205,8 @@ def _trigger_path(shared: Services, tx: Transaction, version: Version) -> str | 
     if hooks.version_id(tx, version.app_id, workflow.id) == version.id:
         return hook_address(version.app_id, workflow.trigger)
     mount = shared.receiver.file_mounts.get(workflow.trigger.path)
-    return mount.address if mount and mount.version.id == version.id else None
+    is_mounted = mount and any(each.id == version.id for each in mount.versions)
+    return mount.address if mount and is_mounted else None
 
 
 def _prefixed(workflow: dict[str, Json], prefix: str) -> dict[str, Json]:

@@ -13,7 +13,7 @@ from foliot.cli.client.exits import Exit, Stop
 from foliot.cli.client.runs.finding import find_run, listed_id
 from foliot.common.jsontext import Json
 
-_OUTCOMES = ("accepted", "ignored", "deduplicated", "rejected", "forbidden")
+_OUTCOMES = ("accepted", "applied", "ignored", "deduplicated", "rejected", "forbidden")
 _COLUMNS: Columns = {
     "DELIVERY": lambda delivery: delivery["id"],
     "WORKFLOW": lambda delivery: delivery["workflow"],
@@ -36,13 +36,20 @@ def deliveries() -> None:
 @click.option("--workflow")
 @click.option("--outcome", type=click.Choice(_OUTCOMES))
 @click.option("--run", metavar="RUN", help="Those that led to this run.")
+@click.option("--event-id", "eventId", metavar="ID", help="The copies of the event with this ID.")
+@click.option("--replay-of", "replayOf", metavar="DELIVERY", help="The replays of this one.")
 @options.paged
 def list_deliveries(api: Api, run: str | None, limit: int | None, **filters: str | None) -> None:
-    """List deliveries and what became of them, newest first."""
+    """List deliveries and what became of them, newest first. Without --app, of every app."""
     if run is not None:
         found = find_run(api, run)
         api.app, filters["runId"] = found["appId"], found["id"]
-    api.report_list(api.in_app("deliveries"), _COLUMNS, "No deliveries.", limit, **filters)
+    if run is not None or api.named_app:
+        api.report_list(api.in_app("deliveries"), _COLUMNS, "No deliveries.", limit, **filters)
+    else:
+        columns: Columns = {"APP": lambda delivery: delivery["appId"]}
+        columns = {**columns, **_COLUMNS} if len(api.app_ids() or ()) > 1 else _COLUMNS
+        api.report_list("/deliveries", columns, "No deliveries.", limit, **filters)
 
 
 @deliveries.command()
@@ -89,15 +96,21 @@ def delete(api: Api, delivery: str, yes: bool) -> None:
 
 
 def _lines(delivery: Json) -> list[Text]:
+    follow_up = delivery["followUp"] or {}
+    replays = (f"{replay['id']} ({replay['outcome']})" for replay in delivery["replays"])
     return terminal.facts(
         {
             "Delivery": delivery["id"],
             "Workflow": delivery["workflow"],
             "Address": delivery["path"],
+            "Event": delivery["eventId"],
             "When": times.moment(delivery["at"]),
             "Outcome": terminal.status(delivery["outcome"]),
             "Reason": delivery["reason"],
             "Run": delivery["runId"],
+            "Runs reached": str(follow_up["runs"]) if follow_up else None,
+            "Bulk job": follow_up.get("bulkJobId"),
             "Replay of": delivery["replayOf"],
+            "Replays": ", ".join(replays) or None,
         }
     )

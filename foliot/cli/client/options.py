@@ -128,6 +128,7 @@ _RUN_FILTERS: dict[str, dict[str, Any]] = {
     "workflow": {"help": "Of this workflow."},
     "step": {"help": "That failed, or are open, at this step."},
     "key": {"help": "With this business key."},
+    "label": {"multiple": True, "metavar": "NAME:VALUE", "help": "With this label. Repeatable."},
     "idempotencyKey": {"help": "With this idempotency key."},
     "errorClass": {"help": "With an error of this class."},
     "errorContains": {"help": "With an error whose message holds this text."},
@@ -148,6 +149,7 @@ def run_filters(function: Command) -> Command:
     def command(*api: Any, **rest: Any) -> None:
         chosen = {name: rest.pop(f"filter_{name}") for name in _RUN_FILTERS}
         chosen["status"] = ",".join(chosen["status"]) or None
+        chosen["label"] = list(chosen["label"]) or None
         function(*api, filters=given(**chosen), **rest)
 
     def option(name: str) -> Decorator:

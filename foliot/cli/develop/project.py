@@ -2,15 +2,17 @@
 
 import os
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from foliot.extensions.registry import load_plugins
-from foliot.extensions.trigger_auth import secret_names
+from foliot.extensions.trigger_auth import key_owner, key_pair_for, secret_names
+from foliot.plugin import KeyPair
 from foliot.triggers.mounts import check_addresses, file_verifier
 from foliot.workflows.files import WorkflowFile, read_workflow_files
+from foliot.workflows.model.trigger import Trigger
 
 _WATCHED = (".py", ".yaml", ".yml", ".json")
 _NOT_SOURCE = ("__pycache__", "node_modules")
@@ -41,6 +43,8 @@ class Project:
         self._instance = instance.resolve()
         self._modes = load_plugins().auth_modes
         self._seen = dict(self._stamps())
+        self.key_pairs: dict[str, KeyPair] = {}
+        """Made up for senders that sign with a private key."""
 
     def read_workflows(self, secret_for: Callable[[str], str]) -> Workflows:
         """Raises `StartupError` for whatever in them would stop the server from starting."""
@@ -50,8 +54,9 @@ class Project:
         secrets: dict[str, str] = {}
         for workflow in (file.workflow for file in files):
             if trigger := workflow.trigger:
+                public = self._public_keys(trigger)
                 for name in secret_names(trigger.auth_options).values():
-                    secrets[name] = os.environ.get(name) or secret_for(name)
+                    secrets[name] = os.environ.get(name) or public.get(name) or secret_for(name)
                 file_verifier(workflow.id, trigger, self._modes, secrets)
         return Workflows(files, secrets)
 
@@ -66,6 +71,15 @@ class Project:
         if workflow in workflows.sources and payload.exists():
             return shlex.join(["foliot", "send", str(workflow), str(payload)])
         return None
+
+    def _public_keys(self, trigger: Trigger) -> Mapping[str, str]:
+        owner, mode = key_owner(trigger), self._modes[trigger.auth_mode]
+        pair = self.key_pairs.get(owner) or key_pair_for(mode, trigger.auth_options)
+        # A key that the user has set, or that is fetched, is the real sender's.
+        if pair is None or not pair.secrets or any(map(os.environ.get, pair.secrets)):
+            return {}
+        self.key_pairs[owner] = pair
+        return pair.secrets
 
     def _stamps(self) -> Iterator[tuple[Path, tuple[int, int]]]:
         for parent, folders, names in os.walk(self.folder):

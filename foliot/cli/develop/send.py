@@ -57,14 +57,31 @@ def _read_headers(_: click.Context, __: click.Parameter, lines: tuple[str, ...])
     callback=_read_headers,
     help="A header to add or replace. Repeatable.",
 )
-def send(file: Path, payload: BinaryIO, url: str | None, headers: dict[str, str]) -> None:
+@click.option(
+    "--private-key",
+    "key_file",
+    type=click.File("rb"),
+    help="A PEM file, for a sender that signs with a private key.",
+)
+def send(
+    file: Path,
+    payload: BinaryIO,
+    url: str | None,
+    headers: dict[str, str],
+    key_file: BinaryIO | None,
+) -> None:
     """Deliver a payload as its real sender would.
 
     Signs PAYLOAD (- for standard input) and sends it to FILE's trigger. Secrets come from the
     environment variables that FILE names, or from the foliot dev that runs in this folder.
     """
     from foliot.extensions.registry import load_plugins
-    from foliot.extensions.trigger_auth import Verifier, secret_names, secrets_from_environ
+    from foliot.extensions.trigger_auth import (
+        Verifier,
+        key_owner,
+        secret_names,
+        secrets_from_environ,
+    )
     from foliot.plugin import Headers, Refused
     from foliot.workflows.files import read_workflow_files
 
@@ -89,10 +106,16 @@ def send(file: Path, payload: BinaryIO, url: str | None, headers: dict[str, str]
         ) from None
 
     delivery = _unsigned(address, mode, trigger, payload.read(), headers)
+    key = dev.private_keys.get(key_owner(trigger)) if dev and dev.answers_at(address) else None
+    if key_file:
+        key = key_file.read().decode("utf-8-sig", "replace")
+    verifier = Verifier(mode, trigger.auth_options, [secrets])
     try:
-        proof = Verifier(mode, trigger.auth_options, [secrets]).sign(delivery)
+        proof = verifier.sign(delivery, key)
     except Refused as refusal:
-        raise click.ClickException(f"cannot sign the delivery: {refusal}") from None
+        if key_file or not verifier.has_proof(delivery):
+            raise click.ClickException(f"cannot sign the delivery: {refusal}") from None
+        proof = {}  # The user has brought one, such as a token from the real issuer.
     signed = Headers({**delivery.headers, **Headers(proof), **headers})
 
     status, reply = _post(replace(delivery, headers=signed))

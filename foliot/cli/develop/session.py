@@ -162,7 +162,8 @@ class _Session:
                 "FOLIOT_APP": self._app,
                 "FOLIOT_SIGNING_SECRET": revealed["signingSecret"],
             }
-        self._wiring.announce(DevServer(url, self._app, self._workflows.secrets))
+        keys = {owner: pair.private_key for owner, pair in self._project.key_pairs.items()}
+        self._wiring.announce(DevServer(url, self._app, self._workflows.secrets, keys))
         self._client = client
         return client
 

@@ -12,6 +12,7 @@ from foliot.common.clock import MINUTE, SECOND
 from foliot.common.jsontext import Json
 from foliot.dispatch.bad_rows import MOST_CONTAINED
 from foliot.dispatch.duty import CONTENDED_SECONDS, Duty, seconds_until
+from foliot.engine import topics
 from foliot.engine.control import Control
 from foliot.engine.core import Engine
 from foliot.engine.params_checks import Unchecked
@@ -29,8 +30,6 @@ from foliot.store.search.run_search import RunFilter
 
 log = logging.getLogger(__name__)
 
-NEW_JOB = "bulk_jobs"
-
 _TURN_SECONDS = 0.01
 _CATCH_UP = SECOND // 10
 """How much lost time a paced job makes up, so that no burst follows a stop."""
@@ -42,7 +41,7 @@ _CHANGED = Outcome(
 
 
 class BulkJobs(Duty):
-    topics = (NEW_JOB,)
+    topics = (topics.BULK_JOBS,)
 
     def __init__(self, store: Store, engine: Engine, callers: Callers) -> None:
         super().__init__(store)
@@ -87,16 +86,18 @@ class BulkJobs(Duty):
         if job is None:
             return CONTENDED_SECONDS, None
         request = bulk_jobs.request_of(tx, job)
-        caller = Caller(**jsontext.load(request.caller))
+        asker = jsontext.load(request.caller)
+        delivery = asker.get("delivery")  # The job of a follow-up has no credential to lapse.
+        caller = None if delivery else Caller(**asker)
         arguments = jsontext.load(request.arguments)
         wanted = RunFilter(**jsontext.load(request.must_match)) if request.must_match else None
-        control = Control(self._engine, tx, Intervention(job.actor, job.reason, job.uuid))
+        control = Control(self._engine, tx, Intervention(job.actor, job.reason, job.uuid, delivery))
         # A pace protects the app's handler, which a dry run never reaches.
         spacing = SECOND / job.per_second if job.per_second and not job.dry_run else 0
         job.due_at = max(job.due_at, tx.now - _CATCH_UP) if spacing and job.done else tx.now
         lapse, check, outcomes = None, None, {}
         for run_uuid in bulk_jobs.next_runs(tx, job, MOST_CONTAINED):
-            if lapse := lapsed(tx, self._callers, caller, job.app_id):
+            if caller and (lapse := lapsed(tx, self._callers, caller, job.app_id)):
                 break
             try:
                 outcomes[run_uuid] = _act(control, job, run_uuid, arguments, wanted)

@@ -13,7 +13,7 @@ from foliot.settings import Settings
 from foliot.store.db.database import Store
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs import bulk_jobs, family, old_runs, purging
-from foliot.store.triggers import dedup, deliveries, erasures
+from foliot.store.triggers import dedup, deliveries, erasures, kept
 
 IDLE_SECONDS = 20
 _STEADY_SECONDS = 1
@@ -38,7 +38,10 @@ class Retention(Duty):
         self._set_aside = SetAside()
         self._erase_at: int | None = None
         self._last_erased = ""
-        self._batches: dict[str, Batch] = {"duplicate records": self._dedup_windows}
+        self._batches: dict[str, Batch] = {
+            "duplicate records": self._dedup_windows,
+            "kept follow-ups": self._kept_follow_ups,
+        }
         if self._delivery_age:
             self._batches["deliveries"] = self._deliveries
         if self._run_age:
@@ -120,6 +123,9 @@ class Retention(Duty):
 
     def _dedup_windows(self, tx: Transaction) -> float:
         return dedup.delete_ended(tx, _SMALL_ROWS) / _SMALL_ROWS
+
+    def _kept_follow_ups(self, tx: Transaction) -> float:
+        return kept.delete_ended(tx, _DELIVERIES) / _DELIVERIES
 
     def _deliveries(self, tx: Transaction) -> float:
         """A few at a time, since each may hold a large body."""

@@ -16,7 +16,7 @@ def cancel(run: Run, by: Intervention, *, undo: bool = True) -> list[str]:
     transitions.after_run_action(run.record.status, "cancel")
     if undo and run.record.undoing:
         return []
-    ending.stop(run, "cancelled", by.actor, undoes=undo, reason=by.reason, bulkJobId=by.job)
+    ending.stop(run, "cancelled", by.actor, undoes=undo, **by.origin)
     flow.advance(run)
     return replan.forecast(run, set(run.workflow.undo_of.values()))
 

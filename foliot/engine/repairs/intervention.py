@@ -13,6 +13,13 @@ class Intervention:
     reason: str | None = None
     job: str | None = None
     """The bulk job that it is part of."""
+    delivery: str | None = None
+    """The delivery whose follow-up it is."""
+
+    @property
+    def origin(self) -> dict[str, Json]:
+        """For the history."""
+        return {"reason": self.reason, "bulkJobId": self.job, "deliveryId": self.delivery}
 
     def note(self, run: Run, kind: str, step: StepRecord | None = None, **detail: Json) -> None:
-        run.note(kind, step, self.actor, reason=self.reason, bulkJobId=self.job, **detail)
+        run.note(kind, step, self.actor, **self.origin, **detail)

@@ -139,3 +139,12 @@ def scalar_in(params: str, path: Path) -> Json | Missing:
     for segment in path.segments[1:]:
         found = Path("", (segment,)).resolve(None if found is MISSING else jsonparts.split(found))
     return MISSING if found is MISSING else jsonparts.outline(found)
+
+
+def labels_of(run: Run) -> dict[str, str]:
+    """Of a run that is starting. Each is text, as a key is, and is left out if it has no value."""
+    paths = run.workflow.labels
+    if not paths:
+        return {}
+    scope = Scope(run)
+    return {name: text for name, path in paths.items() if (text := as_key(scope.scalar(path)))}

@@ -51,6 +51,7 @@ def _trial_write(tx: Transaction) -> None:
 class Store:
     def __init__(self, dialect: Dialect, clock: Clock | None = None) -> None:
         """`clock` replaces the database's time."""
+        self.clock = clock
         self.dialect = dialect
         self.wakeups = Wakeups()
         self._writing = Connection(dialect, clock, writes=True)

@@ -68,7 +68,7 @@ class Dialect(ABC):
         """Run a whole transaction without blocking other greenlets."""
 
     @abstractmethod
-    def lock(self, db: Database, name: str, *, wait: bool) -> bool:
+    def lock(self, db: Database, name: str, *, wait: bool, shared: bool = False) -> bool:
         """Exclude other writers that ask for `name` until the transaction ends, if it is free."""
 
     @abstractmethod

@@ -164,8 +164,9 @@ class Transaction:
         locked: T = query.for_update(skip_locked=skip_locked)  # type: ignore[attr-defined]
         return locked
 
-    def lock(self, name: str) -> None:
-        self._dialect.lock(self._db, name, wait=True)
+    def lock(self, name: str, *, shared: bool = False) -> None:
+        """Those who ask for it as `shared` exclude only those who do not."""
+        self._dialect.lock(self._db, name, wait=True, shared=shared)
 
     def try_lock(self, name: str) -> bool:
         return self._dialect.lock(self._db, name, wait=False)

@@ -14,20 +14,23 @@ from foliot.store.models.base import Table, add_index, one_of
 from foliot.store.models.tenants import App
 from foliot.store.models.workflows import WorkflowVersion
 
-OUTCOMES = ("accepted", "ignored", "deduplicated", "rejected", "forbidden")
+OUTCOMES = ("accepted", "applied", "ignored", "deduplicated", "rejected", "forbidden")
 
 
 class Hook(Table):
     """The version of a workflow that answers under /hooks."""
 
-    address_digest = TextField(primary_key=True)
+    address_digest = TextField()
     app = ForeignKeyField(App, index=False)
     workflow = TextField()
     version = ForeignKeyField(WorkflowVersion, index=False)
     version_id: int
 
+    class Meta:
+        primary_key = CompositeKey("app", "workflow")
 
-add_index(Hook, "hook_by_workflow", "app workflow", unique=True)
+
+add_index(Hook, "hook_by_address", "address_digest")
 
 
 class HookSecret(Table):
@@ -54,6 +57,13 @@ class TriggerSecret(Table):
         primary_key = CompositeKey("app", "name")
 
 
+class SecretsRevision(Table):
+    """Counts the changes to an app's trigger secrets, so that a process can keep them open."""
+
+    app = ForeignKeyField(App, primary_key=True)
+    number = BigIntegerField()
+
+
 class DeliveryEntry(Table):
     """It outlives its run. One that was not verified has no headers and no body."""
 
@@ -68,6 +78,15 @@ class DeliveryEntry(Table):
     actor = TextField(null=True)
     version = IntegerField(null=True)
     address = TextField(null=True)
+    event_id = TextField(null=True)  # See `deliveries.event_key`.
+    first_id = TextField(null=True)  # Of a replay: the entry that the sender's request made.
+    # Alike in the entries of one delivery to a shared address. Only one of them has the content.
+    shared_id = TextField(null=True)
+    follow_up_id = TextField(null=True)  # Of the workflow, the action and the event ID.
+    runs = IntegerField(null=True)
+    skipped = IntegerField(null=True)
+    bulk_job = TextField(null=True)
+    claims = TextField(null=True)  # JSON
     headers = TextField(null=True)  # JSON
     body = BlobField(null=True)
 
@@ -75,7 +94,30 @@ class DeliveryEntry(Table):
 add_index(DeliveryEntry, "delivery_entry_by_app", "app_id workflow outcome id")
 add_index(DeliveryEntry, "delivery_entry_by_run", "run_uuid id", "run_uuid IS NOT NULL")
 add_index(DeliveryEntry, "delivery_entry_unverified", "app_id workflow id", "address IS NULL")
-add_index(DeliveryEntry, "delivery_entry_by_source", "replay_of", "replay_of IS NOT NULL")
+add_index(DeliveryEntry, "delivery_entry_by_source", "replay_of id", "replay_of IS NOT NULL")
+add_index(DeliveryEntry, "delivery_entry_by_event", "event_id app_id id", "event_id IS NOT NULL")
+add_index(DeliveryEntry, "delivery_entry_shared", "shared_id id", "shared_id IS NOT NULL")
+add_index(
+    DeliveryEntry, "delivery_entry_follow_up", "follow_up_id outcome id", "follow_up_id IS NOT NULL"
+)
+
+
+class KeptFollowUp(Table):
+    """Waits for runs that have not started yet."""
+
+    entry_id = TextField(primary_key=True)
+    match_digest = TextField()  # Of the app, the workflow and the labels.
+    event = TextField()  # Alike in the copies and replays of one event.
+    ends_at = BigIntegerField()
+    actor = TextField()
+    signal = TextField(null=True)  # Null for a cancel.
+    idempotency_key = TextField(null=True)
+    payload_bytes = IntegerField()
+    payload = TextField()  # JSON
+
+
+add_index(KeptFollowUp, "kept_follow_up_by_match", "match_digest entry_id")
+add_index(KeptFollowUp, "kept_follow_up_by_end", "ends_at")
 
 
 class ErasureLead(Table):

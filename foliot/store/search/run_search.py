@@ -17,8 +17,9 @@ from foliot.store.models.tenants import App
 from foliot.store.models.workflows import WorkflowHead, WorkflowVersion
 from foliot.store.runs.purging import NO_APP
 from foliot.store.runs.records import STUCK_AFTER_FAILURES, WHOLE_STEP, Reason, RunStatus
-from foliot.store.search import run_indexes
+from foliot.store.search import label_search, run_indexes
 from foliot.store.search.failure_filter import FailureKey
+from foliot.store.search.label_search import Label
 from foliot.store.search.run_indexes import Ages, Found, Position, Stretch
 
 STUCK_AFTER_MINUTES = 5
@@ -35,6 +36,8 @@ class RunFilter:
     step: str | None = None
     """A step that is waiting, running or failed. It narrows the other filters to that step."""
     key: str | None = None
+    label: tuple[Label, ...] = ()
+    """A run must have all of them."""
     idempotency_key: str | None = None
     error_class: str | None = None
     error_contains: str | None = None
@@ -56,7 +59,9 @@ def search(
     statuses = _possible_statuses(wanted)
     if not statuses or app_ids == []:
         return []
-    stretches = _stretches(tx, app_ids, wanted, statuses)
+    stretches = (_labelled if wanted.label else _stretches)(tx, app_ids, wanted, statuses)
+    if not stretches:
+        return []
     checks = _about_the_run(app_ids, wanted, statuses) | _about_its_steps(tx, app_ids, wanted)
     # A run that ended before some time was also made before it.
     ends = [(at, 0) for at in (wanted.created_before, wanted.ended_before) if at is not None]
@@ -110,6 +115,18 @@ def _possible_statuses(wanted: RunFilter) -> frozenset[str]:
     return statuses
 
 
+def _labelled(
+    tx: Transaction, app_ids: list[str] | None, wanted: RunFilter, statuses: frozenset[str]
+) -> list[Stretch]:
+    """A label may be on most runs, and then another of the filters may be the narrower."""
+    by_label = label_search.stretches(tx, app_ids, wanted.label)
+    has_rival = "completed" not in statuses or (wanted.key or wanted.idempotency_key)
+    if not has_rival or not any(isinstance(each, label_search.CommonLabel) for each in by_label):
+        return by_label
+    others = _stretches(tx, app_ids, wanted, statuses)
+    return run_indexes.shorter(tx, others, by_label, Ages(None, None))
+
+
 def _stretches(
     tx: Transaction, app_ids: list[str] | None, wanted: RunFilter, statuses: frozenset[str]
 ) -> list[Stretch]:
@@ -156,6 +173,7 @@ def _about_the_run(
     app_ids: list[str] | None, wanted: RunFilter, statuses: frozenset[str]
 ) -> dict[str, Any]:
     checks = {"app": Run.app_id != NO_APP if app_ids is None else Run.app_id.in_(app_ids)}
+    checks |= label_search.checks(wanted.label)
     if statuses != _STATUSES:
         checks["status"] = Run.status.in_(sorted(statuses))
     if wanted.workflow is not None:

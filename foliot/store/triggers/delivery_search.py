@@ -1,18 +1,29 @@
-"""Listing an app's deliveries, newest first.
+"""Listing deliveries, newest first.
 
 The index keeps each workflow's deliveries apart by outcome, so a rare one is found at once. A list
 is merged from the newest of each such stretch.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from foliot.store.db.text import escape
 from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.models.triggers import OUTCOMES, DeliveryEntry
+from foliot.store.triggers.deliveries import Content, event_key
 
+REPLAYS_SHOWN = 10
+
+_NEXT_APP = Statement("""
+    SELECT app_id FROM delivery_entry WHERE app_id > :after ORDER BY app_id LIMIT 1
+""")
 _NEXT_WORKFLOW = Statement("""
     SELECT workflow FROM delivery_entry WHERE app_id = :app_id AND workflow > :after
     ORDER BY workflow LIMIT 1
+""")
+_NEWEST_OF_ALL = Statement("""
+    SELECT id FROM delivery_entry WHERE id < :before ORDER BY id DESC LIMIT :limit
 """)
 # Given `=` for `IN`, Postgres drops the column from ORDER BY, and may walk the primary key instead.
 _NEWEST = Statement("""
@@ -21,47 +32,98 @@ _NEWEST = Statement("""
       AND id < :before
     ORDER BY app_id DESC, id DESC LIMIT :limit
 """)
-_OF_RUN = Statement("""
-    SELECT id FROM delivery_entry
-    WHERE run_uuid IN (:run_uuid, :run_uuid) AND id < :before AND app_id || '' = :app_id
-      AND workflow = coalesce(:workflow, workflow) AND outcome = coalesce(:outcome, outcome)
-    ORDER BY run_uuid DESC, id DESC LIMIT :limit
+
+
+def _by(column: str, app: str = "app_id || ''") -> Statement:
+    """Along the index of one column. The other filters are written so that they offer none."""
+    others = " AND ".join(
+        f"coalesce({name}, '') = coalesce(:{name}, {name}, '')"
+        for name in ("workflow", "outcome", "run_uuid", "replay_of", "event_id")
+    )
+    return Statement(f"""
+        SELECT id FROM delivery_entry
+        WHERE {column} IN (:{column}, :{column}) AND {app} = :app_id AND id < :before AND {others}
+        ORDER BY {column} DESC, id DESC LIMIT :limit
+    """)
+
+
+_OF_RUN = _by("run_uuid")
+_OF_SOURCE = _by("replay_of")
+_OF_EVENT = _by("event_id", app="app_id")
+_REPLAYS = Statement(f"""
+    SELECT id, at, outcome, run_uuid FROM delivery_entry WHERE replay_of IN (:id, :id)
+    ORDER BY replay_of DESC, id DESC LIMIT {REPLAYS_SHOWN}
 """)
 _SUMMARY = [
-    field for field in DeliveryEntry._meta.sorted_fields if field.name not in ("headers", "body")
+    field for field in DeliveryEntry._meta.sorted_fields if field.name not in Content._fields
 ]
 _AFTER_EVERY_ID = "z"
 _ROWS_AT_A_TIME = 32
 
 
+@dataclass(frozen=True, kw_only=True)
+class DeliveryFilter:
+    workflow: str | None = None
+    outcome: str | None = None
+    run_uuid: str | None = None
+    event_id: str | None = None
+    replay_of: str | None = None
+
+
+class Replay(NamedTuple):
+    id: str
+    at: int
+    outcome: str
+    run_uuid: str | None
+
+
 def page(
     tx: Transaction,
-    app_id: str,
+    app_ids: Sequence[str] | None,
+    wanted: DeliveryFilter,
     *,
     before: str | None,
     limit: int,
-    workflow: str | None = None,
-    outcome: str | None = None,
-    run_uuid: str | None = None,
-) -> Iterator[DeliveryEntry]:
-    """Without headers and bodies. They are read as they are asked for."""
-    bounds = {"app_id": app_id, "before": before or _AFTER_EVERY_ID, "limit": limit}
+) -> Iterator[tuple[DeliveryEntry, list[Replay]]]:
+    """Of these apps, or of all. They are read as they are asked for, without their content."""
     ids: list[str] = []
-    if run_uuid is not None:
-        wanted = {"run_uuid": escape(run_uuid), "workflow": escape(workflow), "outcome": outcome}
-        ids = [row[0] for row in tx.run(_OF_RUN, **bounds, **wanted)]
-    else:
-        for name in _workflows(tx, app_id) if workflow is None else [escape(workflow)]:
-            for kind in OUTCOMES if outcome is None else [outcome]:
-                rows = tx.run(_NEWEST, **bounds, workflow=name, outcome=kind)
-                ids = sorted([*ids, *(row[0] for row in rows)], reverse=True)[:limit]
+    for statement, values in _stretches(tx, app_ids, wanted):
+        rows = tx.run(statement, before=before or _AFTER_EVERY_ID, limit=limit, **values)
+        ids = sorted([*ids, *(row[0] for row in rows)], reverse=True)[:limit]
     for at in range(0, len(ids), _ROWS_AT_A_TIME):
-        some = DeliveryEntry.id.in_(ids[at : at + _ROWS_AT_A_TIME])
-        entries = DeliveryEntry.select(*_SUMMARY).where(some)
-        yield from tx.select(entries.order_by(DeliveryEntry.id.desc()))
+        query = DeliveryEntry.select(*_SUMMARY).order_by(DeliveryEntry.id.desc())
+        entries = tx.select(query.where(DeliveryEntry.id.in_(ids[at : at + _ROWS_AT_A_TIME])))
+        yield from zip(entries, replays_of(tx, entries), strict=True)
 
 
-def _workflows(tx: Transaction, app_id: str) -> Iterator[str]:
+def replays_of(tx: Transaction, entries: Sequence[DeliveryEntry]) -> list[list[Replay]]:
+    """The latest of each entry, newest first."""
+    found = tx.read_each(_REPLAYS, [{"id": entry.id} for entry in entries])
+    return [[Replay(*row) for row in rows] for rows in found]
+
+
+def _stretches(
+    tx: Transaction, app_ids: Sequence[str] | None, wanted: DeliveryFilter
+) -> Iterator[tuple[Statement, dict[str, str | None]]]:
+    if app_ids is None and wanted == DeliveryFilter():
+        yield _NEWEST_OF_ALL, {}
+        return
+    values = {name: escape(value) for name, value in vars(wanted).items()}
+    values["event_id"] = wanted.event_id and event_key(wanted.event_id)
+    narrow = {"run_uuid": _OF_RUN, "replay_of": _OF_SOURCE, "event_id": _OF_EVENT}
+    statement = next((narrow[name] for name in narrow if values[name] is not None), None)
+    for app_id in _each(tx, _NEXT_APP) if app_ids is None else app_ids:
+        if statement:
+            yield statement, {"app_id": app_id, **values}
+            continue
+        workflow = values["workflow"]
+        for name in _each(tx, _NEXT_WORKFLOW, app_id=app_id) if workflow is None else [workflow]:
+            for outcome in OUTCOMES if wanted.outcome is None else [wanted.outcome]:
+                yield _NEWEST, {"app_id": app_id, "workflow": name, "outcome": outcome}
+
+
+def _each(tx: Transaction, next_after: Statement, **values: str) -> Iterator[str]:
+    """Every value of a column, with one look into the index for each."""
     name = ""
-    while row := tx.one(_NEXT_WORKFLOW, app_id=app_id, after=name):
+    while row := tx.one(next_after, after=name, **values):
         yield (name := row[0])

@@ -19,9 +19,10 @@ _NEXT_RUN = Statement("""
     SELECT run_uuid FROM erasure_lead WHERE run_uuid > :after ORDER BY run_uuid LIMIT 1
 """)
 _MENTION = Statement("""
-    SELECT id, replay_of FROM delivery_entry WHERE id = :lead_id
-    UNION ALL SELECT id, replay_of FROM delivery_entry WHERE run_uuid = :lead_id
-    UNION ALL SELECT id, replay_of FROM delivery_entry WHERE replay_of = :lead_id
+    SELECT id, replay_of, shared_id FROM delivery_entry WHERE id = :lead_id
+    UNION ALL SELECT id, replay_of, shared_id FROM delivery_entry WHERE run_uuid = :lead_id
+    UNION ALL SELECT id, replay_of, shared_id FROM delivery_entry WHERE replay_of = :lead_id
+    UNION ALL SELECT id, replay_of, shared_id FROM delivery_entry WHERE shared_id = :lead_id
     LIMIT 1
 """)
 
@@ -43,10 +44,10 @@ def carry_on(tx: Transaction, run_uuid: str) -> None:
     while lead := tx.one(_FIRST, run_uuid=run_uuid):
         lead_id, app_id = lead
         if entry := tx.one(_MENTION, lead_id=lead_id):
-            entry_id, replay_of = entry
-            deliveries.erase(tx, app_id, entry_id)
-            # Its replays hold the same body, and so does the entry that it is a replay of.
-            for copy_id in filter(None, (entry_id, replay_of)):
+            deliveries.erase(tx, app_id, entry[0])
+            # The same body is in its replays, in what it replays, and at a shared address in the
+            # other workflows' entries.
+            for copy_id in filter(None, entry):
                 tx.run(_ADD, run_uuid=run_uuid, lead_id=copy_id, app_id=app_id)
         else:
             tx.run(_DROP, run_uuid=run_uuid, lead_id=lead_id)

@@ -1,4 +1,4 @@
-"""Which version of which workflow answers at each address under /hooks."""
+"""Which versions of which workflows answer at each address under /hooks."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,7 +8,9 @@ from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.models.triggers import Hook, HookSecret
 
 _FIND = Statement("""
-    SELECT hook.version_id, app.workspace_id, secret.name, secret.sealed,
+    SELECT hook.version_id, app.workspace_id,
+        (SELECT number FROM secrets_revision WHERE secrets_revision.app_id = hook.app_id),
+        secret.name, secret.sealed,
         CASE WHEN secret.rollover_ends_at > :now THEN secret.previous_sealed END
     FROM hook
     JOIN app ON app.id = hook.app_id
@@ -26,8 +28,9 @@ class SealedSecret(NamedTuple):
 
 
 class Found(NamedTuple):
-    version_id: int
+    version_ids: frozenset[int]
     workspace_id: str
+    secrets_revision: int
     secrets: frozenset[SealedSecret]
 
 
@@ -35,8 +38,8 @@ def find(tx: Transaction, address: str) -> Found | None:
     rows = tx.run(_FIND, address_digest=digest(address), now=tx.now)
     if not rows:
         return None
-    secrets = frozenset(SealedSecret(*row[2:]) for row in rows if row[2] is not None)
-    return Found(rows[0][0], rows[0][1], secrets)
+    secrets = frozenset(SealedSecret(*row[3:]) for row in rows if row[3] is not None)
+    return Found(frozenset(row[0] for row in rows), rows[0][1], rows[0][2] or 0, secrets)
 
 
 def at(tx: Transaction, address: str) -> list[Hook]:

@@ -140,7 +140,7 @@ def request_path(*, required: bool = False) -> fields.String:
         match segments:
             case ("headers", header):
                 check_header_name(header)
-            case (root, *_) if root != "body":
+            case (root, *_) if root not in ("body", "claims"):
                 refuse("must start with 'body.' or 'headers.'")
 
     return _path(check, required, "body.id")

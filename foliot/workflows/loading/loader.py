@@ -8,7 +8,7 @@ from foliot.workflows.loading.build import build_workflow
 from foliot.workflows.loading.checks.graph import graph_faults, output_faults
 from foliot.workflows.loading.checks.params_schema import IN_PLACE, Checker
 from foliot.workflows.loading.checks.schedule import schedule_faults, schedule_params_faults
-from foliot.workflows.loading.checks.trigger import trigger_faults
+from foliot.workflows.loading.checks.trigger import trigger_faults, unawaited_signals
 from foliot.workflows.loading.doubts.finding import doubts
 from foliot.workflows.loading.faults import Fault, InvalidWorkflow, first_few, unreadable
 from foliot.workflows.loading.reading import read_tree
@@ -32,6 +32,8 @@ def load_workflow(
     if faults:
         raise InvalidWorkflow(faults)
     workflow = build_workflow(root.value)
+    if faults := [_placed(fault, root) for fault in unawaited_signals(workflow)]:
+        raise InvalidWorkflow(faults)
     shown, omitted = first_few(_placed(doubt, root) for doubt in doubts(workflow))
     more = [f"and {omitted} more"] if omitted else []
     return replace(workflow, warnings=(*(doubt.sentence for doubt in shown), *more))

@@ -9,6 +9,7 @@ from foliot.plugin import Reply
 from foliot.workflows.model.filters import FilterCondition
 from foliot.workflows.model.paths import Path
 
+REFUSAL_STATUSES = (401, 403)
 CREDENTIAL_HEADERS = frozenset({"authorization", "proxy-authorization", "cookie"})
 """Dropped from every delivery once it is verified, so no trigger can read them."""
 

@@ -55,7 +55,7 @@ def test_refusals(source, expected):
     ("auth", "expected"),
     [
         ("{}", ": missing required property 'mode'"),
-        ("{mode: jwt}", "/mode must be equal to one of the allowed values"),
+        ("{mode: saml}", "/mode must be equal to one of the allowed values"),
         ("{mode: [none]}", "/mode must be equal to one of the allowed values"),
         ("{mode: github}", ": missing required property 'secret_from'"),
         ("{mode: github, secret_from: S, algorithm: sha1}", ": unknown property 'algorithm'"),

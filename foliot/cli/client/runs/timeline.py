@@ -36,6 +36,7 @@ def run_lines(run: Json) -> list[Text]:
         "Started": times.moment(run["createdAt"]),
         "Deadline": None if run["endedAt"] else times.moment(run.get("deadline")),
         "Key": run["key"],
+        "Labels": ", ".join(map(":".join, run["labels"].items())) or None,
         "Parent": parent and f"{parent['runId']}, step {parent['step']}",
         "Params": brief(run["params"]) if run["params"] else None,
         "State": brief(run["state"]) if run["state"] else None,

@@ -142,8 +142,9 @@ class Postgres(Dialect):
     def perform(self, transaction: Callable[[], T], *, writes: bool) -> T:
         return transaction()
 
-    def lock(self, db: Database, name: str, *, wait: bool) -> bool:
+    def lock(self, db: Database, name: str, *, wait: bool, shared: bool = False) -> bool:
         function = "pg_advisory_xact_lock" if wait else "pg_try_advisory_xact_lock"
+        function += "_shared" if shared else ""
         [[taken]] = self.runner(db).fetch(
             f"SELECT {function}(hashtextextended(:name, 0))", {"name": name}
         )

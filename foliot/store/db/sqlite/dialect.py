@@ -184,7 +184,7 @@ class Sqlite(Dialect):
     def _open_lock_file(self) -> TextIO:
         return open(f"{self.path}.lock", "a")
 
-    def lock(self, db: Database, name: str, *, wait: bool) -> bool:
+    def lock(self, db: Database, name: str, *, wait: bool, shared: bool = False) -> bool:
         return True  # A write transaction already excludes every other writer.
 
     @contextmanager

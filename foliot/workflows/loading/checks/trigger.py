@@ -17,6 +17,7 @@ from foliot.workflows.loading.wording import as_written, not_one_of, schema_faul
 from foliot.workflows.loading.written import as_map, items_at, segments_of
 from foliot.workflows.model.display import one_line
 from foliot.workflows.model.trigger import CREDENTIAL_HEADERS
+from foliot.workflows.model.workflow import Workflow
 
 _AUTH = ("trigger", "auth")
 SECRET_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
@@ -26,12 +27,19 @@ _LIKE_A_SECRET = re.compile(r"whsec_[A-Za-z0-9]{16}|(?=[A-Za-z]{0,23}[0-9])[A-Za
 
 def trigger_faults(root: Node, auth_modes: Mapping[str, AuthMode]) -> list[Fault]:
     trigger = as_map(root.value.get("trigger"))
-    faults, proof_headers = _check_auth(as_map(trigger.get("auth")), auth_modes)
-    for at, header in _headers_read(trigger):
-        if header in CREDENTIAL_HEADERS or header in proof_headers:
-            problem = f"cannot read the header {quoted(header)}"
-            faults.append(Fault(at, problem, "It is dropped once the request has been verified."))
-    return [*faults, *_respelled_numbers(trigger, root)]
+    auth = as_map(trigger.get("auth"))
+    faults, proof_headers = _check_auth(auth, auth_modes)
+    mode = auth_modes.get(str(auth.get("mode")))
+    for at, segments in _paths_read(trigger):
+        match segments:
+            case ("headers", header) if header in CREDENTIAL_HEADERS or header in proof_headers:
+                problem = f"cannot read the header {quoted(header)}"
+                advice = "It is dropped once the request has been verified."
+                faults.append(Fault(at, problem, advice))
+            case ("claims", *_) if mode and not mode.gives_claims:
+                problem = "must start with 'body.' or 'headers.'"
+                faults.append(Fault(at, problem, f"Mode '{mode.name}' gives no claims.", True))
+    return [*faults, *_respelled_numbers(trigger, root), *_unknown_labels(trigger, root.value)]
 
 
 def _check_auth(
@@ -87,32 +95,65 @@ def _header_name_faults(options: dict[str, Json]) -> Iterator[Fault]:
                 yield as_written((*_AUTH, key), error.args[0])
 
 
-def filter_conditions(trigger: dict[str, Json]) -> Iterator[tuple[Location, dict[str, Json]]]:
-    block = as_map(trigger.get("filter"))
-    at = ("trigger", "filter")
+def follow_ups_of(trigger: dict[str, Json]) -> Iterator[tuple[Location, dict[str, Json]]]:
+    found = items_at(trigger.get("follow_ups", []), ("trigger", "follow_ups"))
+    yield from ((at, as_map(follow_up)) for at, follow_up in found)
+
+
+def filter_conditions(
+    owner: dict[str, Json], at: Location
+) -> Iterator[tuple[Location, dict[str, Json]]]:
+    """Of the trigger or the follow-up that lies at `at`."""
+    block, at = as_map(owner.get("filter")), (*at, "filter")
     found = items_at(block["all"], (*at, "all")) if "all" in block else [(at, block)]
     yield from ((place, as_map(condition)) for place, condition in found)
 
 
-def _headers_read(trigger: dict[str, Json]) -> Iterator[tuple[Location, str]]:
+def _every_condition(trigger: dict[str, Json]) -> Iterator[tuple[Location, dict[str, Json]]]:
+    for at, owner in [(("trigger",), trigger), *follow_ups_of(trigger)]:
+        yield from filter_conditions(owner, at)
+
+
+def _paths_read(trigger: dict[str, Json]) -> Iterator[tuple[Location, tuple[str, ...]]]:
     paths: dict[Location, Json] = {
         ("trigger", "params_map", name): path
         for name, path in as_map(trigger.get("params_map")).items()
     }
     paths["trigger", "dedup", "id_from"] = as_map(trigger.get("dedup")).get("id_from")
-    for at, condition in filter_conditions(trigger):
+    for at, follow_up in follow_ups_of(trigger):
+        paths[(*at, "payload")] = follow_up.get("payload")
+        paths |= {
+            (*at, "match", name): path for name, path in as_map(follow_up.get("match")).items()
+        }
+    for at, condition in _every_condition(trigger):
         paths[(*at, "path")] = condition.get("path")
         if isinstance(condition.get("header"), str):
-            yield (*at, "header"), condition["header"].lower()
-    for at, path in paths.items():
-        match segments_of(path):
-            case ("headers", header):
-                yield at, header
+            yield (*at, "header"), ("headers", condition["header"].lower())
+    yield from ((at, segments_of(path)) for at, path in paths.items())
+
+
+def _unknown_labels(trigger: dict[str, Json], document: dict[str, Json]) -> Iterator[Fault]:
+    known = as_map(document.get("labels"))
+    for at, follow_up in follow_ups_of(trigger):
+        for name in as_map(follow_up.get("match")).keys() - known.keys():
+            problem = f"the workflow has no label {quoted(name)}"
+            advice = "Add it under 'labels', with the path of its parameter."
+            yield Fault((*at, "match"), problem, advice, name=name, known=known)
+
+
+def unawaited_signals(workflow: Workflow) -> Iterator[Fault]:
+    """Judged on the built workflow, whose steps know what they wait for."""
+    awaited = {name for step in workflow.steps.values() for name in step.signals}
+    for at, follow_up in follow_ups_of(as_map(workflow.document.get("trigger"))):
+        if (signal := follow_up.get("signal")) and signal not in awaited:
+            advice = "Add a wait for it, or list it under a step's 'signals'."
+            problem = f"no step waits for {quoted(signal)}"
+            yield Fault((*at, "signal"), problem, advice, name=signal, known=awaited)
 
 
 def _respelled_numbers(trigger: dict[str, Json], root: Node) -> Iterator[Fault]:
     """Filters compare text, so an unquoted `007` or `1.10` would silently look for another."""
-    for place, condition in filter_conditions(trigger):
+    for place, condition in _every_condition(trigger):
         for at, value in items_at(condition.get("value"), (*place, "value")):
             written = root.find(at).text
             if type(value) in (int, float) and (read := jsontext.dump(value)) != written:

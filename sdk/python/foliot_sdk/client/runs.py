@@ -1,6 +1,6 @@
 """Starting, finding and signalling runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any, TypedDict, Unpack, cast
 
@@ -17,6 +17,8 @@ class RunFilter(TypedDict, total=False):
     workflow: str
     step: str
     key: str
+    label: Mapping[str, str | int] | str | list[str]
+    """By name, or as `NAME:VALUE`. A run must have all of them."""
     idempotency_key: str
     error_class: str
     error_contains: str

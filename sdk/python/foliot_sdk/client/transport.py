@@ -194,7 +194,15 @@ def _query_text(query: Mapping[str, Any], joint: str) -> str:
             return values.time_text(value)
         return str(value).lower() if isinstance(value, bool) else str(value)
 
-    pairs = {name: text(value) for name, value in query.items() if value is not None}
+    pairs = []
+    for name, value in query.items():
+        if isinstance(value, Mapping):
+            value = [f"{key}:{text(each)}" for key, each in value.items()]
+        # A label's value may hold a comma, so each label is a parameter of its own.
+        is_repeated = name == "label" and isinstance(value, list | tuple)
+        pairs += [
+            (name, text(each)) for each in (value if is_repeated else [value]) if each is not None
+        ]
     return joint + urlencode(pairs, errors="replace") if pairs else ""
 
 

@@ -1,7 +1,7 @@
 """Deliveries, and the secrets that prove them."""
 
 from collections.abc import Iterator
-from typing import cast
+from typing import TypedDict, Unpack, cast
 
 from foliot_sdk.client.routes import listing, route
 from foliot_sdk.client.transport import Transport, members
@@ -10,6 +10,14 @@ from foliot_sdk.replies import (
     DeliverySummary,
     TriggerSecret,
 )
+
+
+class DeliveryFilter(TypedDict, total=False):
+    workflow: str | None
+    outcome: str | None
+    run_id: str | None
+    event_id: str | None
+    replay_of: str | None
 
 
 class TriggerRoutes(Transport):
@@ -34,11 +42,13 @@ class TriggerRoutes(Transport):
         self.request("DELETE", self._in_app("trigger-secrets", name), json=members(reason=reason))
 
     @listing
-    def list_deliveries(
-        self, *, workflow: str | None = None, outcome: str | None = None, run_id: str | None = None
-    ) -> Iterator[DeliverySummary]:
-        query = members(workflow=workflow, outcome=outcome, run_id=run_id)
-        return self.pages(self._in_app("deliveries"), query)
+    def list_deliveries(self, **filters: Unpack[DeliveryFilter]) -> Iterator[DeliverySummary]:
+        return self.pages(self._in_app("deliveries"), members(**filters))
+
+    @listing
+    def list_all_deliveries(self, **filters: Unpack[DeliveryFilter]) -> Iterator[DeliverySummary]:
+        """Of every app in the credential's reach."""
+        return self.pages("/deliveries", members(**filters))
 
     @route
     def get_delivery(self, delivery_id: str) -> Delivery:

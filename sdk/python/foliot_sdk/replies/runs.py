@@ -71,6 +71,7 @@ class Run(TypedDict):
     status: str
     stuck: bool
     key: str | None
+    labels: dict[str, str]
     idempotencyKey: str | None
     params: dict[str, Any]
     state: dict[str, Any]

@@ -11,8 +11,22 @@ class TriggerSecret(TypedDict):
     usedBy: list[str]
 
 
+class Replay(TypedDict):
+    id: str
+    at: str
+    outcome: str
+    runId: str | None
+
+
+class FollowUp(TypedDict):
+    runs: int
+    skipped: int
+    bulkJobId: str | None
+
+
 class DeliverySummary(TypedDict):
     id: str
+    appId: str
     workflow: str
     outcome: str
     reason: str | None
@@ -23,9 +37,13 @@ class DeliverySummary(TypedDict):
     version: int | None
     replayOf: str | None
     actor: str | None
+    eventId: str | None
+    followUp: FollowUp | None
+    replays: list[Replay]
 
 
 class Delivery(DeliverySummary):
     headers: dict[str, Any] | None
+    claims: dict[str, Any] | None
     body: str | None
     bodyEncoding: str | None
