@@ -20,6 +20,7 @@ chaos: SEED := --seed $(shell date +%s)
 chaos: LONG = --long --kills 200 $(SEED) --timeout 900 -s
 chaos: .venv/.test
 	$(BIN)/pytest tests/engine/test_state_machine.py -n 2 --seeds 50 $(SEED) $(ARGS)
+	$(BIN)/pytest tests/sdk/calls/test_random_programs.py -n 2 --seeds 25 $(SEED) $(ARGS)
 	$(BIN)/pytest tests/faults/test_kills.py $(LONG) $(ARGS)
 	$(BIN)/pytest tests/faults --ignore tests/faults/test_kills.py -n 3 --dist loadfile $(LONG) $(ARGS)
 
@@ -28,7 +29,7 @@ oidc-provider:
 	cd tests/console/provider && npm install --no-package-lock --ignore-scripts --no-audit --no-fund
 
 test-install: .venv/.test .venv/.lint
-	$(BIN)/pytest -n 2 .ci/test_install.py $(ARGS)
+	$(BIN)/pytest -n 2 .ci/test_install.py .ci/test_sdk_install.py $(ARGS)
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .

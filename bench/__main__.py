@@ -13,6 +13,8 @@ BENCHMARKS = (
     "pull",
     "million",
     "dormant",
+    "calls",
+    "waiting",
     "fairness",
     "neighbours",
     "bulk",

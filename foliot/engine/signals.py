@@ -48,7 +48,8 @@ def give(
         for w in _open_waits(run, name)
         if wait_id in (None, w.id) and address in (None, w.address)
     )
-    taker = min(waits, default=None)
+    is_aimed = wait_id is not None or address is not None
+    taker = next((w for w in sorted(waits) if is_aimed or _is_at_rest(run, w)), None)
     if wait_id is not None and taker is None:
         raise Conflict(
             f"That wait is not open for '{name}': it has been answered, or has ended. "
@@ -68,6 +69,12 @@ def give(
     if taker is not None:
         step = run.step(taker.step, taker.item)
         run.kind(step).take_signal(run, step)
+
+
+def _is_at_rest(run: Run, wait: OpenWait) -> bool:
+    """A function that is under way may have given the wait up. If not, it will list it again."""
+    task = run.step(wait.step, wait.item).task
+    return task is not None and task.phase == "waiting"
 
 
 def _open_waits(run: Run, signal: str) -> Iterator[OpenWait]:

@@ -13,7 +13,6 @@ from foliot_sdk.client.transport import Transport
 from tests.sdk.hosting import new_app
 from tests.support.process import REPO
 
-AHEAD_OF_THE_SERVER = "complete_task fail_task list_calls record_calls rewind_run skip_step"
 PAGING = {"limit", "cursor"}
 NOT_TEXT = {"timeout": 1, "wait_seconds": 1, "filter": {}, "items": []}
 NOT_TEXT["call"] = {"name": "X", "n": 1}
@@ -64,7 +63,7 @@ def json_members(document, part):
 
 
 def test_every_route_has_a_method(operations):
-    assert set(operations) <= {request_of(name)[:2] for name in METHODS}
+    assert sorted(request_of(name)[:2] for name in METHODS) == sorted(operations)
 
 
 def test_every_method_is_in_the_docs():
@@ -74,8 +73,6 @@ def test_every_method_is_in_the_docs():
 
 @pytest.mark.parametrize("name", METHODS)
 def test_a_method_takes_and_returns_what_its_route_does(name, document, operations):
-    if name in AHEAD_OF_THE_SERVER and ("post", "/apps/X/tasks/X/calls") not in operations:
-        return
     method, path, body, query = request_of(name)
     operation = operations[method, path]
     parameters = {p["name"] for p in operation.get("parameters", []) if p["in"] == "query"}

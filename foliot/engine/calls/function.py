@@ -5,6 +5,7 @@ all of their signals.
 """
 
 import math
+from collections.abc import Container
 from dataclasses import replace
 from typing import Literal
 
@@ -83,8 +84,12 @@ class Function:
         # The function has got further, so its own failures no longer count.
         self.step.attempts, self.step.failure = int(self.step.status == "running"), None
 
-    def catch_up(self) -> list[CallRecord]:
-        """End the calls whose time, signal or child has come. Returns those that stay open."""
+    def catch_up(self, listed: Container[str] | None = None) -> list[CallRecord]:
+        """End the calls whose time, signal or child has come. Returns those that stay open.
+
+        A function that is running may have given up a wait, which must not swallow a signal. So
+        in a request of its own, only the waits that it has `listed` can end.
+        """
         calls = self.rows.open() if self.counts.open else []
         waits = [call for call in calls if call.kind == "wait"]
         stored = {signal.name for signal in self.run.source.stored_signals()} if waits else set()
@@ -93,6 +98,8 @@ class Function:
         ended = self.run.source.ended_children(started) if started else {}
 
         def moment(call: CallRecord) -> float:
+            if call.kind == "wait" and listed is not None and call.key not in listed:
+                return math.inf
             if call.kind == "workflow":
                 return ended[call.child][0] if call.child in ended else math.inf
             due_at = math.inf if call.due_at is None else call.due_at

@@ -33,17 +33,18 @@ class Recorded(NamedTuple):
 def record(function: Function, entries: Sequence[Entry], *, lists_all: bool = False) -> Recorded:
     """With `lists_all`, open calls that have no entry are abandoned. Raises `Mistake`."""
     keys = list(dict.fromkeys(entry.key for entry in entries))
+    awaited = set(keys)
     if function.counts.open:
         if lists_all:
-            _abandon_others(function, set(keys))
-        function.catch_up()  # These happened before the answer came, so they end first.
+            _abandon_others(function, awaited)
+        function.catch_up(awaited)  # These happened before the answer came, so they end first.
     known = dict(zip(keys, function.rows.get_each(keys), strict=True))
     listed, changed = {}, []
     for entry in entries:
         call = listed[entry.key] = known[entry.key] = known[entry.key] or _new(function, entry)
         if _apply(function, call, entry):
             changed.append(entry.kind)
-    still_open = function.catch_up()
+    still_open = function.catch_up(awaited)
     as_they_stand = listed | {call.key: call for call in still_open if call.key in listed}
     return Recorded(list(as_they_stand.values()), still_open, bool(changed), "run" in changed)
 

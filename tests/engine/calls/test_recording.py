@@ -132,7 +132,8 @@ def test_recording_keeps_the_attempt_and_a_repeat_changes_nothing(local, app, ru
     task = local.pushed("f")
     record(app, task, call("w", wait={"signals": ["paid"]})).expect(200)
     signal(app, run_id, "paid")
-    entries = call("a", output=1), call("b", error=BUSY, retry={"baseDelayMs": 0})
+    assert seen(record(app, task).expect(200)) == []  # Only a wait that is listed takes it.
+    entries = call("w"), call("a", output=1), call("b", error=BUSY, retry={"baseDelayMs": 0})
     reply, history = record(app, task, *entries).expect(200), app.history(run_id)
     assert reply["proceed"]
     assert [each[:3] for each in seen(reply)] == [

@@ -46,7 +46,8 @@ def with_typed_params(function: StepFunction, step: str) -> StepFunction:
         try:
             task.params = read(given) if read else given
         except values.NOT_JSON as error:
-            raise Fail(f"the run's parameters do not fit step '{step}': {error}") from None
+            hint = "" if task.index is None else ". An item's task leaves out the for_each list."
+            raise Fail(f"the run's parameters do not fit step '{step}': {error}{hint}") from None
         try:
             yield
         finally:
