@@ -34,25 +34,30 @@ _NEWEST = Statement("""
 """)
 
 
-def _by(column: str, app: str = "app_id || ''") -> Statement:
-    """Along the index of one column. The other filters are written so that they offer none."""
-    others = " AND ".join(
-        f"coalesce({name}, '') = coalesce(:{name}, {name}, '')"
-        for name in ("workflow", "outcome", "run_uuid", "replay_of", "event_id")
-    )
-    return Statement(f"""
+# Written so that they offer no index, beside the one filter whose index is followed.
+_EVERY_FILTER = " AND ".join(
+    f"coalesce({name}, '') = coalesce(:{name}, {name}, '')"
+    for name in ("workflow", "outcome", "run_uuid", "replay_of", "event_id")
+)
+_OF_RUN, _OF_SOURCE = (
+    Statement(f"""
         SELECT id FROM delivery_entry
-        WHERE {column} IN (:{column}, :{column}) AND {app} = :app_id AND id < :before AND {others}
+        WHERE {column} IN (:{column}, :{column}) AND id < :before AND app_id || '' = :app_id
+          AND {_EVERY_FILTER}
         ORDER BY {column} DESC, id DESC LIMIT :limit
     """)
-
-
-_OF_RUN = _by("run_uuid")
-_OF_SOURCE = _by("replay_of")
-_OF_EVENT = _by("event_id", app="app_id")
-_REPLAYS = Statement(f"""
+    for column in ("run_uuid", "replay_of")
+)
+# As a range, since `app_id =` would offer the index of all the app's entries.
+_OF_EVENT = Statement(f"""
+    SELECT id FROM delivery_entry
+    WHERE event_id IN (:event_id, :event_id) AND (app_id, id) > (:app_id, '')
+      AND (app_id, id) < (:app_id, :before) AND {_EVERY_FILTER}
+    ORDER BY event_id DESC, app_id DESC, id DESC LIMIT :limit
+""")
+_REPLAYS = Statement("""
     SELECT id, at, outcome, run_uuid FROM delivery_entry WHERE replay_of IN (:id, :id)
-    ORDER BY replay_of DESC, id DESC LIMIT {REPLAYS_SHOWN}
+    ORDER BY replay_of DESC, id DESC LIMIT :limit
 """)
 _SUMMARY = [
     field for field in DeliveryEntry._meta.sorted_fields if field.name not in Content._fields
@@ -98,7 +103,7 @@ def page(
 
 def replays_of(tx: Transaction, entries: Sequence[DeliveryEntry]) -> list[list[Replay]]:
     """The latest of each entry, newest first."""
-    found = tx.read_each(_REPLAYS, [{"id": entry.id} for entry in entries])
+    found = tx.read_each(_REPLAYS, [{"id": entry.id, "limit": REPLAYS_SHOWN} for entry in entries])
     return [[Replay(*row) for row in rows] for rows in found]
 
 

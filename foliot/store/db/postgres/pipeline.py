@@ -93,7 +93,7 @@ class Pipeline(Runner):
 
     def send_each(self, sql: str, each: Sequence[Parameters]) -> None:
         together = _from_json(sql)
-        if together is None or any(isinstance(value, bytes) for value in each[0].values()):
+        if together is None or any(bytes in map(type, row.values()) for row in each):
             for parameters in each:
                 self.send(sql, parameters)
             return
