@@ -41,6 +41,10 @@ _RUN_FILTERS = [
     "workflow=order&status=failed",
     "key={key}",
     "idempotencyKey={event_id}",
+    "label=customer:{key}",
+    "label=plan:free",
+    "label=plan:free&label=customer:{key}",
+    "label=plan:free&status=running",
     "step=ship",
     "errorClass=handler_error",
     "errorContains=out+of+stock",
@@ -66,13 +70,19 @@ _DELIVERY_FILTERS = [
     "workflow=invoice",
     "outcome=accepted",
     "runId={run_id}",
+    "eventId={last_event_id}",
     "workflow=audit",
     "outcome=rejected",
     "workflow=order&outcome=ignored",
 ]
 CALLS = [
     *(f"{runs}?{wanted}" for runs in ("/apps/shop/runs", "/runs") for wanted in _RUN_FILTERS),
-    *(f"/apps/shop/deliveries?{wanted}" for wanted in _DELIVERY_FILTERS),
+    *(
+        f"{log}?{wanted}"
+        for log in ("/apps/shop/deliveries", "/deliveries")
+        for wanted in _DELIVERY_FILTERS
+    ),
+    "a follow-up for {key}",
     "/runs/counts?intervalSeconds=300&intervals=12",
     "/runs/counts",
     "/runs/counts?appId=shop",
@@ -98,13 +108,22 @@ def register(app, workflow):
         "type": "webhook",
         "auth": {"mode": "none"},
         "dedup": {"id_from": "body.id"},
-        "params_map": {"customer": "body.customer", "order": "body.order"},
+        "params_map": {"customer": "body.customer", "order": "body.order", "plan": "body.plan"},
+        "follow_ups": {
+            "filter": {"path": "body.type", "value": "left"},
+            "match": {"customer": "body.customer", "plan": "body.plan"},
+            "cancel": True,
+        },
     }
-    path = app.register(steps, workflow, trigger=trigger, key="params.customer")["triggerPath"]
+    keys = {
+        "key": "params.customer",
+        "labels": {"customer": "params.customer", "plan": "params.plan"},
+    }
+    path = app.register(steps, workflow, trigger=trigger, **keys)["triggerPath"]
 
     def start():
         event = {"id": f"evt_{random.getrandbits(36):09x}", "customer": "first", "order": "x" * 200}
-        return app.deliver(path, event).expect(202)["run_id"]
+        return app.deliver(path, event | {"plan": "free"}).expect(202)["run_id"]
 
     return start
 
@@ -153,6 +172,7 @@ def fill(site, count):
     return {
         "key": key_of(0),
         "event_id": event_id_of(0),
+        "last_event_id": event_id_of(count),
         "run_id": originals[0],
         "weeks_ago": format_time(now - 20 * DAY),
         "days_ago": format_time(now - 10 * DAY),
@@ -165,11 +185,18 @@ def address(call, values):
     return call.format(**values) + (f"&limit={_PAGE}" if is_list else "")
 
 
+def follow_up(server, customer):
+    """It has to look through this customer's runs, and finds that all have ended."""
+    return server.deliver(
+        "/hooks/shop/order", {"type": "left", "customer": customer, "plan": "free"}
+    )
+
+
 def milliseconds(server, path):
     times = []
     for _ in range(_REPEATS):
         started = time.perf_counter()
-        answer = server.get(path)
+        answer = server.get(path) if path.startswith("/") else follow_up(server, path.split()[-1])
         times.append((time.perf_counter() - started) * 1000)
         answer.expect(200)
     return median(times)

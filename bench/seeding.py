@@ -16,13 +16,14 @@ from foliot.store.db.text import digest
 from foliot.store.models import all_tables
 from foliot.store.models.runs import Run
 from foliot.store.models.triggers import DeliveryEntry
+from foliot.store.runs.labels import digest_of
 from tests.support.databases import new_database
 
 _RUNS_PER_KEY = 3
 _COPY = """
     CREATE TEMP TABLE copied (
         id BIGINT, original BIGINT, shift BIGINT, uuid TEXT, original_uuid TEXT,
-        key TEXT, key_digest TEXT, idempotency_key TEXT, idempotency_digest TEXT
+        key TEXT, key_digest TEXT, idempotency_key TEXT, idempotency_digest TEXT, label_digest TEXT
     )
 """
 # In these, `o` is a row of the original and `c` describes its copy.
@@ -32,6 +33,9 @@ _REPLACED = {
     "uuid": "c.uuid",
     "run_uuid": "c.uuid",
     "delivery_entry.id": "substr(c.uuid, 1, 24) || substr(o.id, 25)",
+    "delivery_entry.event_id": "c.idempotency_key",
+    "run_label.digest": "CASE WHEN o.name = 'customer' THEN c.label_digest ELSE o.digest END",
+    "run_label.value": "CASE WHEN o.name = 'customer' THEN c.key ELSE o.value END",
     "task_id": "'task_' || replace(c.uuid, '-', '') || substr(o.task_id, 38)",
 } | {
     column: f"CASE WHEN o.{column} IS NOT NULL THEN c.{column} END"
@@ -70,8 +74,8 @@ def new_site(cluster=None):
 def multiply(site, copies, *, deliveries_after=0, window_ms=60 * MINUTE):
     """Stores a copy for each (id of a run, time at which the copy starts). No server may be up.
 
-    Each has its own id, key and event ID, and all its times are moved. Those with an event ID get
-    a duplicate window, unless it has ended already. Child runs cannot be copied.
+    Each has its own id, key, `customer` label and event ID, and all its times are moved. Those with
+    an event ID get a duplicate window, unless it has ended already. Child runs cannot be copied.
     """
     with site.connect() as db:
         db.execute(_COPY)
@@ -110,7 +114,7 @@ def _described(stored, copies):
         run_uuid = str(uuid.UUID(int=version_7 | random.getrandbits(62)))
         key, event_id = key_of(number), event_id_of(number)
         identity = first_id + number, original_id, at - created_at, run_uuid, original
-        yield *identity, key, digest(key), event_id, digest(event_id)
+        yield *identity, key, digest(key), event_id, digest(event_id), digest_of("customer", key)
 
 
 def _copy_rows(db, model, link, linked_to, condition="1 = 1"):
@@ -138,7 +142,7 @@ def _loading_sqlite(db, rows):
     for pragma in ("journal_mode = off", "synchronous = off", "cache_size = -400000"):
         db.execute(f"PRAGMA {pragma}").fetchall()
     db.execute("BEGIN")
-    db.executemany(f"INSERT INTO copied VALUES ({', '.join('?' * 9)})", rows)
+    db.executemany(f"INSERT INTO copied VALUES ({', '.join('?' * 10)})", rows)
     yield
     db.execute("COMMIT")
     db.execute("PRAGMA journal_mode = wal").fetchall()

@@ -93,6 +93,12 @@ def fill(local):
         waits, "hooked", trigger=TRIGGER | {"params_map": {"id": "body.id"}}, key="params.id"
     )
     local.deliver("/hooks/shop/in", {"id": "early"}, {"X-Token": HOOK_SECRET}).expect(202)
+    paid = {"filter": {"path": "body.type", "value": "paid"}, "match": {"order": "body.order"}}
+    trigger = TRIGGER | {"path": "/later", "follow_ups": paid | {"signal": "go", "keep_minutes": 1}}
+    app.register(waits, "followed", trigger=trigger, labels={"order": "params.order"})
+    app.start({"order": 1}, "followed")
+    early = {"id": "kept", "type": "paid", "order": 2}
+    local.deliver("/hooks/shop/later", early, {"X-Token": HOOK_SECRET}).expect(200)
     app.register({"tick": None}, "nightly", schedule={"cron": "@daily"})
     local.advance()
     local.store.write(lambda tx: processes.beat(tx, local.engine.outlet.holder))

@@ -51,8 +51,8 @@ _OF_RUN, _OF_SOURCE = (
 # As a range, since `app_id =` would offer the index of all the app's entries.
 _OF_EVENT = Statement(f"""
     SELECT id FROM delivery_entry
-    WHERE event_id IN (:event_id, :event_id) AND (app_id, id) > (:app_id, '')
-      AND (app_id, id) < (:app_id, :before) AND {_EVERY_FILTER}
+    WHERE event_id IN (:event_id, :event_id) AND (event_id, app_id, id) > (:event_id, :app_id, '')
+      AND (event_id, app_id, id) < (:event_id, :app_id, :before) AND {_EVERY_FILTER}
     ORDER BY event_id DESC, app_id DESC, id DESC LIMIT :limit
 """)
 _REPLAYS = Statement("""
