@@ -17,7 +17,7 @@ from bench.foliot_server import (
 from bench.http import Connection
 from bench.report import compare, interleaved, pick, show
 from bench.usage import cpu_seconds
-from foliot.sdk import Client, Steps
+from foliot_sdk import Client, Steps
 
 TASKS = 64 * SENDERS
 

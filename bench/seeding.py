@@ -37,6 +37,8 @@ _REPLACED = {
     "run_label.digest": "CASE WHEN o.name = 'customer' THEN c.label_digest ELSE o.digest END",
     "run_label.value": "CASE WHEN o.name = 'customer' THEN c.key ELSE o.value END",
     "task_id": "'task_' || replace(c.uuid, '-', '') || substr(o.task_id, 38)",
+    "call_id": "'task_' || replace(c.uuid, '-', '') || substr(o.call_id, 38)",
+    "step_call.key": "o.key",
 } | {
     column: f"CASE WHEN o.{column} IS NOT NULL THEN c.{column} END"
     for column in ("key", "key_digest", "idempotency_key", "idempotency_digest")

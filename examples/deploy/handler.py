@@ -2,7 +2,7 @@
 
 import logging
 
-from foliot.sdk import Fail, Steps, Task
+from foliot_sdk import Fail, Steps, Task
 
 steps = Steps()
 log = logging.getLogger("deploy")

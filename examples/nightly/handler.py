@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from foliot.sdk import Client, Fail, Steps, Task
+from foliot_sdk import Client, Fail, Steps, Task
 
 NO_EMAIL = {"cus_0007"}
 

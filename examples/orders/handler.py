@@ -6,7 +6,7 @@ key of whatever it calls; here the made-up references are derived from it.
 
 from typing import Any
 
-from foliot.sdk import Fail, Steps, Task
+from foliot_sdk import Fail, Steps, Task
 
 HOME = {"DE", "FR"}
 OVERSEAS = {"GB", "US"}

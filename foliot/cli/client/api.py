@@ -16,7 +16,7 @@ from foliot.cli.variables import VariableOption
 from foliot.common.environment import damage
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
-from foliot.sdk import ApiError, Client, FoliotError
+from foliot_sdk import ApiError, Client, FoliotError
 
 Command = Callable[..., None]
 Columns = Mapping[str, Callable[[Json], Cell]]

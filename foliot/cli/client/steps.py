@@ -8,7 +8,7 @@ from foliot.cli.client.api import Api, Columns, api_command, given, path
 from foliot.cli.client.exits import Exit, Stop, code_for, message_of
 from foliot.cli.variables import VariableOption
 from foliot.common.jsontext import Json
-from foliot.sdk import ApiError, FoliotError
+from foliot_sdk import ApiError, FoliotError
 
 _PAUSE_COLUMNS: Columns = {
     "APP": lambda pause: pause["appId"],

@@ -13,7 +13,7 @@ from foliot.cli.client.runs.history import HistoryTail, happening, subject
 from foliot.cli.terminal import brief, line, text
 from foliot.common.clock import SECOND, format_time, system_clock
 from foliot.common.jsontext import Json
-from foliot.sdk import Client, NotFound
+from foliot_sdk import Client, NotFound
 
 # A change is stamped a little before it is committed.
 _OVERLAP = 2 * SECOND

@@ -14,7 +14,7 @@ from wsgiref.types import WSGIApplication
 from werkzeug import Response
 from werkzeug.serving import make_server
 
-from foliot.sdk import Steps
+from foliot_sdk import Steps
 
 _WORKER_CONCURRENCY = 4
 

@@ -20,8 +20,8 @@ from foliot.cli.develop.server import Server
 from foliot.cli.develop.wiring import Wiring
 from foliot.cli.instance import DevServer, generated_token
 from foliot.errors import StartupError
-from foliot.sdk import Client, FoliotError
 from foliot.startup import FILE_ACTOR
+from foliot_sdk import Client, FoliotError
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _LOOK_SECONDS = 0.25

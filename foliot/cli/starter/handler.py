@@ -4,7 +4,7 @@ An exception is retried; `Fail` is final. A task can arrive twice, with the same
 that on as the idempotency key of whatever you call.
 """
 
-from foliot.sdk import Fail, Steps, Task
+from foliot_sdk import Fail, Steps, Task
 
 steps = Steps()
 

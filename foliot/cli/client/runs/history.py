@@ -9,7 +9,7 @@ from foliot.cli.client.api import LARGEST_PAGE, given, path
 from foliot.cli.client.runs.timeline import failure
 from foliot.cli.terminal import brief, line, text
 from foliot.common.jsontext import Json
-from foliot.sdk import Client
+from foliot_sdk import Client
 
 
 class HistoryTail:
