@@ -22,7 +22,8 @@ chaos: .venv/.test
 	$(BIN)/pytest tests/engine/test_state_machine.py -n 2 --seeds 50 $(SEED) $(ARGS)
 	$(BIN)/pytest tests/sdk/calls/test_random_programs.py -n 2 --seeds 25 $(SEED) $(ARGS)
 	$(BIN)/pytest tests/faults/test_kills.py $(LONG) $(ARGS)
-	$(BIN)/pytest tests/faults --ignore tests/faults/test_kills.py -n 3 --dist loadfile $(LONG) $(ARGS)
+	$(BIN)/pytest tests/faults/test_kills_while_undoing.py $(LONG) $(ARGS)
+	$(BIN)/pytest tests/faults --ignore-glob 'tests/faults/test_kills*' -n 3 --dist loadfile $(LONG) $(ARGS)
 
 # A real OpenID provider, without which the console's test of signing in is skipped.
 oidc-provider:

@@ -11,8 +11,19 @@ from foliot_sdk import Fail, Steps, Task
 HOME = {"DE", "FR"}
 OVERSEAS = {"GB", "US"}
 
+REFUNDED: set[str] = set()
+"""Stands in for asking Stripe which orders have had their money back."""
+
 steps = Steps()
 app = steps.wsgi()
+
+
+@steps.step
+def charge(task: Task) -> dict[str, Any]:
+    if task.params["order_id"] not in REFUNDED:
+        return {"paid_by": "checkout"}
+    REFUNDED.discard(task.params["order_id"])
+    return {"paid_by": "saved card", "payment": f"payment-{task.id[-8:]}"}
 
 
 @steps.step
@@ -32,5 +43,13 @@ def ship(task: Task) -> dict[str, Any]:
 
 
 @steps.step
+def recall(task: Task) -> dict[str, Any]:
+    # By the id of the task that shipped it: a parcel may have left though no output came back.
+    assert task.undoes is not None
+    return {"parcel": f"parcel-{task.undoes['taskId'][-8:]}"}
+
+
+@steps.step
 def refund(task: Task) -> dict[str, Any]:
+    REFUNDED.add(task.params["order_id"])
     return {"amount": task.params["total"], "refund": f"refund-{task.id[-8:]}"}

@@ -2,7 +2,7 @@ from typing import Any
 from uuid import uuid4
 
 import pytest
-from handler import steps
+from handler import OVERSEAS, REFUNDED, steps
 
 from foliot.testing.harness import Harness
 from foliot.testing.runs import Run
@@ -10,6 +10,7 @@ from foliot.testing.runs import Run
 
 @pytest.fixture(autouse=True)
 def workflows(foliot: Harness) -> None:
+    REFUNDED.clear()
     foliot.load("workflow.yaml", "carrier.yaml", steps=steps)
 
 
@@ -68,3 +69,27 @@ def test_an_order_that_never_arrives_is_refunded(foliot: Harness) -> None:
     assert run.status == "running"
     foliot.advance(days=1)
     assert (run.status, run.steps["refund"].output["amount"]) == ("failed", 4200)
+    assert [recalled["parcel"] for recalled in run.steps["recall"].output] == [
+        shipped["parcel"] for shipped in run.steps["ship"].output
+    ]
+
+
+def test_a_cancelled_order_is_refunded(foliot: Harness) -> None:
+    run = order(foliot, total=250_000)
+    run.cancel()
+    assert (run.status, run.steps["recall"].status) == ("cancelled", "skipped")
+    assert "cs_1" in REFUNDED
+
+
+@pytest.mark.parametrize("repair", ["redrive", "rewind", "skip"])
+def test_no_repair_leaves_the_customer_with_goods_and_refund(
+    foliot: Harness, monkeypatch: pytest.MonkeyPatch, repair: str
+) -> None:
+    run = order(foliot, country="AQ")
+    assert run.status == "failed" and "cs_1" in REFUNDED
+
+    monkeypatch.setattr("handler.OVERSEAS", OVERSEAS | {"AQ"})
+    getattr(run, repair)(*([] if repair == "redrive" else ["ship"]))
+    run.signal("delivered")
+    assert run.status == "completed" and "cs_1" not in REFUNDED
+    assert run.steps["charge"].output["paid_by"] == "saved card"

@@ -26,7 +26,10 @@ trigger:
     country: body.data.object.customer_details.address.country
 
 steps:
+  charge:
+    description: The checkout has paid. But after a refund, a repair must take the money again.
   reserve:
+    depends_on: [charge]
     retry: { max_attempts: 5 }
   approve:
     description: A person decides on orders over 1,000.00.
@@ -43,7 +46,10 @@ steps:
     depends_on: [reserve, ship]
     when: { path: steps.reserve.output.tracked, eq: true }
     wait: { signal: delivered, timeout_seconds: 2592000 }
+
+  # These run if anything failed, or the order was rejected, was cancelled or never arrived.
+  recall:
+    description: Calls back each parcel that may have left.
+    undoes: ship
   refund:
-    description: Runs if anything before it failed, the order was rejected, or it never arrived.
-    depends_on: [arrive]
-    trigger_rule: one_failed
+    undoes: charge

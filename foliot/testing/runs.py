@@ -1,9 +1,10 @@
 """Runs and steps as a test sees them. Each attribute is read from the engine when it is used."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Unpack
 
 from foliot_sdk import Client, Task, replies
+from foliot_sdk.client.repairs import Items, RepairOptions
 
 
 class Run:
@@ -37,6 +38,19 @@ class Run:
         return self.json["error"]
 
     @property
+    def output(self) -> Any:
+        return self.json["output"]
+
+    @property
+    def undoing(self) -> replies.Undoing | None:
+        return self.json["undoing"]
+
+    @property
+    def stored_signals(self) -> list[str]:
+        """The names of those that no wait has taken, oldest first."""
+        return [signal["name"] for signal in self.json["storedSignals"]]
+
+    @property
     def history(self) -> list[dict[str, Any]]:
         return list(self._client.list_history(self.id))
 
@@ -44,29 +58,42 @@ class Run:
     def steps(self) -> dict[str, "Step"]:
         return {name: Step(self._client, self._tasks, self, name) for name in self.json["steps"]}
 
-    def signal(self, name: str, payload: Any = None) -> None:
-        self._client.signal_run(self.id, name, payload)
+    def signal(self, name: str, payload: Any = None, *, wait_id: str | None = None) -> None:
+        self._client.signal_run(self.id, name, payload, wait_id=wait_id)
 
-    def cancel(self) -> None:
-        self._client.cancel_run(self.id)
+    # Each repair returns its plan and warnings. With `dry_run=True` that is all it does.
 
-    def redrive(self) -> None:
-        self._client.redrive_run(self.id)
+    def cancel(self, *, undo: bool = True, **options: Unpack[RepairOptions]) -> replies.Repaired:
+        return self._client.cancel_run(self.id, undo=undo, **options)
+
+    def redrive(
+        self, *, drop_signals: bool = False, **options: Unpack[RepairOptions]
+    ) -> replies.Repaired:
+        return self._client.redrive_run(self.id, drop_signals=drop_signals, **options)
 
     def rewind(
-        self, step: str, *, index: int | None = None, call: replies.CallRef | None = None
-    ) -> None:
-        self._client.rewind_run(self.id, step, index=index, call=call)
+        self,
+        step: str,
+        *,
+        index: int | None = None,
+        call: replies.CallRef | None = None,
+        drop_signals: bool = False,
+        **options: Unpack[RepairOptions],
+    ) -> replies.Repaired:
+        return self._client.rewind_run(
+            self.id, step, index=index, call=call, drop_signals=drop_signals, **options
+        )
 
     def skip(
         self,
         step: str,
         output: Any = None,
         *,
-        index: int | None = None,
+        index: Items | None = None,
         call: replies.CallRef | None = None,
-    ) -> None:
-        self._client.skip_step(self.id, step, output, index=index, call=call)
+        **options: Unpack[RepairOptions],
+    ) -> replies.Repaired:
+        return self._client.skip_step(self.id, step, output, index=index, call=call, **options)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Run) and other.id == self.id
@@ -82,7 +109,8 @@ class Run:
             for name, step in run["steps"].items()
             if step["status"] not in ("pending", "completed", "skipped")
         ]
-        return "<{}>".format("; ".join([f"{run['workflow']} is {run['status']}", *steps]))
+        status = "undoing" if run["undoing"] else run["status"]
+        return "<{}>".format("; ".join([f"{run['workflow']} is {status}", *steps]))
 
 
 class Step:
@@ -103,6 +131,10 @@ class Step:
     @property
     def output(self) -> Any:
         return self.json["output"]
+
+    @property
+    def undone(self) -> bool:
+        return self.json["undone"]
 
     @property
     def attempts(self) -> int:

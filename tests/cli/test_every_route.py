@@ -88,6 +88,8 @@ def tasks(cli, app):
     first = re.findall(r"(?:Task|Attempt token) +(\S+)", cli("tasks claim --step each").stdout)
     [second] = cli.json("tasks claim --max 5 --wait 1s")
     assert "lasts until" in cli("tasks heartbeat --attempt-token", *first[::-1]).stdout
+    cli("tasks record-calls --attempt-token", *first[::-1], '[{"name": "a", "n": 1, "output": 2}]')
+    assert re.search(r"a:1 +run +completed", cli("runs calls last each --index 0").stdout)
     cli("tasks complete --output 1 --attempt-token", *first[::-1])
     cli("tasks fail --final --message no --attempt-token", second["attemptToken"], second["taskId"])
     assert re.search(r'1 +failed +"b" +handler_error: no', cli("runs items last each").stdout)

@@ -9,7 +9,7 @@ def test_a_job_does_only_what_was_previewed_and_shows_its_progress(cli, app):
     app.register(TWO_STEPS)
     approved = [failed_run(app) for _ in range(3)]
     with cli.at_terminal("bulk redrive --status failed --per-second 4") as terminal:
-        terminal.wait_for(r"3 .* will run pack, ship\s+Redrive 3 runs in shop")
+        terminal.wait_for(r"3 .* will run pack; may run ship\s+Redrive 3 runs in shop")
         late = failed_run(app)
         terminal.type("y")
         assert terminal.wait_for_exit() == 0

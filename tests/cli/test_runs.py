@@ -104,7 +104,7 @@ def test_a_repair_is_shown_and_then_asked_for(cli, app, answer, status, after):
     app.register(TWO_STEPS)
     run_id = failed_run(app)
     with cli.at_terminal(f"runs redrive {run_id}") as terminal:
-        terminal.wait_for(r"pack +will run[\s\S]*ship +\w+ run[\s\S]*Redrive this run\?")
+        terminal.wait_for(r"pack +will run[\s\S]*ship +may run[\s\S]*Redrive this run\?")
         assert app.run(run_id)["status"] == "failed"
         terminal.type(answer)
         assert terminal.wait_for_exit() == status

@@ -46,10 +46,12 @@ def example(process):
 def test_the_first_order_ships_by_itself(example, process):
     process.wait_for_log("fulfil-order completed")
     assert re.findall(r"  (\w+) (completed|skipped)", process.log) == [
+        ("charge", "completed"),
         ("reserve", "completed"),
         ("approve", "skipped"),
         ("ship", "completed"),
         ("arrive", "skipped"),
+        ("recall", "skipped"),
         ("refund", "skipped"),
     ]
     assert [run["status"] for run in example.app.items("/runs")] == ["completed"]

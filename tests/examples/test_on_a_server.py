@@ -83,12 +83,13 @@ def test_orders(server, client, host):
     client.signal_run(approved, "approved")
     client.signal_run(rejected, "rejected")
 
-    assert outcome(order("plain")) == ("completed", ["reserve", "ship"])
-    assert outcome(order("nowhere", country="AQ")) == ("failed", ["reserve", "refund"])
-    assert outcome(approved) == ("completed", ["reserve", "approve", "ship"])
-    assert outcome(rejected) == ("failed", ["reserve", "refund"])
+    paid = ["charge", "reserve"]
+    assert outcome(order("plain")) == ("completed", [*paid, "ship"])
+    assert outcome(order("nowhere", country="AQ")) == ("failed", [*paid, "recall", "refund"])
+    assert outcome(approved) == ("completed", [*paid, "approve", "ship"])
+    assert outcome(rejected) == ("failed", [*paid, "refund"])
     for run_id, number in ((early, "early"), (late, "late")):
-        assert outcome(run_id) == ("completed", ["reserve", "ship", "arrive"])
+        assert outcome(run_id) == ("completed", [*paid, "ship", "arrive"])
         assert client.get_run(run_id)["steps"]["arrive"]["output"]["payload"] == number
 
 

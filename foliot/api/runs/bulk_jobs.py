@@ -165,10 +165,14 @@ def _summary(job: BulkJob) -> dict[str, Json]:
 
 
 def _result(result: BulkResult) -> dict[str, Json]:
+    # A job of an earlier release has neither.
+    plan, warnings = (jsontext.load(kept or "[]") for kept in (result.plan, result.warnings))
     return {
         "runId": result.run_uuid,
         "status": "failed" if result.error_code else "succeeded",
         "willRun": jsontext.load(result.will_run),
+        "plan": [{"step": step, "action": action, "items": n} for step, action, n in plan],
+        "warnings": [{"code": code, "message": why, "step": step} for code, why, step in warnings],
         "error": result.error_code,
         "message": result.error_message,
         "at": format_time(result.at),

@@ -149,10 +149,18 @@ class BulkJob(BulkJobSummary):
     filter = fields.Dict(required=True, allow_none=True)
 
 
+class BrieflyPlanned(ApiSchema):
+    step = fields.String(required=True)
+    action = choice(("run", "may_run"), required=True)
+    items = fields.Integer(required=True, allow_none=True)
+
+
 class BulkResult(ApiSchema):
     run_id = fields.String(required=True)
     status = choice(_RESULT_STATUSES, required=True)
     will_run = fields.List(fields.String(), required=True)
+    plan = fields.List(fields.Nested(BrieflyPlanned), required=True)
+    warnings = fields.List(fields.Nested(repair_schemas.RepairWarning), required=True)
     error = fields.String(required=True, allow_none=True)
     message = fields.String(required=True, allow_none=True)
     at = Time(required=True)

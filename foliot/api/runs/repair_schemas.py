@@ -1,6 +1,6 @@
 """The arguments of each thing that can be done to a run, named as `Control` names them."""
 
-from typing import Any
+from typing import Any, get_args
 
 from marshmallow import ValidationError, fields
 
@@ -9,12 +9,14 @@ from foliot.api.base.schemas import (
     ApiSchema,
     Flag,
     any_json,
+    choice,
     idempotency_key,
     text,
     whole_number,
 )
 from foliot.api.runs.run_schemas import CallName
 from foliot.common.jsontext import Json
+from foliot.engine.repairs.preview import WarningCode
 from foliot.engine.run.for_each import MAX_ITEMS
 
 
@@ -86,3 +88,9 @@ class EditStateArguments(ApiSchema):
 class SignalArguments(ApiSchema):
     payload = any_json()
     idempotency_key = idempotency_key()
+
+
+class RepairWarning(ApiSchema):
+    code = choice(get_args(WarningCode), required=True)
+    message = fields.String(required=True)
+    step = fields.String(required=True, allow_none=True)

@@ -73,17 +73,11 @@ class Planned(ApiSchema):
     why = fields.String(required=True)
 
 
-class RepairWarning(ApiSchema):
-    code = choice(get_args(preview.WarningCode), required=True)
-    message = fields.String(required=True)
-    step = fields.String(required=True, allow_none=True)
-
-
 class Repaired(ApiSchema):
     run = fields.Nested(Run, required=True)
     will_run = fields.List(fields.String(), required=True)
     plan = fields.List(fields.Nested(Planned), required=True)
-    warnings = fields.List(fields.Nested(RepairWarning), required=True)
+    warnings = fields.List(fields.Nested(arguments.RepairWarning), required=True)
 
 
 class Accepted(ApiSchema):

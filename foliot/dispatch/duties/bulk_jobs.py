@@ -17,6 +17,7 @@ from foliot.engine.control import Control
 from foliot.engine.core import Engine
 from foliot.engine.params_checks import Unchecked
 from foliot.engine.repairs.intervention import Intervention
+from foliot.engine.repairs.preview import Repaired
 from foliot.errors import RequestError, Unavailable
 from foliot.fairness.owners import Owner
 from foliot.fairness.rota import Rota
@@ -30,6 +31,7 @@ from foliot.store.search.run_search import RunFilter
 
 log = logging.getLogger(__name__)
 
+_MOST_WARNINGS = 20
 _TURN_SECONDS = 0.01
 _CATCH_UP = SECOND // 10
 """How much lost time a paced job makes up, so that no burst follows a stop."""
@@ -129,7 +131,7 @@ def _act(
             record = control.engine.lock(tx, job.app_id, run_uuid)
             if wanted and not run_search.still_matches(tx, job.app_id, wanted, record.id):
                 return _CHANGED
-            will_run = getattr(control, job.action)(record, **arguments).will_run
+            repaired: Repaired = getattr(control, job.action)(record, **arguments)
             tx.flush()  # A fault in the run's history is the run's too.
     except RequestError as refusal:
         return Outcome((), refusal.code, refusal.message)
@@ -139,4 +141,6 @@ def _act(
         report = partial(log.error, exc_info=error, extra={"app": job.app_id, "run_id": run_uuid})
         tx.on_commit(partial(report, "bulk job %s failed on run %r", job.uuid, run_uuid))
         return _BROKE
-    return Outcome(will_run)
+    # A job may keep 100,000 of these, so the reasons and the skipped steps are left out.
+    plan = [(each.step, each.action, each.items) for each in repaired.plan if each.action != "skip"]
+    return Outcome(repaired.will_run, plan=plan, warnings=repaired.warnings[:_MOST_WARNINGS])

@@ -23,8 +23,10 @@ _ADD_CHUNK = Statement("""
     INSERT INTO bulk_chunk (job_id, number, run_uuids) VALUES (:job_id, :number, :run_uuids)
 """)
 _ADD_RESULT = Statement("""
-    INSERT INTO bulk_result (job_id, number, run_uuid, at, will_run, error_code, error_message)
-    VALUES (:job_id, :number, :run_uuid, :at, :will_run, :error_code, :error_message)
+    INSERT INTO bulk_result (job_id, number, run_uuid, at, will_run, plan, warnings,
+                             error_code, error_message)
+    VALUES (:job_id, :number, :run_uuid, :at, :will_run, :plan, :warnings,
+            :error_code, :error_message)
 """)
 _SUCCEEDED = Statement("""
     SELECT run_uuid FROM bulk_result
@@ -45,6 +47,10 @@ class Outcome(NamedTuple):
     will_run: Sequence[str] = ()
     error_code: str | None = None
     error_message: str | None = None
+    plan: Sequence[tuple[str, str, int | None]] = ()
+    """The step, action and items of each entry."""
+    warnings: Sequence[tuple[str, str, str | None]] = ()
+    """The code, message and step of each."""
 
 
 def chunked(run_uuids: Sequence[str]) -> list[str]:
@@ -130,6 +136,8 @@ def add_result(tx: Transaction, job: BulkJob, run_uuid: str, outcome: Outcome) -
         run_uuid=escape(run_uuid),
         at=tx.now,
         will_run=jsontext.dump(outcome.will_run),
+        plan=jsontext.dump(outcome.plan),
+        warnings=jsontext.dump(outcome.warnings),
         error_code=outcome.error_code,
         error_message=escape(outcome.error_message),
     )

@@ -25,6 +25,8 @@ from foliot.store.search.run_indexes import Ages, Found, Position, Stretch
 STUCK_AFTER_MINUTES = 5
 
 _STATUSES = frozenset(get_args(RunStatus))
+_OF_WHOLE_RUNS = ("spawn_failed", "run_timeout", "undo_failed", "undone")
+"""Classes of error that a run may have though none of its steps does."""
 _MAX_APPS_ONE_BY_ONE = 100
 _IS_QUEUED_UP = fn.COALESCE(Run.place, "") == "waiting"
 
@@ -153,7 +155,7 @@ def _stretches(
 
 def _few_with_errors(tx: Transaction, wanted: RunFilter) -> list[int] | None:
     """In a run that has ended, a step can match only if it failed."""
-    if wanted.step is None and wanted.error_class in (None, "spawn_failed"):
+    if wanted.error_class in _OF_WHOLE_RUNS or (wanted.step, wanted.error_class) == (None, None):
         return None
     return run_indexes.with_errors(tx, escape(wanted.error_class), escape(wanted.step))
 
@@ -206,9 +208,10 @@ def _about_its_steps(
         checks["step"] = _has(
             Step, name, Step.status.in_(("waiting", "running", "failed")), *errors
         )
-    if errors and name is None:
-        # A run that failed to spawn has an error, and no step that does.
-        checks["step"] |= reduce(operator.and_, _has_error(Run, wanted), Run.error_step.is_null())
+    if errors and (name is None or wanted.error_class in _OF_WHOLE_RUNS):
+        of_no_step = Run.error_step.is_null() | Run.error_class.in_(_OF_WHOLE_RUNS)
+        place = of_no_step if name is None else Run.error_step == escape(name)
+        checks["step"] |= reduce(operator.and_, _has_error(Run, wanted), place)
     if wanted.failure is not None:
         checks["failure"] = FailureKey.read(wanted.failure).condition()
     if wanted.stuck is not None:

@@ -24,7 +24,7 @@ _JOB_COLUMNS: Columns = {
 _RESULT_COLUMNS: Columns = {
     "RUN": lambda result: result["runId"],
     "STATUS": lambda result: terminal.status(result["status"]),
-    "WARNINGS": lambda result: ",".join(w["code"] for w in result.get("warnings", ())) or None,
+    "WARNINGS": lambda result: ",".join(w["code"] for w in result["warnings"]) or None,
     "": bulk_progress.result_words,
 }
 

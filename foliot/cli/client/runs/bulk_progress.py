@@ -49,7 +49,7 @@ def job_lines(job: Json) -> list[Text]:
             "Job": job["id"],
             "Action": action_of(job) + (f" {terminal.brief(job['args'])}" if job["args"] else ""),
             "Filter": job["filter"] and terminal.brief(job["filter"]),
-            "From job": job.get("fromJob"),
+            "From job": job["fromJob"],
             "Status": line(
                 terminal.status(job["status"]), f" by {cancelled['actor']}" if cancelled else ""
             ),
@@ -77,7 +77,7 @@ def summary(results: Iterable[Json]) -> list[Text]:
     examples: dict[str, Json] = {}
     warned: dict[tuple[str, str], tuple[str, set[str]]] = {}
     for result in results:
-        for warning in result.get("warnings", ()):
+        for warning in result["warnings"]:
             kind = warning["code"], warning["step"]
             warned.setdefault(kind, (warning["message"], set()))[1].add(result["runId"])
         words = result_words(result)

@@ -180,6 +180,7 @@ def output(api: Api, run: str, step: str | None) -> None:
 @runs.command()
 @_one_run
 @repairs.SIGNAL.arguments
+@click.option("--wait-id", metavar="ID", help="Refuse unless this very wait takes it.")
 @options.reason()
 def signal(api: Api, run: str, name: str, **rest: Json) -> None:
     """Send a run a signal, for a wait to take now or later."""

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from foliot.cli import terminal, times
 from foliot.cli.client.api import LARGEST_PAGE, given, path
-from foliot.cli.client.runs.timeline import failure
+from foliot.cli.client.runs.timeline import UNDOING, call_name, failure
 from foliot.cli.terminal import brief, line, text
 from foliot.common.jsontext import Json
 from foliot_sdk import Client
@@ -35,7 +35,8 @@ class HistoryTail:
 
 def subject(event: Json) -> str:
     index = "" if event.get("index") is None else f"[{event['index']}]"
-    return f"{event['step'] or 'run'}{index}"
+    call = f" {call_name(event['call'])}" if event.get("call") else ""
+    return f"{event['step'] or 'run'}{index}{call}"
 
 
 def happening(event: Json) -> Text:
@@ -57,20 +58,26 @@ def _words(event: Json) -> tuple[str, str | None]:
             return kind.removeprefix("run_"), f"on version {event['version']}"
         case "attempt_started":
             return "running", f"attempt {event['attempt']}"
-        case "attempt_failed":
+        case "attempt_handed_back":
+            return "handed back", None
+        case "attempt_failed" | "call_attempt_failed":
             again = event.get("retryAt") and times.between(event["at"], event["retryAt"])
             after = f"in {times.duration(again)} " if again else ""
             return "retrying", f"{after}after {failure(event['error'])}"
         case "attempt_interrupted" if event.get("error"):
             return "interrupted", f"by {failure(event['error'])}"
-        case "step_failed" | "run_failed":
+        case "step_failed" | "run_failed" | "call_failed":
             return "failed", f"with {failure(event['error'])}"
-        case "step_waiting" if event.get("signals"):
+        case "step_waiting" | "call_waiting" if event.get("signals"):
             return "waiting", f"for the signal {' or '.join(event['signals'])}"
-        case "step_waiting" if event.get("runId"):
+        case "step_waiting" | "call_waiting" if event.get("runId"):
             return "waiting", f"for the child run {event['runId']}"
-        case "step_waiting" if event.get("until"):
+        case "step_waiting" | "call_waiting" if event.get("until"):
             return "waiting", f"until {times.local(event['until'])}"
+        case "undo_started":
+            return "undoing", UNDOING[event["cause"]]
+        case "signals_dropped":
+            return "dropped", f"the stored signal {', '.join(event['signals'])}"
         case "items_listed":
             return "has", terminal.counted(event["total"], "item")
         case "signal_received":

@@ -10,12 +10,12 @@ _ACTIONS = {"run": ("will run", "cyan"), "may_run": ("may run", ""), "skip": ("s
 
 
 def plan_lines(repaired: Json) -> list[Text]:
-    rows = [
-        [_subject(entry), text(*_ACTIONS[entry["action"]]), entry["why"] or ""]
-        for entry in _plan(repaired)
+    rows: list[list[terminal.Cell]] = [
+        [_subject(entry), text(*_ACTIONS[entry["action"]]), entry["why"]]
+        for entry in repaired["plan"]
     ]
     lines = terminal.table(["STEP", "PLAN", "WHY"], rows, wrap=True)
-    warnings = [warning_line(warning["message"]) for warning in repaired.get("warnings", ())]
+    warnings = [warning_line(warning["message"]) for warning in repaired["warnings"]]
     return [
         *(lines if rows else [text("Nothing more will run.")]),
         *([Text(), *warnings] if warnings else []),
@@ -26,21 +26,17 @@ def plan_words(repaired: Json) -> str:
     """On one line, which runs with the same plan share."""
     parts = []
     for action in ("run", "may_run"):
-        if names := [entry["step"] for entry in _plan(repaired) if entry["action"] == action]:
+        if names := [entry["step"] for entry in repaired["plan"] if entry["action"] == action]:
             parts.append(f"{_ACTIONS[action][0]} {', '.join(names)}")
     return "; ".join(parts)
 
 
 def warning_line(message: str) -> Text:
-    return terminal.line(text("Warning: ", "bold yellow"), message)
+    return terminal.line(text("Warning: ", "bold yellow"), _as_typed(message))
 
 
-def _plan(repaired: Json) -> list[Json]:
-    """A job of an earlier release kept no plans."""
-    plan: list[Json] | None = repaired.get("plan")
-    if plan is not None:
-        return plan
-    return [{"step": n, "action": "run", "items": None, "why": ""} for n in repaired["willRun"]]
+def _as_typed(message: str) -> str:
+    return message.replace("with dropSignals", "with --drop-signals")
 
 
 def _subject(entry: Json) -> str:

@@ -107,7 +107,6 @@ SIGNAL = Action(
         click.option(
             "--once", "idempotency_key", metavar="KEY", help="Ignore a repeat with this key."
         ),
-        click.option("--wait-id", metavar="ID", help="Refuse unless this very wait takes it."),
     ),
 )
 PURGE = Action(

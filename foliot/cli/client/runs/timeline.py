@@ -16,7 +16,7 @@ _WAITS = {
     "limit": "for room under its limit",
     "concurrency": "for its turn under the concurrency key",
 }
-_UNDOING = {
+UNDOING = {
     "failed": "since the run has failed",
     "cancelled": "since the run was cancelled",
     "timeout": "since the run passed its deadline",
@@ -34,13 +34,13 @@ def run_lines(run: Json) -> list[Text]:
         ),
         "Undoing": _why_it_undoes(run),
         "Started": times.moment(run["createdAt"]),
-        "Deadline": None if run["endedAt"] else times.moment(run.get("deadline")),
+        "Deadline": None if run["endedAt"] else times.moment(run["deadline"]),
         "Key": run["key"],
         "Labels": ", ".join(map(":".join, run["labels"].items())) or None,
         "Parent": parent and f"{parent['runId']}, step {parent['step']}",
         "Params": brief(run["params"]) if run["params"] else None,
         "State": brief(run["state"]) if run["state"] else None,
-        "Output": None if run.get("output") is None else brief(run["output"]),
+        "Output": None if run["output"] is None else brief(run["output"]),
         "Stored signals": _stored_signals(run),
         "Error": error and text(_run_failure(error), "red"),
     }
@@ -59,7 +59,7 @@ def run_lines(run: Json) -> list[Text]:
 
 
 def run_status(run: Json) -> Text:
-    status = "undoing" if run.get("undoing") else run["status"]
+    status = "undoing" if run["undoing"] else run["status"]
     return terminal.status("stuck" if run["stuck"] else status)
 
 
@@ -87,7 +87,8 @@ def outcome(step: Json) -> str:
     """Of a step, an item or a call."""
     parts = ["undone"] if step.get("undone") else []
     if waiting := step["waiting"]:
-        call = f"call {call_name(waiting['call'])} " if waiting.get("call") else ""
+        is_for_a_call = "call" in waiting and "n" not in step
+        call = f"call {call_name(waiting['call'])} " if is_for_a_call else ""
         parts.append(call + _why_it_waits(step))
     elif step["status"] == "running" and step["attempts"] > 1:
         parts.append(f"attempt {step['attempts']}")
@@ -134,7 +135,9 @@ def _why_it_waits(step: Json) -> str:
             timeout = f"; times out {until}" if until else ""
             wait_id = f"; wait id {waiting['id']}" if waiting.get("id") else ""
             return f"waits for the signal {' or '.join(waiting['signals'])}{timeout}{wait_id}"
-        case "child" if waiting.get("call"):
+        case "child" if step["status"] == "pending":
+            return "waits for child runs to end"
+        case "child" if "call" in waiting and not step["childRunId"]:
             return "waits for its child run"
         case "child":
             return f"waits for the child run {step['childRunId'] or 'of each item'}"
@@ -144,17 +147,20 @@ def _why_it_waits(step: Json) -> str:
 
 
 def _why_it_undoes(run: Json) -> str | None:
-    return _UNDOING[run["undoing"]["cause"]] if run.get("undoing") else None
+    return UNDOING[run["undoing"]["cause"]] if run["undoing"] else None
 
 
 def _stored_signals(run: Json) -> Text | None:
-    counts = Counter(signal["name"] for signal in run.get("storedSignals", ()))
+    counts = Counter(signal["name"] for signal in run["storedSignals"])
     names = (name if count == 1 else f"{name} ({count:,} times)" for name, count in counts.items())
     return text(f"{', '.join(names)}, which no wait has taken", "yellow") if counts else None
 
 
 def _run_failure(error: Json) -> str:
-    return f"{error['step']}: {error['message']}" if error["step"] else failure(error)
+    if not error["step"]:
+        return failure(error)
+    call = f", call {call_name(error['call'])}" if error.get("call") else ""
+    return f"{error['step']}{call}: {error['message']}"
 
 
 def took(step: Json) -> str:

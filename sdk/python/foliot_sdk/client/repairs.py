@@ -9,6 +9,8 @@ from foliot_sdk.client.transport import members
 from foliot_sdk.errors import FoliotError, Unreachable
 from foliot_sdk.replies import CallRef, Repaired
 
+Items = int | list[int] | Literal["failed"]
+
 
 class RepairOptions(TypedDict, total=False):
     reason: str | None
@@ -17,8 +19,11 @@ class RepairOptions(TypedDict, total=False):
 
 class RepairRoutes(RunRoutes):
     @route
-    def cancel_run(self, run_id: str, **options: Unpack[RepairOptions]) -> Repaired:
-        return self._repair("POST", run_id, "cancel", **options)
+    def cancel_run(
+        self, run_id: str, *, undo: bool | None = None, **options: Unpack[RepairOptions]
+    ) -> Repaired:
+        """With `undo=False` the run ends at once, and no more of its work is undone."""
+        return self._repair("POST", run_id, "cancel", undo=undo, **options)
 
     @route
     def redrive_run(
@@ -26,9 +31,12 @@ class RepairRoutes(RunRoutes):
         run_id: str,
         *,
         version: int | Literal["latest"] | None = None,
+        drop_signals: bool | None = None,
         **options: Unpack[RepairOptions],
     ) -> Repaired:
-        return self._repair("POST", run_id, "redrive", version=version, **options)
+        return self._repair(
+            "POST", run_id, "redrive", version=version, drop_signals=drop_signals, **options
+        )
 
     @route
     def rewind_run(
@@ -38,10 +46,18 @@ class RepairRoutes(RunRoutes):
         *,
         index: int | None = None,
         call: CallRef | None = None,
+        drop_signals: bool | None = None,
         **options: Unpack[RepairOptions],
     ) -> Repaired:
         return self._repair(
-            "POST", run_id, "rewind", step=step, index=index, call=_ref(call), **options
+            "POST",
+            run_id,
+            "rewind",
+            step=step,
+            index=index,
+            call=_ref(call),
+            drop_signals=drop_signals,
+            **options,
         )
 
     @route
@@ -51,7 +67,7 @@ class RepairRoutes(RunRoutes):
         step: str,
         output: Any = None,
         *,
-        index: int | None = None,
+        index: Items | None = None,
         call: CallRef | None = None,
         **options: Unpack[RepairOptions],
     ) -> Repaired:

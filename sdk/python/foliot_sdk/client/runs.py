@@ -39,10 +39,18 @@ class RunRoutes(Transport):
         params: Any = None,
         *,
         idempotency_key: str | None = None,
+        wait_seconds: float | None = None,
     ) -> Run:
+        """With `wait_seconds`, up to 30, it returns when the run has ended or the time is up."""
         body = members(workflow=workflow, params=params, idempotency_key=idempotency_key)
-        path = self._in_app("runs")
-        run: Run = self.request("POST", path, json=body, repeatable=bool(idempotency_key))
+        run: Run = self.request(
+            "POST",
+            self._in_app("runs"),
+            json=body,
+            query=members(wait_seconds=wait_seconds),
+            timeout=self.timeout + (wait_seconds or 0),
+            repeatable=bool(idempotency_key),
+        )
         return run if self._fetch_omitted(run) else self.get_run(run["id"])
 
     @route
@@ -105,9 +113,13 @@ class RunRoutes(Transport):
         payload: Any = None,
         *,
         idempotency_key: str | None = None,
+        wait_id: str | None = None,
         reason: str | None = None,
     ) -> None:
-        body = members(payload=payload, idempotency_key=idempotency_key, reason=reason)
+        """With a step's `waiting.id`, that wait takes the signal, or else it is refused."""
+        body = members(
+            payload=payload, idempotency_key=idempotency_key, wait_id=wait_id, reason=reason
+        )
         path = self._in_app("runs", run_id, "signals", name)
         self.request("POST", path, json=body, repeatable=bool(idempotency_key))
 

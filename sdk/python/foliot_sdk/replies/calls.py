@@ -2,16 +2,12 @@
 
 from typing import Any, TypedDict
 
-from foliot_sdk.replies.runs import Failure, Skipped, Waiting
-
-
-class CallRef(TypedDict):
-    name: str
-    n: int
+from foliot_sdk.replies.runs import CallRef, Failure, Skipped, Waiting
 
 
 class Call(CallRef):
     id: str
+    number: int
     kind: str
     status: str
     output: Any

@@ -5,9 +5,27 @@ from typing import Any, TypedDict
 from foliot_sdk.replies.runs import Run
 
 
+class BrieflyPlanned(TypedDict):
+    step: str
+    action: str
+    items: int | None
+
+
+class Planned(BrieflyPlanned):
+    why: str
+
+
+class RepairWarning(TypedDict):
+    code: str
+    message: str
+    step: str | None
+
+
 class Repaired(TypedDict):
     run: Run
     willRun: list[str]
+    plan: list[Planned]
+    warnings: list[RepairWarning]
 
 
 class PauseState(TypedDict):
@@ -44,6 +62,8 @@ class BulkResult(TypedDict):
     runId: str
     status: str
     willRun: list[str]
+    plan: list[BrieflyPlanned]
+    warnings: list[RepairWarning]
     error: str | None
     message: str | None
     at: str

@@ -2,6 +2,12 @@
 
 from typing import Any, NotRequired, TypedDict
 
+
+class CallRef(TypedDict):
+    name: str
+    n: int
+
+
 Failure = TypedDict(
     "Failure",
     {
@@ -10,6 +16,7 @@ Failure = TypedDict(
         "step": NotRequired[str | None],
         "status": NotRequired[int],
         "body": NotRequired[str],
+        "call": NotRequired[CallRef],
     },
 )
 
@@ -20,6 +27,8 @@ class Waiting(TypedDict):
     since: NotRequired[str]
     on: NotRequired[list[str]]
     signals: NotRequired[list[str]]
+    id: NotRequired[str]
+    call: NotRequired[CallRef]
 
 
 class Skipped(TypedDict):
@@ -34,6 +43,21 @@ class ItemCounts(TypedDict):
     failed: int
 
 
+class CallCounts(TypedDict):
+    total: int
+    open: int
+
+
+class Undoing(TypedDict):
+    cause: str
+
+
+class StoredSignal(TypedDict):
+    name: str
+    at: str
+    actor: str | None
+
+
 class _Work(TypedDict):
     status: str
     attempts: int
@@ -45,6 +69,8 @@ class _Work(TypedDict):
     startedAt: str | None
     endedAt: str | None
     childRunId: str | None
+    calls: CallCounts | None
+    undone: bool
 
 
 class Step(_Work):
@@ -81,6 +107,10 @@ class Run(TypedDict):
     scheduledAt: str | None
     traceparent: str | None
     error: Failure | None
+    deadline: str | None
+    output: Any
+    undoing: Undoing | None
+    storedSignals: list[StoredSignal]
     actions: list[str]
     parent: Parent | None
     steps: dict[str, Step]
