@@ -19,7 +19,7 @@ test: .venv/.test
 chaos: SEED := --seed $(shell date +%s)
 chaos: LONG = --long --kills 200 $(SEED) --timeout 900 -s
 chaos: .venv/.test
-	$(BIN)/pytest tests/engine/test_state_machine.py -n 2 --seeds 50 $(SEED) $(ARGS)
+	$(BIN)/pytest tests/engine/test_state_machine.py tests/engine/test_undo_machine.py -n 2 --seeds 50 $(SEED) $(ARGS)
 	$(BIN)/pytest tests/sdk/calls/test_random_programs.py -n 2 --seeds 25 $(SEED) $(ARGS)
 	$(BIN)/pytest tests/faults/test_kills.py $(LONG) $(ARGS)
 	$(BIN)/pytest tests/faults/test_kills_while_undoing.py $(LONG) $(ARGS)

@@ -29,7 +29,7 @@ def workflows(draw):
     for position, name in enumerate(names):
         step = dict(draw(st.sampled_from(_KINDS)))
         if "retry" in step and "signal" not in step:
-            step["timeout_seconds"] = TIMEOUT_SECONDS
+            step |= {"timeout_seconds": TIMEOUT_SECONDS, "signals": ["go"]}
         if before := position and draw(
             st.lists(st.sampled_from(names[:position]), max_size=2, unique=True)
         ):

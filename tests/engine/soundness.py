@@ -73,7 +73,7 @@ def is_wanted_by_its_parent(run, runs, repaired):
     if run["parent"] and run["status"] == "running" and run["id"] not in repaired:
         step = runs[run["parent"]["runId"]]["steps"][run["parent"]["step"]]
         assert is_under_way(step), run
-        assert step["items"] or step["childRunId"] == run["id"], run
+        assert step["items"] or step["calls"] or step["childRunId"] == run["id"], run
 
 
 def items_add_up(spec, step, items):

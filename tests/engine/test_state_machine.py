@@ -1,4 +1,4 @@
-"""Answers, expiry, signals, ticks, pauses and repairs, mixed at random over random graphs."""
+"""Answers, calls, expiry, signals, ticks, pauses and repairs, mixed at random over random graphs."""
 
 import itertools
 import json
@@ -25,11 +25,12 @@ from foliot.engine.run import flow, sizes
 from foliot.store.db.transaction import Statement
 from foliot.store.runs import runs
 from tests.engine import soundness
+from tests.engine.functions import Functions
 from tests.engine.graphs import LIMIT, workflows
 
 EXAMPLES = int(os.environ.get("STATE_MACHINE_EXAMPLES", 10))
 
-ENDINGS = ["fatal", "ok", "retry", "ok", "defer", "cut"]
+ENDINGS = ["fatal", "ok", "retry", "ok", "defer", "cut", "calls", "calls", "calls"]
 RUN_IDS = Statement("SELECT id FROM run WHERE app_id = :app_id ORDER BY id DESC")
 SCHEDULE = {"cron": "* * * * *", "params": {"key": "k", "list": [0]}}
 
@@ -63,6 +64,7 @@ class Runs(RuleBasedStateMachine):
         self.repaired = set()
         self.counted = {}
         self.outputs = itertools.count()
+        self.functions = Functions()
 
     # What the test knows
 
@@ -87,6 +89,7 @@ class Runs(RuleBasedStateMachine):
                 assert self.task_ids.setdefault(task["taskId"], slot(task)) == slot(task)
                 if task["attempt"] > 1:
                     assert task["taskId"] == self.newest[slot(task)]["taskId"]
+                self.functions.check(task)
                 self.tokens.add(task["attemptToken"])
                 self.newest[slot(task)] = task
                 self.unanswered.append(task | {"since": self.local.now})
@@ -154,6 +157,7 @@ class Runs(RuleBasedStateMachine):
                 (self.redrive_onto_a_new_version, pick, data, which % 2),
                 (self.rewind, pick, which),
                 (self.skip, pick, which, chance.choice([None, 0, 1, 2])),
+                (self.repair_a_call, pick, which, chance.choice(["rewind", "skip"])),
                 (self.edit_state, pick, chance.choice([True, None])),
             ]
         )
@@ -201,7 +205,14 @@ class Runs(RuleBasedStateMachine):
             and before is not None
             and before["status"] == "running"
         )
-        if pushed and how == "defer":
+        if how == "calls":
+            recorded, answer = self.functions.next_calls(task, output)
+            self.app.answer(task, "calls", calls=recorded).expect(200 if is_current else 409)
+            if pushed:
+                self.local.complete(task, **answer)
+            else:
+                self.app.answer(task, **answer).expect(200 if is_current else 409)
+        elif pushed and how == "defer":
             self.local.reply(task, 202)
             self.unanswered.append(task | {"deferred": True})
         elif pushed and how == "cut":
@@ -277,6 +288,14 @@ class Runs(RuleBasedStateMachine):
             run, "skip", step=name, index=index if step["items"] else None, output="by hand"
         )
 
+    def repair_a_call(self, pick, which, action):
+        run = self.pick_run(pick)
+        functions = [task for task in self.newest.values() if task["runId"] == run["id"]]
+        if calls := [(task, call) for task in functions for call in task.get("calls", ())]:
+            task, call = calls[which % len(calls)]
+            named = {"name": call["name"], "n": call["n"]}
+            self.repair(run, action, step=task["step"], index=task.get("index"), call=named)
+
     def edit_state(self, pick, off):
         self.repair(self.pick_run(pick), "state", patch={"off": off})
 
@@ -284,6 +303,7 @@ class Runs(RuleBasedStateMachine):
         send = self.app.patch if action == "state" else self.app.post
         history = self.app.history(run["id"])
         self.repaired.add(run["id"])
+        self.functions.note_repair(run["id"])
         preview = send(f"/runs/{run['id']}/{action}", body | {"dryRun": True})
         assert (self.read_runs(), self.app.history(run["id"])) == (self.runs, history)
         real = send(f"/runs/{run['id']}/{action}", body)
