@@ -16,6 +16,8 @@ BENCHMARKS = (
     "calls",
     "waiting",
     "fairness",
+    "keys",
+    "schedules",
     "neighbours",
     "bulk",
     "scaling",

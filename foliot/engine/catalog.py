@@ -12,7 +12,7 @@ from foliot.engine.schedules import planning
 from foliot.errors import NotFound
 from foliot.store.db.text import digest
 from foliot.store.db.transaction import Transaction
-from foliot.store.flow import concurrency, limits
+from foliot.store.flow import concurrency, key_turns, limits
 from foliot.store.runs.records import RunRecord
 from foliot.store.tenants import workflows as rows
 from foliot.workflows.loading.build import build_workflow
@@ -31,6 +31,15 @@ class Version:
 
 def no_such_workflow(name: str) -> NotFound:
     return NotFound(f"This app has no workflow {quoted(name)}.", code="workflow_not_found")
+
+
+def group_id(app_id: str, limit: Limit) -> str:
+    return limits.group_of(limits.id_of(app_id, limit.name, "" if limit.key else None))
+
+
+def rule_of(limit: Limit) -> limits.Rule:
+    key_paths = digest(json.dumps(limit.key.segments)) if limit.key else ""
+    return limits.Rule(limit.concurrency, limit.per_second, key_paths)
 
 
 class Catalog:
@@ -68,10 +77,10 @@ class Catalog:
         return self.version(tx, version_id)
 
     def limit_in_force(self, tx: Transaction, run: RunRecord, step: str, own: Limit) -> Limit:
-        """A limit's numbers come from the latest version that has it, also for older runs."""
+        """The numbers are the latest version's, if it has a limit of the same name and key."""
         latest = self._latest_of(tx, run).steps
         for spec in chain([latest[step]] if step in latest else [], latest.values()):
-            if spec.limit and spec.limit.name == own.name:
+            if spec.limit and (spec.limit.name, spec.limit.key) == (own.name, own.key):
                 return spec.limit
         return own
 
@@ -95,6 +104,7 @@ class Catalog:
         content = digest(json.dumps(workflow.document, sort_keys=True))
         head = rows.head(tx, app_id, workflow.id)
         latest = rows.version(tx, head.version_id) if head else None
+        before = self.version(tx, head.version_id).workflow if head and not head.deleted else None
         unchanged = latest is not None and latest.digest == content
         if latest is None or not unchanged:
             latest = rows.add_version(
@@ -115,15 +125,20 @@ class Catalog:
             rows.set_head(tx, app_id, workflow.id, latest.id)
             tx.forget((Version, app_id, workflow.id))
             planning.follow_file(tx, app_id, workflow, latest.id)
-            _apply_numbers(tx, app_id, workflow)
+            _apply_numbers(tx, app_id, workflow, before)
         return Version(latest.id, app_id, latest.number, workflow), is_new
 
 
-def _apply_numbers(tx: Transaction, app_id: str, workflow: Workflow) -> None:
+def _apply_numbers(
+    tx: Transaction, app_id: str, workflow: Workflow, before: Workflow | None
+) -> None:
     """Whatever waits under an earlier version's limits or concurrency is judged again at once."""
-    by_name = {spec.limit.name: spec.limit for spec in workflow.steps.values() if spec.limit}
-    for name, limit in sorted(by_name.items()):
-        limits.change_numbers(tx, limits.id_of(app_id, name), limit.concurrency, limit.per_second)
+    # A limit may have many keys, so one that stays as it was is left alone.
+    changed = set(workflow.limits) - set(before.limits if before else ())
+    by_group = {group_id(app_id, limit): limit for limit in workflow.limits if limit in changed}
+    for group, limit in sorted(by_group.items()):
+        limits.change_numbers(tx, group, rule_of(limit))
+        key_turns.hasten_group(tx, group)
         tx.announce(topics.PUSHES)
         tx.announce(topics.PULLS)
     if workflow.concurrency:

@@ -188,7 +188,7 @@ class Engine:
         # A child's parent is still being edited, and might be in that queue. A duty will do it.
         if run.queue_joined is None or run.record.parent is not None:
             return run.record
-        self.settle(tx, run.queue_joined, push=push)
+        self.settle(tx, run.queue_joined.queue, push=push)
         return runs.get(tx, run.record.id) or run.record
 
     def lease(self, tx: Transaction, run: Run, step: StepRecord, *, in_turn: bool) -> bool:

@@ -270,7 +270,7 @@ def _waiting(tx: Transaction, run: Run, step: StepRecord) -> dict[str, Json] | N
         return {"reason": "paused", "until": None}
     if step.setbacks and task.due_at is not None and task.due_at > run.now:
         return {"reason": "retry", "until": due}
-    if task.limit_id and limits.closed_among(tx, [task.limit_id]):
+    if task.limit_id and not limits.state(tx, task.limit_id).is_open(tx.now):
         return {"reason": "limit", "until": None, "since": due}
     return {"reason": "worker" if task.phase == "pull" else "queued", "until": None, "since": due}
 

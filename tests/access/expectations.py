@@ -77,6 +77,7 @@ ROUTES = {
         200,
     ),
     f"DELETE {A}/schedules/{{scheduleId}}": (APP_OPERATORS, None, 204),
+    f"GET {F}/limits": (APP_READERS, None, 200),
     f"GET {F}": (APP_READERS, None, 200),
     f"PUT {F}": (APP_OPERATORS, WORKFLOW | {"description": "changed"}, 201),
     f"DELETE {F}": (APP_OPERATORS, None, 204),

@@ -123,8 +123,9 @@ def repairs(cli, app):
 
 
 def schedules(cli, app):
-    Path("digest.yaml").write_text("id: digest\nsteps: { send: }")
+    Path("digest.yaml").write_text("id: digest\nsteps: { send: { limit: { concurrency: 3 } } }")
     assert re.search(r"digest +created +1", cli("deploy digest.yaml").stdout)
+    assert re.search(r"digest/send +- +0 of 3", cli("workflows limits digest").stdout)
     made = cli("schedules set c-1 digest '0 8 * * MON' --timezone Asia/Tokyo --params", '{"c": 1}')
     assert "0 8 * * MON (Asia/Tokyo)" in made.stdout
     assert cli.json("schedules pause c-1")["nextRunAt"] is None

@@ -14,6 +14,7 @@ _KINDS = [
     {"retry": RETRY, "dispatch": "pull", "heartbeat_seconds": 8, "limit": LIMIT},
     {"retry": RETRY, "for_each": "params.list", "max_parallel": 2},
     {"retry": RETRY, "for_each": "params.list", "limit": LIMIT},
+    {"retry": RETRY, "for_each": "params.list", "limit": {"key": "item", "concurrency": 1}},
     {"sleep": {"seconds": 10}},
     _WAIT,
     {"signal": {"workflow": "flow", "key": "params.key", "name": "go"}, "retry": RETRY},

@@ -102,6 +102,7 @@ def test_deploy(server, client, tmp_path):
         return event | {"X-Hub-Signature-256": f"sha256={digest(body)}"}
 
     pushes = [deliver(server, path, sample | {"after": commit}, headers) for commit in "abc"]
+    client.skip_step(pushes[2], "debounce")
     settings = {"FOLIOT_URL": client.url, "FOLIOT_TOKEN": client._token, "FOLIOT_APP": client.app}
     with Process(
         [sys.executable, EXAMPLES / "deploy/handler.py"], tmp_path, env=settings
@@ -110,11 +111,11 @@ def test_deploy(server, client, tmp_path):
         worker.signal(signal.SIGTERM)
         assert worker.wait_for_exit() == 0, worker.log
     assert [(run["status"], run["state"].get("live")) for run in runs] == [
-        ("completed", "shop/web:a"),
+        ("cancelled", None),
         ("cancelled", None),
         ("completed", "shop/web:c"),
     ]
-    assert runs[0]["endedAt"] <= runs[2]["steps"]["build"]["startedAt"]
+    assert worker.log.count("rolling out") == 1
 
 
 def test_nightly(client, host):

@@ -81,6 +81,9 @@ def fill(local):
     start("paused")
     start("pushing", {"scarce": {"limit": {"concurrency": 1, "per_second": 0.3}}}, "limited")
     start("limit", workflow="limited")
+    by_key = {"key": "params.customer", "concurrency": 1}
+    app.register({"own": {"dispatch": "pull", "limit": by_key}}, "keyed")
+    app.start({"customer": AWKWARD}, "keyed")
     start("holding", waits, "serial", concurrency={"limit": 1})
     start("concurrency", workflow="serial")
     start(

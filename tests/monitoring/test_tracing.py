@@ -52,7 +52,7 @@ def test_with_no_spans_the_context_is_passed_on_as_it_came(local, app):
     app.register({"deep": {"dispatch": "pull"}}, "child")
     app.register({"a": None, "sub": {"workflow": {"id": "child"}}}, trigger=HOOK)
     assert start(app)["traceparent"] == GIVEN
-    start(app)
+    local.deliver("/hooks/shop/in", {}, {"traceparent": GIVEN}).expect(202)
     assert [task["traceparent"] for task in local.pushes() + app.claim(max=9)] == [GIVEN] * 4
     assert start(app, "nonsense")["traceparent"] is None
     assert "traceparent" not in local.pushed("a")
@@ -107,6 +107,40 @@ def test_runs_and_attempts_form_a_tree_with_no_payload_in_it(local, app, exporti
     assert (item.attributes["foliot.index"], of_run.attributes["foliot.run.id"]) == (0, run["id"])
     assert b"private" not in collector.bodies
     assert first["attemptToken"].encode() not in collector.bodies
+
+
+def test_calls_are_spans_and_so_is_a_run_that_is_reopened(local, app, exporting):
+    def after(seconds, task, name, **call):
+        local.advance(seconds)
+        app.answer(task, "calls", calls=[{"name": name, "n": 1, **call}]).expect(200)
+
+    finish = exporting()
+    app.register({"a": {"dispatch": "pull"}})
+    run_id = start(app)["id"]
+    [task] = app.claim()
+    after(1, task, "fetch", output=1)
+    after(2, task, "send", error={"message": "no", "retryable": False})
+    nap = {"name": "nap", "n": 1, "sleep": {"seconds": 7}}
+    app.answer(task, calls=[nap], resume=True).expect(200)
+    local.advance(7)
+    app.answer(*app.claim(), "fail", error={"retryable": False}).expect(200)
+    local.advance(100)
+    app.post(f"/runs/{run_id}/redrive").expect(200)
+    local.advance(4)
+    app.answer(*app.claim()).expect(200)
+    spans = finish()
+    attempt, first, second = spans[2].id, spans[5].id, spans[7].id
+    assert [(s.name, s.parent_id, s.seconds, s.attributes["foliot.outcome"]) for s in spans] == [
+        ("call fetch", attempt, 1, "completed"),
+        ("call send", attempt, 2, "failed"),
+        ("attempt a", first, 3, "handed_back"),
+        ("call nap", first, 7, "completed"),
+        ("attempt a", first, 0, "failed"),
+        ("run flow", CALLER, 10, "failed"),
+        ("attempt a", second, 0, "completed"),
+        ("run flow", first, 4, "completed"),
+    ]
+    assert len({span.id for span in spans}) == len(spans)
 
 
 def test_a_run_with_no_context_begins_a_trace_and_a_preview_leaves_no_span(local, app, exporting):

@@ -19,6 +19,15 @@ _COLUMNS: Columns = {
     "PAUSED": lambda workflow: ", ".join(workflow["pausedSteps"]) or None,
     "DESCRIPTION": lambda workflow: workflow["description"],
 }
+_LIMIT_COLUMNS: Columns = {
+    "LIMIT": lambda use: use["name"] or "concurrency",
+    "KEY": lambda use: use["key"],
+    "RUNNING": lambda use: f"{use['running']} of {use['concurrency'] or 'any'}",
+    "A SECOND": lambda use: use["perSecond"] and f"{use['perSecond']:g}",
+    "WAITING": lambda use: use["waiting"],
+    "HELD UNTIL": lambda use: use["heldUntil"] and times.local(use["heldUntil"]),
+    "NEXT RUN": lambda use: use["next"][0]["runId"] if use["next"] else None,
+}
 
 
 @click.group()
@@ -87,6 +96,17 @@ def show(api: Api, workflow: str, version: int | None, source: bool) -> None:
         for name, step in found["definition"]["steps"].items()
     )
     api.report(found, *terminal.facts(facts), "", *terminal.table(["STEP", "KIND", "AFTER"], steps))
+
+
+@workflows.command()
+@api_command()
+@click.argument("workflow")
+@click.option("--key", metavar="VALUE", help="Only this value of the keys.")
+@options.paged
+def limits(api: Api, workflow: str, key: str | None, limit: int | None) -> None:
+    """Show who uses a workflow's limits and concurrency, by key, and who waits."""
+    address = api.in_app("workflows", workflow, "limits")
+    api.report_list(address, _LIMIT_COLUMNS, "No limit is in use.", limit, key=key)
 
 
 @workflows.command()

@@ -12,6 +12,7 @@ from foliot.errors import NotFound
 from foliot.settings import Settings
 from foliot.store.db.database import Store
 from foliot.store.db.transaction import Transaction
+from foliot.store.flow import key_turns, limits
 from foliot.store.runs import bulk_jobs, family, old_runs, purging
 from foliot.store.triggers import dedup, deliveries, erasures, kept
 
@@ -38,6 +39,7 @@ class Retention(Duty):
         self._set_aside = SetAside()
         self._erase_at: int | None = None
         self._last_erased = ""
+        self._last_turn = 0
         self._batches: dict[str, Batch] = {
             "duplicate records": self._dedup_windows,
             "kept follow-ups": self._kept_follow_ups,
@@ -48,6 +50,7 @@ class Retention(Duty):
             for status in ("completed", "cancelled"):
                 self._batches[f"{status} runs"] = partial(self._hide_runs, status)
             self._batches["bulk jobs"] = self._bulk_jobs
+        self._batches["idle limits"] = self._idle_limits
         self._batches["hidden runs"] = self._delete_hidden_runs
         self._batches["deliveries of purged runs"] = self._erase_deliveries
 
@@ -126,6 +129,10 @@ class Retention(Duty):
 
     def _kept_follow_ups(self, tx: Transaction) -> float:
         return kept.delete_ended(tx, _DELIVERIES) / _DELIVERIES
+
+    def _idle_limits(self, tx: Transaction) -> float:
+        turns, self._last_turn = key_turns.delete_unused(tx, self._last_turn, _SMALL_ROWS)
+        return max(turns, limits.delete_idle(tx, _SMALL_ROWS)) / _SMALL_ROWS
 
     def _deliveries(self, tx: Transaction) -> float:
         """A few at a time, since each may hold a large body."""

@@ -13,7 +13,7 @@ from foliot.common.logs import quoted
 from foliot.engine import links
 from foliot.engine.calls.entries import MAX_CALLS, Entry
 from foliot.engine.calls.function import Function, Mistake, address_of
-from foliot.engine.run import payloads, retries, steps
+from foliot.engine.run import keys, payloads, retries, steps
 from foliot.store.runs.calls import CallKind, CallRecord, key_of
 from foliot.store.runs.records import (
     Failure,
@@ -32,13 +32,13 @@ class Recorded(NamedTuple):
 
 def record(function: Function, entries: Sequence[Entry], *, lists_all: bool = False) -> Recorded:
     """With `lists_all`, open calls that have no entry are abandoned. Raises `Mistake`."""
-    keys = list(dict.fromkeys(entry.key for entry in entries))
-    awaited = set(keys)
+    named = list(dict.fromkeys(entry.key for entry in entries))
+    awaited = set(named)
     if function.counts.open:
         if lists_all:
             _abandon_others(function, awaited)
         function.catch_up(awaited)  # These happened before the answer came, so they end first.
-    known = dict(zip(keys, function.rows.get_each(keys), strict=True))
+    known = dict(zip(named, function.rows.get_each(named), strict=True))
     listed, changed = {}, []
     for entry in entries:
         call = listed[entry.key] = known[entry.key] = known[entry.key] or _new(function, entry)
@@ -124,10 +124,11 @@ def _fail_attempt(function: Function, call: CallRecord, entry: Entry) -> None:
     message = retries.shortened(entry.error.message) or "the call gave no message"
     call.attempts += 1
     failure = Failure("handler_error", message)
+    asked_for_ms = milliseconds(entry.error.retry_after_seconds or 0)
+    keys.hold_back(run, function.step, asked_for_ms, retry)
     if not entry.error.retryable or call.attempts >= retry.max_attempts:
         function.fail(call, failure)
         return
-    asked_for_ms = milliseconds(entry.error.retry_after_seconds or 0)
     chance = retries.chance_of(function.token)
     call.due_at = run.now + retries.retry_delay(retry, call.attempts, chance, asked_for_ms)
     call.status, call.failure = "waiting", failure

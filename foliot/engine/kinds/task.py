@@ -4,11 +4,10 @@ from foliot.engine.calls import children
 from foliot.engine.calls.function import Function, Mistake, address_of
 from foliot.engine.core import Engine
 from foliot.engine.params_checks import Unchecked
-from foliot.engine.run import steps
+from foliot.engine.run import keys, steps
 from foliot.engine.run.kind import Kind, OpenWait
 from foliot.engine.run.run import Run
 from foliot.store.db.transaction import Transaction
-from foliot.store.flow import limits
 from foliot.store.runs import tasks
 from foliot.store.runs.records import StepRecord, TaskRecord, TaskRef
 
@@ -19,7 +18,7 @@ class TaskKind(Kind):
     def begin(self, run: Run, step: StepRecord, due_at: int) -> None:
         spec = run.spec(step)
         assert spec.dispatch is not None
-        limit_id = limits.id_of(run.record.app_id, spec.limit.name) if spec.limit else None
+        limit_id = keys.limit_id_of(run, step)
         is_paused = run.source.is_paused(step.name)
         steps.wait(run, step, TaskRecord(spec.dispatch, due_at, is_paused, limit_id=limit_id))
 

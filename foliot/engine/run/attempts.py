@@ -11,7 +11,7 @@ from foliot.common.jsontext import Json
 from foliot.engine.calls import recording
 from foliot.engine.calls.entries import Entry
 from foliot.engine.calls.function import Function, Mistake
-from foliot.engine.run import payloads, steps
+from foliot.engine.run import keys, payloads, steps
 from foliot.engine.run.retries import chance_of, retry_delay
 from foliot.engine.run.run import Run
 from foliot.store.runs.calls import key_of
@@ -236,6 +236,7 @@ def _complete(run: Run, step: StepRecord, result: Completed) -> None:
 
 def _fail(run: Run, step: StepRecord, result: Failed) -> None:
     retry = run.spec(step).retry
+    keys.hold_back(run, step, result.retry_after_ms, retry)
     if named := result.failure.call:
         call = run.source.calls(step).get(key_of(*named))
         is_to_blame = call is not None and call.status == "failed"

@@ -1,9 +1,19 @@
 """What follows a change: which steps open or are skipped, and whether the run has ended."""
 
 from foliot.engine import links
-from foliot.engine.run import ending, for_each, payloads, scope, sizes, steps, trigger_rules, undo
+from foliot.engine.run import (
+    ending,
+    for_each,
+    keys,
+    payloads,
+    scope,
+    sizes,
+    steps,
+    trigger_rules,
+    undo,
+)
 from foliot.engine.run.run import Run
-from foliot.store.db.text import digest
+from foliot.store.flow import concurrency
 from foliot.store.runs.records import Failure, SkipCause, StepRecord, TaskRecord
 
 MAX_EFFORT = 8 * 1024 * 1024
@@ -22,11 +32,13 @@ def queue_up(run: Run) -> None:
     rule, record = run.workflow.concurrency, run.record
     if rule is None:
         return
-    key = scope.as_key(scope.Scope(run).scalar(rule.key)) if rule.key else None
-    queue = digest(f"{record.app_id}/{record.workflow}/{key or ''}")
+    key = keys.value_of(rule.key, scope.Scope(run))
+    queue = concurrency.queue_of(record.app_id, record.workflow, key.text)
     # A child that queued behind its own ancestor would wait for ever, so it shares that place.
     if not run.source.ancestor_holds(queue):
-        record.place, run.queue_joined = "waiting", queue
+        can_displace = rule.queue == "latest" or (rule.queue == "replace" and key.is_whole)
+        record.place = "waiting"
+        run.queue_joined = concurrency.Arrival(queue, key.text, can_displace and record.id == 0)
 
 
 def advance(run: Run) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.engine import topics
-from foliot.engine.catalog import Catalog
+from foliot.engine.catalog import Catalog, rule_of
 from foliot.engine.run.run import StepKey
 from foliot.store.db.dialect import Row
 from foliot.store.db.transaction import Transaction
-from foliot.store.flow import concurrency, limits, pauses
+from foliot.store.flow import concurrency, key_turns, limits, pauses
 from foliot.store.models.calls import Link
 from foliot.store.models.flow import Place
 from foliot.store.runs import (
@@ -49,6 +49,8 @@ def release_permits(tx: Transaction, token: str) -> list[int]:
             concurrency.hasten(tx, place_ids[-1])
             tx.announce(topics.CONCURRENCY)
         else:
+            if limits.is_keyed(limit_id):
+                key_turns.hasten(tx, limit_id)
             tx.announce(topics.PUSHES)
             tx.announce(topics.PULLS)
     return place_ids
@@ -142,9 +144,11 @@ class RunSource:
         self, step: str, limit_id: str, limit: Limit, *, has_permit: bool = False
     ) -> bool:
         limit = self._catalog.limit_in_force(self._tx, self._record, step, limit)
-        return limits.pass_through(
-            self._tx, limit_id, limit.concurrency, limit.per_second, has_permit=has_permit
-        )
+        return limits.pass_through(self._tx, limit_id, rule_of(limit), has_permit=has_permit)
+
+    def hold_limit(self, step: str, limit_id: str, limit: Limit, until: int) -> None:
+        if self._catalog.limit_in_force(self._tx, self._record, step, limit).hold:
+            limits.hold(self._tx, limit_id, until)
 
     def release_permits(self, token: str) -> None:
         release_permits(self._tx, token)

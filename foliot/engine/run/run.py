@@ -14,6 +14,7 @@ from foliot.engine.run import transitions
 from foliot.engine.run.kind import Kind, Kinds
 from foliot.engine.run.source import Source
 from foliot.engine.run.transitions import RunAction, StepAction
+from foliot.store.flow.concurrency import Arrival
 from foliot.store.runs.history import NewEvent
 from foliot.store.runs.records import WHOLE_STEP, RunRecord, StepRecord
 from foliot.workflows.model.workflow import Step, Workflow
@@ -62,7 +63,7 @@ class Run:
 
         Each stays taken until the attempts that this run has in flight have ended.
         """
-        self.queue_joined: str | None = None
+        self.queue_joined: Arrival | None = None
         self.was_reopened = False
         self.was_cut_short = False
         """It has just been ended without waiting for its attempts in flight."""

@@ -9,7 +9,7 @@ from foliot.engine.catalog import Catalog
 from foliot.engine.run.rows import RunSource, limit_of_place, task_row
 from foliot.engine.run.run import Run, StepKey
 from foliot.store.db.transaction import Transaction
-from foliot.store.flow import concurrency, limits
+from foliot.store.flow import concurrency, key_turns, limits
 from foliot.store.flow.due_work import line_text
 from foliot.store.runs import family, history, items, kept_states, reminders, runs, steps
 from foliot.store.runs.records import RunRecord, StepRecord, TaskRecord
@@ -55,10 +55,9 @@ class StoredRun:
             return False
         if not is_new and (run.events or record.undoing):
             self._update_run()
-        if record.place == "waiting" and run.queue_joined and (rule := run.workflow.concurrency):
-            displaces = is_new and rule.queue == "latest"
+        if record.place == "waiting" and run.queue_joined:
             line = line_text(record.app_id, record.workflow)
-            concurrency.join(tx, run.queue_joined, line, record.id, displaces=displaces)
+            concurrency.join(tx, run.queue_joined, line, record.id)
             # An ancestor that went first would then wait for this run for ever.
             for place in self._source.waiting_ancestors:
                 concurrency.send_to_back(tx, place)
@@ -142,6 +141,15 @@ class StoredRun:
             topics.announce_task(tx, step.task)
             if step.task.limit_id:
                 self._grant(step.task, step.task.limit_id)
+                self._move_key_on(step.task, step.task.limit_id, loaded[0] if loaded else None)
+
+    def _move_key_on(self, task: TaskRecord, limit_id: str, before: TaskRecord | None) -> None:
+        if task.token is None or not limits.is_keyed(limit_id):
+            return
+        if before is None or before.token != task.token:
+            key_turns.note_start(self._tx, limit_id)
+        elif before.phase != task.phase:  # It was deferred, so its permit may expire sooner.
+            key_turns.hasten(self._tx, limit_id)
 
     def _grant(self, task: TaskRecord, limit_id: str) -> None:
         if task.token is None or task.due_at is None:

@@ -45,6 +45,10 @@ class Scope:
         """By depth. Paths mostly share their start, and all splits together could be huge."""
         self._effort = 0
 
+    def assume(self, source: Segments, text: str) -> None:
+        """Read this in place of a stored value."""
+        self._sources[source] = jsonparts.part_of(text)
+
     def part(self, path: Path) -> Part | Missing:
         source = source_of(path)
         found: Part | Missing = self._source(source)

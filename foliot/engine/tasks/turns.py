@@ -1,6 +1,6 @@
 """The order in which due work is taken."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -50,7 +50,8 @@ class Turns:
             by_owner[self._owners.of(tx, line.app_id, line.workflow)][line] = heads[line]
 
         def of_workflow(owner: Owner, lines: Heads) -> Iterator[Turn]:
-            rows: dict[Line, deque[Row]] = {}
+            rows: dict[Line, Iterator[Row]] = {}
+            firsts: dict[Line, Row | None] = {}
             by_age = self._rota.turns[owner] % 2 == 0
             while lines:
                 line = min(lines, key=lambda at: (0 if by_age else at.crowd, lines[at], at.crowd))
@@ -58,12 +59,15 @@ class Turns:
                     lines = {other: at for other, at in lines.items() if is_wanted(owner, other)}
                     continue
                 if line not in rows:
-                    rows[line] = deque(self._work.due(tx, line, per_line))
-                if rows[line]:
-                    yield Turn(owner, line, rows[line].popleft()[1:])
+                    rows[line] = iter(self._work.due(tx, line, per_line))
+                    firsts[line] = next(rows[line], None)
+                if first := firsts[line]:
+                    yield Turn(owner, line, first[1:])
                     by_age = not by_age
-                if rows[line]:
-                    lines[line] = rows[line][0][0]
+                    # Only now, since which key is next depends on what became of this task.
+                    first = firsts[line] = next(rows[line], None)
+                if first:
+                    lines[line] = first[0]
                 else:
                     del lines[line]
 

@@ -1,23 +1,36 @@
 """The queues of concurrency keys. Joining or leaving takes no lock: it marks the queue as due."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from peewee import fn
 
+from foliot.store.db.text import digest
 from foliot.store.db.transaction import Transaction
+from foliot.store.flow import limits
 from foliot.store.models.flow import Place
 from foliot.store.models.runs import Run
 from foliot.store.search import run_indexes
 
 
-def join(tx: Transaction, queue: str, line: str, run_id: int, *, displaces: bool) -> None:
+class Arrival(NamedTuple):
+    queue: str
+    key: str | None
+    displaces: bool
+
+
+def queue_of(app_id: str, workflow: str, key: str) -> str:
+    return digest(f"{app_id}/{workflow}/{key}")
+
+
+def join(tx: Transaction, arrival: Arrival, line: str, run_id: int) -> None:
     tx.change(
         Place.insert(
-            queue=queue,
+            queue=arrival.queue,
+            key=arrival.key and limits.shortened(arrival.key),
             run_id=run_id,
             state="waiting",
             line=line,
-            displaces=displaces,
+            displaces=arrival.displaces,
             due_at=tx.now,
         )
     )
@@ -41,7 +54,7 @@ def hasten(tx: Transaction, place_id: int) -> None:
 
 def send_to_back(tx: Transaction, place: Place) -> None:
     delete(tx, [place.id])
-    join(tx, place.queue, place.line, place.run_id, displaces=False)
+    join(tx, Arrival(place.queue, place.key, displaces=False), place.line, place.run_id)
 
 
 def hasten_workflow(tx: Transaction, app_id: str, workflow: str) -> None:
@@ -65,6 +78,16 @@ def count_under_way(tx: Transaction, queue: str) -> int:
     under_way = (Place.queue == queue) & Place.state.in_(("holding", "leaving"))
     count: int = tx.first(Place.select(fn.COUNT(Place.id)).where(under_way).tuples())[0]
     return count
+
+
+def displaced_by(tx: Transaction, newest: Place, *, holders_too: bool, most: int) -> list[Place]:
+    """Not those of runs that are being undone, which a cancel would leave as they are."""
+    undoing = Run.select(Run.id).where(Run.id == Place.run_id, Run.undoing.is_null(False))
+    of_queue = Place.select().where(Place.queue == newest.queue, ~fn.EXISTS(undoing))
+    waiting = of_queue.where(Place.state == "waiting", Place.id < newest.id)
+    # On Postgres a holder may have the higher id, and have been committed first.
+    kinds = [of_queue.where(Place.state == "holding")] * holders_too + [waiting]
+    return [place for kind in kinds for place in tx.select(kind.order_by(Place.id).limit(most))]
 
 
 def first_waiting(tx: Transaction, queue: str) -> Place | None:

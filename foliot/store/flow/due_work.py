@@ -3,12 +3,13 @@
 Each query is answered from one index, however much is waiting.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from foliot.store.db.dialect import Row
 from foliot.store.db.transaction import Statement, Transaction
-from foliot.store.flow import limits
+from foliot.store.flow import key_turns, limits
 from foliot.store.models.runs import IS_CHECK, IS_PULL, IS_PUSH, IS_TIMER
 
 MOST_CROWDED = 4
@@ -30,12 +31,18 @@ class Line(NamedTuple):
     Large tasks have higher numbers still, so that they can wait for memory and hold up no others.
     """
     limit_id: str
-    """Of the limit that its tasks are under, if there is one."""
+    """Of the limit that its tasks are under, if there is one. With a key, of the group."""
 
 
 def line_text(
     app_id: str, workflow: str, step: str = "", crowd: int = 0, limit_id: str = ""
 ) -> str:
+    if limits.is_keyed(limit_id):
+        # Its keys take turns in place of its runs. Only large tasks are still kept apart.
+        limit_id, crowd = (
+            limits.group_of(limit_id),
+            0 if crowd <= MOST_CROWDED else MOST_CROWDED + 1,
+        )
     return f"{app_id} {workflow} {step} {crowd} {limit_id}"
 
 
@@ -66,8 +73,10 @@ class DueWork(NamedTuple):
             return self.heads(tx)
         return {read_line(text): due_at for text, due_at in reversed(first)}
 
-    def due(self, tx: Transaction, line: Line, limit: int) -> list[Row]:
-        """Oldest first. Each row starts with its due time."""
+    def due(self, tx: Transaction, line: Line, limit: int) -> Iterable[Row]:
+        """Oldest first, or with keys in their turn. Each row starts with its due time."""
+        if limits.is_keyed(line.limit_id):
+            return key_turns.due(tx, line.text, limit)
         given = {"line": line.text, "app_id": line.app_id, "now": tx.now, "limit": limit}
         return tx.run(self.first_of_line, **given)
 
@@ -120,9 +129,14 @@ def apps_with_pulls(tx: Transaction) -> list[str]:
 
 def starts(tx: Transaction, heads: Heads) -> Heads:
     """When the first of each line can start, given its limit. Those with no room are left out."""
-    opens_at = limits.openings(tx, {line.limit_id for line in heads if line.limit_id})
+    keyed = {line for line in heads if limits.is_keyed(line.limit_id)}
+    states = limits.states(tx, {line.limit_id for line in heads.keys() - keyed if line.limit_id})
+
+    def opening(line: Line) -> int | None:
+        if line in keyed:
+            return key_turns.first_due_at(tx, line.text)
+        return states[line.limit_id].opening if line.limit_id else 0
+
     return {
-        line: max(due_at, opening)
-        for line, due_at in heads.items()
-        if (opening := opens_at.get(line.limit_id, 0)) is not None
+        line: max(due_at, at) for line, due_at in heads.items() if (at := opening(line)) is not None
     }

@@ -8,7 +8,7 @@ from typing import Any
 from peewee import SQL, Tuple
 
 from foliot.store.db.transaction import Statement, Transaction
-from foliot.store.flow import due_work
+from foliot.store.flow import due_work, key_turns, limits
 from foliot.store.models.runs import IS_PULL, IS_PUSH, Task
 from foliot.store.models.workflows import Pause
 
@@ -80,7 +80,13 @@ def carry_on(tx: Transaction, app_id: str, workflow: str, step: str) -> bool:
 def _set_flag(tx: Transaction, which: Any, *, paused: bool) -> int:
     # Waiting for a task that is locked could deadlock.
     some = tx.locking(Task.select(*_TASK).where(which).limit(TASKS_AT_A_TIME), skip_locked=True)
-    return tx.change(Task.update(paused=paused).where(Tuple(*_TASK).in_(some)))
+    change = Task.update(paused=paused).where(Tuple(*_TASK).in_(some))
+    changed = tx.select(change.returning(Task.limit_id, Task.line).tuples())
+    # A key whose tasks were all paused has lost its turn.
+    for limit_id, line in [] if paused else dict.fromkeys(changed):
+        if limits.is_keyed(limit_id):
+            key_turns.ensure(tx, limit_id, line, tx.now)
+    return len(changed)
 
 
 def _of(app_id: str, workflow: str, step: str) -> Any:

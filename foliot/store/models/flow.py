@@ -12,14 +12,38 @@ from peewee import (
 
 from foliot.store.db.text import EscapedTextField
 from foliot.store.models.base import Table, add_index, one_of
+from foliot.store.models.runs import Task
 
 
 class StepLimit(Table):
-    """The state of one `limit`, as of the last task that tried to pass it."""
+    """The state of one `limit`, or of one of its keys, as of the last task that tried to pass."""
 
-    limit_id = TextField(primary_key=True)
+    limit_id = TextField(primary_key=True)  # See `limits.id_of`.
+    group_id = TextField()
+    key_paths = TextField()  # See `limits.Rule`.
     opens_at = DoubleField()
     concurrency = IntegerField(null=True)
+    idle_at = BigIntegerField(index=True)  # When to see whether the row is still needed.
+
+
+add_index(StepLimit, "step_limit_in_group", "group_id limit_id")
+
+
+class KeyTurn(Table):
+    """A key of a limit has tasks in a line. See `key_turns`."""
+
+    id = BigAutoField()
+    line = TextField()
+    group_id = TextField()
+    limit_id = TextField()
+    due_at = BigIntegerField()
+
+
+add_index(KeyTurn, "key_turn_in_line", "line due_at id")
+add_index(KeyTurn, "key_turn_of_key", "group_id limit_id")
+
+IS_KEYED = "phase IN ('push', 'pull') AND NOT paused AND substr(limit_id, 1, 1) = '*'"
+add_index(Task, "task_keyed", "limit_id line due_at", IS_KEYED)
 
 
 class Permit(Table):
@@ -34,6 +58,7 @@ class Permit(Table):
 
 
 add_index(Permit, "permit_by_limit", "limit_id expires_at")
+add_index(Permit, "permit_by_expiry", "expires_at")
 
 
 class Place(Table):
@@ -41,6 +66,7 @@ class Place(Table):
 
     id = BigAutoField()
     queue = TextField()  # A digest of the app, the workflow and the key.
+    key = EscapedTextField(null=True)  # For people to read, so a long one is cut short.
     line = TextField()  # See `due_work.Line`.
     run_id = BigIntegerField()
     state = TextField(constraints=one_of("state", "waiting", "holding", "leaving"))
@@ -49,6 +75,8 @@ class Place(Table):
 
 
 add_index(Place, "place_in_queue", "queue state id")
+IS_STAYING = "state <> 'leaving'"
+add_index(Place, "place_of_workflow", "line queue", IS_STAYING)
 add_index(Place, "place_of_run", "run_id")
 add_index(Place, "place_due", "due_at", "due_at IS NOT NULL")
 add_index(Place, "place_due_in_line", "line due_at", "due_at IS NOT NULL")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from foliot.store.db.dialect import Row
 from foliot.store.db.text import escape, unescape
 from foliot.store.db.transaction import Statement, Transaction
+from foliot.store.flow import key_turns, limits
 from foliot.store.flow.due_work import line_text, read_line
 from foliot.store.models.runs import Step
 from foliot.store.runs.causes import cause_of
@@ -205,7 +206,10 @@ def save_task(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
         tx.run(_DELETE_TASK, run_id=run.id, item=step.item, name=step.name)
         return
     pulled_step = step.name if task.phase == "pull" else ""
-    limited_by = task.limit_id if task.phase in ("push", "pull") else None
+    limited_by = (task.limit_id or "") if task.phase in ("push", "pull") else ""
+    line = line_text(run.app_id, run.workflow, pulled_step, task.crowd, limited_by)
+    if limits.is_keyed(limited_by) and not task.paused:
+        key_turns.ensure(tx, limited_by, line, task.due_at or tx.now)
     tx.run(
         _SAVE_TASK,
         run_id=run.id,
@@ -217,7 +221,7 @@ def save_task(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
         phase=task.phase,
         reason=task.reason,
         state_version=task.state_version,
-        line=line_text(run.app_id, run.workflow, pulled_step, task.crowd, limited_by or ""),
+        line=line,
         limit_id=task.limit_id or run.app_id,
         due_at=task.due_at,
         paused=task.paused,

@@ -269,7 +269,7 @@ def _contains(column: Any, text: str) -> Any:
 def _waits_for(tx: Transaction, reason: str) -> Any:
     retrying = ~Task.paused & (Task.due_at > tx.now) & (Task.failures > 0)
     ready = ~Task.paused & ~retrying
-    limited = Task.limit_id.in_(limits.all_closed(tx))
+    limited = (Task.limit_id != Task.app_id) & limits.is_closed(Task.limit_id, tx.now)
     for_its_turn = Task.phase.in_(("push", "pull", "waiting", "decide")) & Task.reason.is_null()
     by_reason = {
         "queued": for_its_turn & (Task.phase != "pull") & ready & ~limited,

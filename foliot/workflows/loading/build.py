@@ -12,6 +12,7 @@ from foliot.workflows.loading.build_trigger import build_trigger
 from foliot.workflows.loading.order import predecessors, reversed_graph
 from foliot.workflows.loading.written import as_list
 from foliot.workflows.model.conditions import OPERATORS, Condition
+from foliot.workflows.model.keys import Key
 from foliot.workflows.model.params import ParamsSchema
 from foliot.workflows.model.paths import Path
 from foliot.workflows.model.schedules import Schedule
@@ -109,11 +110,15 @@ def _retry(spec: Mapping[str, Json]) -> Retry:
 
 
 def _limit(spec: Mapping[str, Json], default_name: str) -> Limit:
-    return Limit(**{"name": default_name, **spec})
+    return Limit(**{"name": default_name, **spec, "key": _key(spec)})
 
 
 def _concurrency(spec: Mapping[str, Json]) -> Concurrency:
-    return Concurrency(**{**spec, "key": _optional_path(spec, "key")})
+    return Concurrency(**{**spec, "key": _key(spec)})
+
+
+def _key(spec: Mapping[str, Json]) -> Key | None:
+    return Key.parse(spec["key"]) if "key" in spec else None
 
 
 def _optional_path(spec: Mapping[str, Json], key: str) -> Path | None:

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
 from foliot.common.jsontext import Json
+from foliot.workflows.model.keys import MAX_KEY_PATHS
 from foliot.workflows.model.paths import InvalidPath, Path
 
 TEN_YEARS = 3653 * 24 * 3600
@@ -190,6 +191,21 @@ def list_path() -> fields.String:
         refuse("must start with 'params.', 'state.' or 'steps.NAME.output'")
 
     return _path(check, required=False, example="params.items")
+
+
+def key_paths(path: fields.String) -> Either:
+    many = fields.List(path, validate=validate.Length(1, MAX_KEY_PATHS))
+    return Either(lambda value: isinstance(value, list), many, path)
+
+
+def params_or_item_path() -> fields.String:
+    """Whether the step has an item to read is judged with its other keys."""
+
+    def check(segments: tuple[str, ...]) -> None:
+        if segments[0] not in ("params", "item") or segments == ("params",):
+            refuse("must start with 'params.', or with 'item' if the step has 'for_each'")
+
+    return _path(check, required=False, example="params.customer")
 
 
 def params_path() -> fields.String:

@@ -13,11 +13,13 @@ from foliot.workflows.loading.fields import (
     Block,
     Typed,
     choice,
+    key_paths,
     labels,
     list_path,
     name,
     one_or_many,
     output_path,
+    params_or_item_path,
     params_path,
     refuse,
     seconds,
@@ -83,6 +85,8 @@ class RetryRules(Block):
 
 class LimitRules(Block):
     name = name()
+    key = key_paths(params_or_item_path())
+    hold = Typed("boolean")
     concurrency = whole_number(1, _MAX_AT_ONCE)
     per_second = Typed(
         "number",
@@ -92,7 +96,7 @@ class LimitRules(Block):
     )
 
     def check(self, block: dict[str, Json]) -> None:
-        if not block.keys() & {"concurrency", "per_second"}:
+        if not block.keys() & {"concurrency", "per_second"} and block.get("hold") is not True:
             refuse("must have 'concurrency', 'per_second' or both")
 
 
@@ -151,9 +155,13 @@ class ScheduleRules(Block):
 
 
 class ConcurrencyRules(Block):
-    key = params_path()
+    key = key_paths(params_path())
     limit = whole_number(1, _MAX_AT_ONCE)
-    queue = choice("all", "latest")
+    queue = choice("all", "latest", "replace")
+
+    def check(self, block: dict[str, Json]) -> None:
+        if block.get("queue") == "replace" and block.get("limit", 1) != 1:
+            raise ValidationError({"limit": ["must be 1 with 'queue: replace'"]})
 
 
 class WorkflowRules(Block):

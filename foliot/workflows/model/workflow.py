@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 
 from foliot.common.jsontext import Json
 from foliot.workflows.model.conditions import Condition
+from foliot.workflows.model.keys import Key
 from foliot.workflows.model.kind_block import KindBlock
 from foliot.workflows.model.params import ParamsSchema
 from foliot.workflows.model.paths import Path
@@ -26,12 +27,14 @@ class Retry:
 
 @dataclass(frozen=True)
 class Limit:
-    """Has at least one of its numbers."""
+    """Has at least one of its numbers, or `hold`."""
 
     name: str
     """`workflow/step` unless the file gives one, which cannot hold a slash."""
     concurrency: int | None = None
     per_second: float | None = None
+    key: Key | None = None
+    hold: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,9 +74,9 @@ class Step:
 
 @dataclass(frozen=True)
 class Concurrency:
-    key: Path | None = None
+    key: Key | None = None
     limit: int = 1
-    queue: Literal["all", "latest"] = "all"
+    queue: Literal["all", "latest", "replace"] = "all"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,3 +102,7 @@ class Workflow:
     """The file as plain JSON values, without its `x-` keys. This is what a version stores."""
     warnings: tuple[str, ...] = field(default=(), compare=False)
     """What the file says but cannot mean. Only one that was just loaded has any."""
+
+    @property
+    def limits(self) -> list[Limit]:
+        return [step.limit for step in self.steps.values() if step.limit]

@@ -2,6 +2,7 @@ import pytest
 
 from foliot.workflows.kinds.child import Child
 from foliot.workflows.kinds.signal import SendSignal
+from foliot.workflows.model.keys import Key
 from foliot.workflows.model.paths import Path
 from foliot.workflows.model.workflow import Concurrency, Limit
 from tests.workflows.samples import NIGHTLY, load, only_fault, with_steps
@@ -16,7 +17,7 @@ def test_a_whole_file():
     fetch, bill, report, tell = workflow.steps.values()
     kinds = [step.dispatch or step.kind for step in workflow.steps.values()]
     assert kinds == ["push", "pull", "workflow", "signal"]
-    assert workflow.concurrency == Concurrency(Path.parse("params.region"), 2, "latest")
+    assert workflow.concurrency == Concurrency(Key.parse("params.region"), 2, "latest")
     assert fetch.limit == bill.limit == Limit("crm", 4, 0.5)
     assert (bill.for_each, bill.max_parallel) == (Path.parse("steps.fetch.output.customers"), 50)
     assert report.max_parallel == 10
@@ -74,6 +75,10 @@ def test_limits_without_names_are_apart():
         (f"{EACH}, max_parallel: 10001", "/max_parallel must be <= 10000"),
         ("limit: {name: n}", "/limit: must have 'concurrency', 'per_second' or both"),
         ("limit: {name: w/a, concurrency: 1}", "/limit/name must be 1 to 64 of"),
+        ("limit: {hold: false}", "/limit: must have 'concurrency', 'per_second' or both"),
+        ("limit: {hold: true, key: item}", "/limit/key: reads 'item', but the step has no"),
+        ("limit: {hold: true, key: [params.a, state.b]}", "/limit/key/1 must start with 'params.'"),
+        ("limit: {hold: true, key: []}", "/limit/key must NOT have fewer than 1"),
         ("limit: {concurrency: 0}", "/limit/concurrency must be >= 1"),
         ("limit: {per_second: 0.00001}", "/limit/per_second must be from 1/86400 (one a day) to"),
         ("limit: {per_second: 10001}", "/limit/per_second must be from"),
@@ -91,6 +96,8 @@ def test_refusals(step, expected):
         ("overlap:", "overlaps:", "(line 3). Did you mean 'overlap'?"),
         ("queue: latest", "queue: lates", "(line 4). Did you mean 'latest'?"),
         ("key: params.region, limit", "key: state.a, limit", "start with 'params.' (line 4)"),
+        ("queue: latest", "queue: replace", "concurrency/limit must be 1 with 'queue: replace'"),
+        ("0.5, name", "0.5, key: item, name", "shares the limit 'crm', and only one has a key"),
         ("limit: 2", "limit: 0", "concurrency/limit must be >= 1 (line 4)"),
         ("steps.fetch.", "steps.fech.", "no step named 'fech' (line 11). Did you mean 'fetch'?"),
         ("to: item.email", "to: steps.bil.output", "(line 21). Did you mean 'bill'?"),

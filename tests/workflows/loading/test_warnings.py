@@ -72,6 +72,7 @@ def test_a_warning_gives_its_place_line_and_remedy():
         ("signal: { workflow: o, name: n, key: params.owner }", "needs text or a number"),
         ("workflow: { id: o, params_map: { x: params.zone } }", "rules out 'params.zone'"),
         ("retry: { max_delay_ms: 60 }", "below the first delay, 1000 ms"),
+        ("limit: { hold: true, key: params.zone }", "so unrelated tasks share one limit"),
         ("heartbeat_seconds: 120", "ends after 60 s"),
     ],
 )
@@ -102,6 +103,7 @@ def test_a_sound_step(keys):
     ("more", "expected"),
     [
         ('concurrency: { key: "params.a,params.b" }', "so unrelated runs share one queue"),
+        (SCHEMA + "concurrency: { key: [params.number, params.tags] }", "key/1: needs text or"),
         ("key: params.a-params.b", "is read as one path"),
         (SCHEMA + 'key: "params.repo,params.number"', "so runs have no key"),
         (SCHEMA + "key: params.branch", "rules out 'params.branch'"),

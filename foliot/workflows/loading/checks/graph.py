@@ -43,9 +43,9 @@ def graph_faults(steps: Mapping[str, Json]) -> Iterator[Fault]:
                     yield Fault(place, f"reads step {quoted(other)}", advice)
                 case ("steps", other, *_) if not undone and other not in listed:
                     out_of_reach.append((place, name, other))
-                case ("item", *_) if "params_map" in place[2:] and "for_each" not in as_map(
-                    owner_of_items
-                ):
+                case ("item", *_) if {"params_map", "limit"} & {
+                    *place[2:]
+                } and "for_each" not in as_map(owner_of_items):
                     yield Fault(place, "reads 'item', but the step has no 'for_each'")
     earlier = cache(partial(_with_its_ancestors, graph))
     for place, name, other in out_of_reach:
@@ -98,6 +98,7 @@ def step_paths(spec: Mapping[str, Json], at: Location) -> Iterator[tuple[Locatio
     for place, condition in items_at(spec.get("when"), (*at, "when")):
         yield (*place, "path"), as_map(condition).get("path")
     yield (*at, "for_each"), spec.get("for_each")
+    yield from items_at(as_map(spec.get("limit")).get("key"), (*at, "limit", "key"))
     for kind, block in BLOCKS.items():
         for key in block.path_keys:
             written = as_map(spec.get(kind)).get(key)
@@ -121,6 +122,11 @@ def _unequal_limits(steps: Mapping[str, Json]) -> Iterator[Fault]:
                 f"step {quoted(first)} gives the limit {quoted(name)} other numbers",
                 "Steps that share a limit must have the same 'concurrency' and 'per_second'.",
             )
+        elif ("key" in limit) != ("key" in steps[first]["limit"]):
+            problem = (
+                f"step {quoted(first)} shares the limit {quoted(name)}, and only one has a key"
+            )
+            yield Fault(("steps", step, "limit"), problem, "Give both a 'key', or neither.")
 
 
 def _cycle(graph: Mapping[str, list[str]]) -> Iterator[Fault]:

@@ -7,15 +7,21 @@ from foliot.workflows.loading.doubts.schema_doubts import schema_doubts
 from foliot.workflows.loading.doubts.step_doubts import step_doubts
 from foliot.workflows.loading.doubts.trigger_doubts import trigger_doubts
 from foliot.workflows.loading.faults import Fault, Location
+from foliot.workflows.loading.written import items_at
 from foliot.workflows.model.paths import Path
 from foliot.workflows.model.workflow import Workflow
+
+_QUEUE_KEY = ("concurrency", "key")
 
 
 def doubts(workflow: Workflow) -> Iterator[Fault]:
     document, paths = workflow.document, Paths(workflow)
     keys: dict[Location, Path | None] = {
         ("key",): workflow.key,
-        ("concurrency", "key"): workflow.concurrency.key if workflow.concurrency else None,
+        **{
+            at: Path.parse(text)
+            for at, text in items_at(document.get("concurrency", {}).get("key", []), _QUEUE_KEY)
+        },
         **{("labels", name): path for name, path in workflow.labels.items()},
     }
     for at, path in keys.items():

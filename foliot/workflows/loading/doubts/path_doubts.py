@@ -16,6 +16,7 @@ _KEY = ("text or a number", {"string", "number", "boolean"})
 _NEEDS: dict[Location, tuple[str, set[str]]] = {
     ("key",): _KEY,
     ("concurrency", "key"): _KEY,
+    ("limit", "key"): _KEY,
     ("signal", "key"): _KEY,
     ("sleep", "until"): ("a time written as text", {"string"}),
     ("for_each",): ("a list", {"array"}),
@@ -23,18 +24,27 @@ _NEEDS: dict[Location, tuple[str, set[str]]] = {
 _WITHOUT_A_KEY: dict[Location, str] = {
     ("key",): ", so runs have no key",
     ("concurrency", "key"): ", so unrelated runs share one queue",
+    ("limit", "key"): ", so unrelated tasks share one limit",
 }
+_TAKE_A_LIST = (("concurrency", "key"), ("limit", "key"))
+
+
+def _role(at: Location) -> Location:
+    """Which key of the file this is, whatever its step and its place in a list."""
+    within = at[2:] if at[0] == "steps" else at
+    return within[:-1] if isinstance(within[-1], int) else within
 
 
 def expression_doubt(at: Location, path: Path) -> Fault | None:
     """Quoting a key is the way to say that its odd name is meant."""
     if not _EXPRESSION.search(path.text) or re.search(r"""\[["']""", path.text):
         return None
+    advice = "Write a list of paths." if _role(at) in _TAKE_A_LIST else "Name a single value."
     return Fault(
         at,
         f"{quoted(path.text)} is read as one path, with nothing joined or worked out"
-        + _WITHOUT_A_KEY.get(at, ""),
-        'Name a single value. If a key really is spelled so, write it like a["b,c"].',
+        + _WITHOUT_A_KEY.get(_role(at), ""),
+        f'{advice} If a key really is spelled so, write it like a["b,c"].',
     )
 
 
@@ -59,7 +69,11 @@ class Paths:
     def doubt(self, at: Location, path: Path) -> Fault | None:
         if expression := expression_doubt(at, path):
             return expression
-        shape, shown, result = self.shape(path), quoted(path.text), _WITHOUT_A_KEY.get(at, "")
+        shape, shown, result = (
+            self.shape(path),
+            quoted(path.text),
+            _WITHOUT_A_KEY.get(_role(at), ""),
+        )
         root, rest = path.segments[0], path.segments[1:]
         if root == "params":
             if near := self.params.misspelling(rest):
@@ -72,7 +86,7 @@ class Paths:
         elif not shape.types:
             output = _output(self._workflow.steps[rest[0]])[1]
             return Fault(at, f"{shown} leads nowhere", f"That step's output is {output}.")
-        need = _NEEDS.get(at[2:] if at[0] == "steps" else at)
+        need = _NEEDS.get(_role(at))
         if need and not shape.types & need[1]:
             return Fault(at, f"needs {need[0]}, and {shown} is always {shape}{result}")
         return None
@@ -82,11 +96,13 @@ class Paths:
         if trigger is None or name in trigger.params_map:
             return None
         advice = "Map it."
-        if at not in _WITHOUT_A_KEY:
+        if _role(at) not in _WITHOUT_A_KEY:
             if name in self.params.at(()).names or (schedule and name in schedule.params):
                 return None
             advice = "Map it or, if only runs started another way have it, put it in params_schema."
-        problem = f"the trigger's params_map gives no {quoted(name)}{_WITHOUT_A_KEY.get(at, '')}"
+        problem = (
+            f"the trigger's params_map gives no {quoted(name)}{_WITHOUT_A_KEY.get(_role(at), '')}"
+        )
         return Fault(at, problem, advice, name=name, known=trigger.params_map)
 
 

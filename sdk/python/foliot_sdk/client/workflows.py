@@ -8,6 +8,7 @@ from foliot_sdk.client.routes import listing, route
 from foliot_sdk.client.transport import Transport, members
 from foliot_sdk.replies import (
     Deployed,
+    LimitInUse,
     PauseState,
     Registration,
     Workflow,
@@ -51,6 +52,10 @@ class WorkflowRoutes(Transport):
     @listing
     def list_workflows(self) -> Iterator[WorkflowSummary]:
         return self.pages(self._in_app("workflows"))
+
+    @listing
+    def list_limits(self, workflow: str, *, key: str | None = None) -> Iterator[LimitInUse]:
+        return self.pages(self._in_app("workflows", workflow, "limits"), {"key": key})
 
     @route
     def delete_workflow(self, workflow: str) -> None:

@@ -34,3 +34,17 @@ class Workflow(WorkflowSummary):
     definition: dict[str, Any]
     stepKinds: dict[str, str]
     source: str
+
+
+class LimitInUse(TypedDict):
+    kind: str
+    name: str | None
+    steps: list[str]
+    keyPaths: list[str]
+    key: str | None
+    concurrency: int | None
+    perSecond: float | None
+    running: int
+    waiting: int
+    heldUntil: str | None
+    next: list[dict[str, Any]]
