@@ -15,7 +15,7 @@ Cell = Text | str | int | float | None
 _GAP = 2
 _NARROWEST_LAST_COLUMN = 16
 _STYLES = {
-    "green": ("completed", "succeeded", "accepted"),
+    "green": ("completed", "succeeded", "accepted", "applied"),
     "red": ("failed", "rejected", "forbidden", "stuck"),
     "yellow": ("waiting", "paused", "retrying", "undoing", "due"),
     "cyan": ("running",),

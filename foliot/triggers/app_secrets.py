@@ -43,13 +43,11 @@ class AppSecrets:
             if opened and now - opened.read_at < _TRUSTED_SECONDS:
                 return opened.texts
             revision = self._store.read(lambda tx: trigger_secrets.revision(tx, app_id))
-        elif opened and opened.revision == revision:
-            return opened.texts
-        is_current = opened and opened.revision == revision
-        texts = (
-            opened.texts if opened and is_current else SecretTexts(self._values(app_id, revision))
-        )
-        if len(self._opened) >= _MAX_CACHED:
+        if opened and opened.revision == revision:
+            texts = opened.texts
+        else:
+            texts = SecretTexts(self._values(app_id, revision))
+        if opened is None and len(self._opened) >= _MAX_CACHED:
             self._opened.clear()
         self._opened[app_id] = _Opened(revision, now, texts)
         return texts

@@ -6,7 +6,7 @@ from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.engine.catalog import Version
 from foliot.triggers.admission import Candidate, prepare_start
-from foliot.triggers.follow_ups import LaterEvent, prepare_follow_up
+from foliot.triggers.follow_ups.matching import LaterEvent, prepare_follow_up
 from foliot.triggers.verdicts import Verdict, explained_rejection, ignored, rejection
 from foliot.workflows.model.trigger import Dedup
 

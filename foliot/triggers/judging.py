@@ -18,7 +18,7 @@ from foliot.store.triggers import deliveries
 from foliot.store.triggers.deliveries import Content, Entry
 from foliot.triggers.admission import Candidate, admit
 from foliot.triggers.examining import PARAMS_ALLOWANCE, Plan, examine
-from foliot.triggers.follow_ups import LaterEvent, follow_up
+from foliot.triggers.follow_ups.matching import LaterEvent, follow_up
 from foliot.triggers.verdicts import Verdict, rejection
 from foliot.web.wire import MAX_HEADER_BYTES
 

@@ -15,9 +15,9 @@ from foliot.store.db.database import Store
 from foliot.triggers import answering
 from foliot.triggers.app_secrets import AppSecrets
 from foliot.triggers.documents import Documents
+from foliot.triggers.follow_ups.keeping import kept_for_start
 from foliot.triggers.hooks import Hooks
 from foliot.triggers.judging import Verified, judge
-from foliot.triggers.keeping import kept_for_start
 from foliot.triggers.mounts import URL_CHECKS, Mount
 from foliot.triggers.unverified import UnverifiedLog
 from foliot.triggers.verdicts import Verdict, rejection

@@ -11,7 +11,9 @@ import pytest
 from tests.support.process import REPO
 
 
-@pytest.mark.parametrize("name", ["orders", "deploy", "nightly", "trip", "agent", "paging"])
+@pytest.mark.parametrize(
+    "name", ["orders", "deploy", "nightly", "dunning", "trip", "agent", "paging"]
+)
 def test_they_pass_and_leave_nothing_behind(name, tmp_path):
     folder = shutil.copytree(REPO / "examples" / name, tmp_path / name)
     before = set(folder.iterdir())

@@ -2,7 +2,8 @@
 
 import pytest
 
-from foliot.triggers import follow_ups, judging
+from foliot.triggers import judging
+from foliot.triggers.follow_ups import matching
 from tests.api.bulk.jobs import Jobs
 from tests.triggers.dunning import ENDED, PAID, STEPS, mount_dunning, signals_of
 from tests.triggers.sending import mount, newest
@@ -133,7 +134,7 @@ def test_what_cannot_be_applied_is_refused_with_the_cause(app, monkeypatch):
     runs = [send("failed", id=number, invoice=1).json["run_id"] for number in range(3)]
     assert send("paid", invoice=1).expect(400)["error"] == "dedup_id_unresolvable"
     assert send("paid", id="e", invoice=1, data="\ud800").expect(400)["error"] == "payload_invalid"
-    monkeypatch.setattr(follow_ups, "MAX_MATCHES", 2)
+    monkeypatch.setattr(matching, "MAX_MATCHES", 2)
     assert send("paid", id="e", invoice=1).expect(400)["error"] == "too_many_runs"
     assert set(statuses(app, runs)) == {"running"}
 

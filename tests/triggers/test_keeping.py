@@ -1,6 +1,6 @@
 """Follow-ups that come before their run."""
 
-from foliot.triggers import keeping
+from foliot.triggers.follow_ups import keeping
 from tests.dispatch.test_retention import sweep
 from tests.triggers.dunning import ENDED, KEPT, PAID, mount_dunning, signals_of
 from tests.triggers.sending import everything_stored, newest

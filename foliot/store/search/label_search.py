@@ -45,9 +45,7 @@ def stretches(tx: Transaction, app_ids: list[str] | None, labels: Sequence[Label
     """For each app, the runs with its rarest label. The others are left to `checks`."""
     digests = [digest_of(*label) for label in labels]
     found: list[Stretch] = []
-    for app_id in app_ids if app_ids and len(app_ids) == 1 else _apps_with(tx, digests[0]):
-        if app_ids is not None and app_id not in app_ids:
-            continue
+    for app_id in _apps_with(tx, digests[0]) if app_ids is None else app_ids:
         samples = tx.read_each(
             _SOME_RUNS, [{"digest": each, "app_id": app_id, "limit": _FEW + 1} for each in digests]
         )

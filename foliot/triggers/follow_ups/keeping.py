@@ -14,7 +14,7 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.runs.records import RunRecord
 from foliot.store.triggers import deliveries, kept
 from foliot.store.triggers.kept import Action
-from foliot.triggers import reaching
+from foliot.triggers.follow_ups import reaching
 
 # A start takes all that wait for its labels in one transaction.
 MAX_KEPT = 100

@@ -1,4 +1,4 @@
-"""Follow-ups: a later event signals or cancels the runs that have its labels."""
+"""Which runs a follow-up concerns, and whether it has been applied before."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.search.run_search import RunFilter, search
 from foliot.store.triggers import dedup, deliveries, kept
 from foliot.store.triggers.kept import Action
-from foliot.triggers import keeping, reaching
+from foliot.triggers.follow_ups import keeping, reaching
 from foliot.triggers.verdicts import Reach, Verdict, duplicate, explained_rejection, ignored
 from foliot.workflows.model.display import as_json, one_line
 from foliot.workflows.model.paths import MISSING
@@ -33,6 +33,10 @@ class LaterEvent:
     actor: str
     id: str | None
     """Alike in every copy of the event, if the trigger has `dedup`."""
+
+    @property
+    def sought(self) -> str:
+        return ", ".join(f"{name} {as_json(value)}" for name, value in self.labels.items())
 
 
 def prepare_follow_up(
@@ -91,22 +95,26 @@ def follow_up(
     afterwards = ""
     if rule.keep_minutes and ends_at > tx.now:
         afterwards = keeping.keep(tx, match, event.id or origin, ends_at, action, waiting)
-    sought = ", ".join(f"{name} {as_json(value)}" for name, value in event.labels.items())
     if not run_uuids:
         which = "running or failed run" if rule.signal else "running run"
         since = " that began before the event first came" if first_id else ""
-        return ignored(f"no {which}{since} has {sought}{afterwards}", Reach(event.id))
+        return ignored(f"no {which}{since} has {event.sought}{afterwards}", Reach(event.id))
 
     if event.id and workflow.trigger and workflow.trigger.dedup:
         dedup.open_window(tx, event.id, workflow.trigger.dedup.ttl_minutes * MINUTE)
     job, refusals = reaching.reach_all(engine, tx, app_id, action, run_uuids, most)
+    reason = f"{reaching.describe(action)} for {event.sought}{afterwards}"
+    return _applied(event, run_uuids, refusals, job, reason)
+
+
+def _applied(
+    event: LaterEvent, run_uuids: list[str], refusals: list[str], job: str | None, reason: str
+) -> Verdict:
     reach = Reach(event.id, len(run_uuids) - len(refusals), len(refusals), job)
-    reply = {"status": "applied", "runs": reach.runs} | (
-        {"skipped": reach.skipped} if refusals else {}
-    )
-    reason = f"{reaching.describe(action)} for {sought}{afterwards}"
+    reply: dict[str, Json] = {"status": "applied", "runs": reach.runs}
     if refusals:
-        reason += f"; {len(refusals)} skipped: {refusals[0]}"
+        reply["skipped"] = reach.skipped
+        reason += f"; {reach.skipped} skipped: {refusals[0]}"
     only_run = run_uuids[0] if len(run_uuids) == 1 else None
     return Verdict("applied", 200, reply, reason, only_run, reach)
 

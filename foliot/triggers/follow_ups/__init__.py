@@ -1,0 +1,1 @@
+"""Later events, which signal or cancel the runs that have their labels."""
