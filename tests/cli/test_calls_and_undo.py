@@ -35,7 +35,7 @@ def test_calls_are_recorded_shown_and_repaired(cli, app):
     declined = {"name": "charge", "n": 1, "error": {"message": "declined", "retryable": False}}
     fail = f"tasks fail {claimed(cli)} --final --message declined --call charge --calls"
     cli(fail, json.dumps([declined]))
-    assert "collect, call charge:1: declined" in cli("runs show last").stdout
+    assert "handler_error in call charge:1: declined" in cli("runs show last").stdout
 
     cli("runs skip last collect --call charge:1 --output 5 --yes")
     assert "Call charge:1 completed 5" in cli("tasks claim").stdout

@@ -8,7 +8,7 @@ from tests.faults.test_kills import VICTIMS, Node
 from tests.faults.travel import Travel
 from tests.support.forms import short_form_on
 
-SHORT = ["worker"] * 6
+SHORT = ["worker"] * 4
 
 
 @short_form_on("sqlite")

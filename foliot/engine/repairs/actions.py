@@ -55,6 +55,7 @@ def rewind(
     affected = replan.downstream(run.workflow, [name])
     # The calls of a task that was undone have been undone with it, so none can be kept.
     if first_dropped and not target.undone:
+        replan.note_if_not_undone(run, [target])
         calls.drop_from(run, target, first_dropped.number)
         calls.restart_unfinished(run, target)
         target.task_id, target.stays_skipped = None, False

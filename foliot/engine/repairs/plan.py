@@ -4,6 +4,7 @@ A step that may run is taken to be able to complete and to fail. So `run` and `s
 and whatever depends on how another step ends is `may_run`.
 """
 
+from collections.abc import Collection
 from functools import cached_property, reduce
 from graphlib import TopologicalSorter
 from operator import or_
@@ -32,9 +33,9 @@ class Planned(NamedTuple):
     why: str
 
 
-def plan(run: Run) -> list[Planned]:
+def plan(run: Run, were_undone: Collection[str] = ()) -> list[Planned]:
     """In the order of the file. It includes the steps that the repair itself ran or skipped."""
-    planner = _Planner(run)
+    planner = _Planner(run, were_undone)
     for name in replan.in_order(run.workflow):
         if not run.workflow.steps[name].undoes:
             planner.judge_work(run.step(name))
@@ -44,7 +45,8 @@ def plan(run: Run) -> list[Planned]:
 
 
 class _Planner:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, were_undone: Collection[str]) -> None:
+        self._were_undone = were_undone
         self.planned: dict[str, Planned] = {}
         self._run = run
         self._values = scope.Scope(run)
@@ -90,7 +92,8 @@ class _Planner:
         if not (is_certain or self._may_fail):
             self._add(step, "skip", "nothing is left that could fail the run")
         elif not (target.has_acted or may_act or is_child):
-            self._add(step, "skip", f"'{target.name}' was never sent")
+            why = "has been undone already" if target.undone else "was never sent"
+            self._add(step, "skip", f"'{target.name}' {why}")
         elif is_certain and target.has_acted:
             self._add(step, *self._by_its_conditions(step, "run", f"it undoes '{target.name}'"))
         else:
@@ -116,6 +119,10 @@ class _Planner:
             to_start = counts.pending > 0 or any(i.status == "waiting" for i in run.items(step))
         if not to_start:
             return "may_run", "it is in flight, and is sent again only if it has to be"
+        if undone := run.spec(step).undoes:
+            return "run", f"it undoes '{undone}'"
+        if step.name in run.resets.steps and step.name in self._were_undone:
+            return "run", "it was undone, so it runs again from its start"
         return "run", "it starts afresh" if step.name in run.resets.steps else "it is under way"
 
     def _by_its_rule(self, step: StepRecord) -> tuple[Action, str, set[Outcome]]:

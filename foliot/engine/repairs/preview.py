@@ -49,10 +49,11 @@ class Preview:
         self._run = run
         self._version_id = run.record.version_id
         self._compensations = [step.name for step in run.work_steps() if _has_cleaned_up(run, step)]
+        self._were_undone = {step.name for step in run.work_steps() if step.undone}
         self._not_skipped = {step.name for step in run.all_steps() if step.skip_cause != "by_hand"}
 
     def after(self, will_run: list[str], *, is_cancel: bool) -> Repaired:
-        planned = plan(self._run)
+        planned = plan(self._run, self._were_undone)
         ahead = [each.step for each in planned if each.action != "skip"]
         warnings = self._of_cancel() if is_cancel else self._of_repair(ahead)
         return Repaired(will_run, planned, list(warnings))
@@ -68,6 +69,7 @@ class Preview:
             if name in ahead:
                 message = f"'{name}' may run a second time, as a new task."
                 yield Caution("may_compensate_again", message, name)
+        yield from self._skipped_though_undone() if not run.record.undoing else ()
         for name in sorted(resets.not_undone & run.workflow.undo_of.keys()):
             message = (
                 f"'{name}' runs again as a new task, and '{run.workflow.undo_of[name]}' is not run "
@@ -80,6 +82,20 @@ class Preview:
             message = f"Reopening the run also starts again what had failed in '{name}'."
             yield Caution("also_redrives", message, name)
         yield from self._children()
+
+    def _skipped_though_undone(self) -> Iterator[Caution]:
+        """Skips by hand stand, so this is the one way to go on with work that was taken back."""
+        run = self._run
+        for undo in run.undo_steps():
+            work = run.undone_by(undo)
+            is_reopened = undo.name in run.resets.steps
+            parts = (work, *run.items(work)) if is_reopened else ()
+            if any(part.undone and part.skip_cause == "by_hand" for part in parts):
+                message = (
+                    f"'{undo.name}' has undone work of '{work.name}' that is skipped by hand, so "
+                    "the run goes on as if that work stood."
+                )
+                yield Caution("compensation_ran", message, undo.name)
 
     def _stored_signals(self, ahead: list[str]) -> Iterator[Caution]:
         run = self._run

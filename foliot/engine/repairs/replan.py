@@ -32,9 +32,7 @@ def reset(
     """Dropping the task drops its token, so an attempt in flight can record nothing."""
     is_new_work = as_new_task or step.status == "completed"
     if is_new_work or not keep_items:
-        _note_if_not_undone(
-            run, [step] if is_new_work and not step.item_counts else run.items(step)
-        )
+        note_if_not_undone(run, [step] if is_new_work and not step.item_counts else run.items(step))
         steps.abandon(run, step)
         run.drop_items(step)
     elif step.status in OPEN_STEP and (step.child or step.call_counts):
@@ -67,7 +65,7 @@ def back_to_pending(run: Run, step: StepRecord) -> None:
         step.skip_cause, step.skip_reason = "by_hand", "skipped by hand before the run was reopened"
 
 
-def _note_if_not_undone(run: Run, parts: list[StepRecord]) -> None:
+def note_if_not_undone(run: Run, parts: list[StepRecord]) -> None:
     for part in parts:
         if part.name in run.workflow.undo_of and part.has_acted and not part.undone:
             run.resets.not_undone.add(part.name)

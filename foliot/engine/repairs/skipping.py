@@ -52,6 +52,12 @@ def skip(
     run.act("skip")
     if had_ended:
         causes |= reopening.reopen_the_rest(run, {name} if index is None or call else set())
+    if call and run.step(name, parts[0].item).call_counts is None:
+        raise Conflict(
+            f"Cannot skip the call: step '{name}', or one before it, was undone, so it would run "
+            "again as a new task and make all its calls afresh. Redrive the run, or skip the step.",
+            code="not_allowed",
+        )
     if index is not None and not call and _outcome_changes(run, whole):
         causes.add(name)
     return reopening.go_on(run, replan.reset_consequences(run, causes) | {name})

@@ -90,3 +90,26 @@ def test_warnings_about_the_family(local, app):
     assert preview(app, run_id, "redrive")[1] == []
     app.register({"work": {"timeout_seconds": 5}}, "kid")
     assert preview(app, run_id, "redrive")[1] == [("child_keeps_version", "kid")]
+
+
+def test_a_repair_of_undone_work_says_what_becomes_of_it(local, app):
+    app.register({"pay": None, "ship": {"depends_on": "pay"}, "refund": {"undoes": "pay"}})
+    run_id, charge = app.start(), {"name": "charge", "n": 1}
+    declined = charge | {"error": {"message": "no", "retryable": False}}
+    local.reply("pay", 500, {"error": {"message": "no", "call": charge}, "calls": [declined]})
+    local.complete("refund")
+    again = app.post(f"/runs/{run_id}/rewind", {"step": "pay", "call": charge, "dryRun": True})
+    assert "was undone" in again.expect(200)["plan"][0]["why"]
+    assert preview(app, run_id, "redrive")[1] == []
+    assert preview(app, run_id, "skip", step="pay")[1] == [("compensation_ran", "refund")]
+
+    before = app.run(run_id)
+    refusal = app.post(f"/runs/{run_id}/skip", {"step": "pay", "call": charge}).expect(409)
+    assert "was undone" in refusal["message"] and app.run(run_id) == before
+
+
+def test_a_rewind_to_a_call_undoes_nothing_either(local, app):
+    app.register({"pay": None, "refund": {"undoes": "pay"}})
+    run_id, charge = app.start(), {"name": "charge", "n": 1}
+    local.complete("pay", calls=[charge | {"output": 5}])
+    assert preview(app, run_id, "rewind", step="pay", call=charge)[1] == [("not_undone", "pay")]

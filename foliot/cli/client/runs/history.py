@@ -74,6 +74,8 @@ def _words(event: Json) -> tuple[str, str | None]:
             return "waiting", f"for the child run {event['runId']}"
         case "step_waiting" | "call_waiting" if event.get("until"):
             return "waiting", f"until {times.local(event['until'])}"
+        case "call_completed" if event["kind"] == "links":
+            return "got", "its links"
         case "undo_started":
             return "undoing", UNDOING[event["cause"]]
         case "signals_dropped":

@@ -157,10 +157,7 @@ def _stored_signals(run: Json) -> Text | None:
 
 
 def _run_failure(error: Json) -> str:
-    if not error["step"]:
-        return failure(error)
-    call = f", call {call_name(error['call'])}" if error.get("call") else ""
-    return f"{error['step']}{call}: {error['message']}"
+    return f"{error['step']}: {error['message']}" if error["step"] else failure(error)
 
 
 def took(step: Json) -> str:
