@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from peewee import fn
+from peewee import SQL, fn
 
 from foliot.store.db.text import unescape
 from foliot.store.db.transaction import Statement, Transaction
@@ -71,14 +71,15 @@ def of_app(tx: Transaction, app_id: str) -> tuple[list[Group], bool]:
             counted.newest = max(counted.newest, newest)
         return both
 
-    for row in tx.select(_grouped(failed, by_cause=True)):
+    for row in tx.select(_grouped(failed, fn.COUNT(SQL("*")), by_cause=True)):
         for counted in tally(row):
             counted.failed += row[-2]
     retrying = _retrying(app_id)
-    for row in tx.select(_grouped(retrying, by_cause=True)):
+    runs = fn.COUNT(retrying.c.id.distinct())
+    for row in tx.select(_grouped(retrying, runs, by_cause=True)):
         tally(row)[1].retrying = row[-2]
     # Not the sum of its causes, since the items of one run may have several.
-    for row in tx.select(_grouped(retrying, by_cause=False)):
+    for row in tx.select(_grouped(retrying, runs, by_cause=False)):
         groups[row[:3]].retrying = row[-2]
 
     ranked = sorted(groups.values(), key=_size, reverse=True)[:MAX_GROUPS]
@@ -116,8 +117,8 @@ def _retrying(app_id: str) -> Any:
     return tasks.where(of_running_run(app_id), Task.failures > 0)
 
 
-def _grouped(failing: Any, *, by_cause: bool) -> Any:
+def _grouped(failing: Any, runs: Any, *, by_cause: bool) -> Any:
     rows = failing.c
     key = [rows.workflow, rows.error_step, rows.error_class, *([rows.cause] if by_cause else [])]
-    query = failing.select_from(*key, fn.COUNT(rows.id.distinct()), fn.MAX(rows.id))
+    query = failing.select_from(*key, runs, fn.MAX(rows.id))
     return query.where(rows.error_class.is_null(False)).group_by(*key).tuples()

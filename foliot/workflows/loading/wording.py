@@ -15,6 +15,14 @@ from foliot.workflows.model.display import one_line
 
 Field = fields.Field[Any]
 
+# Offered as a mere spelling, `undoes` would be put on the work, where it is valid and backwards.
+_UNDO_ADVICE = (
+    "Put 'undoes' on the step that takes the work back, as in refund: { undoes: charge }."
+)
+_OTHER_NAMES = {
+    **dict.fromkeys(("undo", "undone_by", "compensate", "compensates"), ("undoes", _UNDO_ADVICE)),
+    "deadline": ("timeout_seconds", "Use 'timeout_seconds'."),
+}
 _UNITS: dict[type, str] = {str: "characters", dict: "properties"}
 _TYPE_NAMES: tuple[tuple[type, str], ...] = (
     (fields.Integer, "integer"),
@@ -40,7 +48,11 @@ def schema_faults(schema: Schema, data: Json, errors: Json, at: Location) -> Ite
             yield Fault(at, f"missing required property {quoted(key)}")
         elif key in data and schema.error_messages["unknown"] in detail:
             unused = [name for name in known if name not in data]
-            yield Fault(at, f"unknown property {quoted(key)}", name=key, known=unused)
+            meant, advice = _OTHER_NAMES.get(key, (None, ""))
+            if meant in known:
+                yield Fault(at, f"unknown property {quoted(key)}", advice, name=key)
+            else:
+                yield Fault(at, f"unknown property {quoted(key)}", name=key, known=unused)
         elif key == SCHEMA:
             yield from (as_written(at, text, predicate=False) for text in _messages(detail))
         else:

@@ -130,3 +130,20 @@ def test_a_key_gives_one_job_and_refuses_another_request(local, app, jobs):
         assert refusal["error"] == "idempotency_key_in_use" and first["id"] in refusal["message"]
     assert len(app.items("/bulk-jobs")) == 1
     local.new_app("other").post("/bulk-jobs", asked).expect(202)
+
+
+def test_each_result_has_its_runs_plan_and_warnings(local, app, jobs):
+    app.register({"pay": None, "gift": {"depends_on": "pay"}, "refund": {"undoes": "pay"}})
+    paid, refunded = app.start(), app.start()
+    first, second = local.pushes()
+    local.complete(first, "gift")
+    local.fail(second)
+    local.complete("refund")
+    rewound = jobs.do("rewind", runIds=[paid, refunded], args={"step": "pay"}, dryRun=True)
+    for result, codes in zip(jobs.results(rewound), (["not_undone"], []), strict=True):
+        alone = app.post(f"/runs/{result['runId']}/rewind", {"step": "pay"}).expect(200)
+        assert result["warnings"] == alone["warnings"]
+        assert [warning["code"] for warning in result["warnings"]] == codes
+        assert [each | {"why": ""} for each in result["plan"]] == [
+            each | {"why": ""} for each in alone["plan"]
+        ]

@@ -20,6 +20,8 @@ def test_a_params_map_takes_paths_only(value):
         (with_steps("a: { workflow: { id: c, params_map: { round: 1 } } }"), "paths only"),
         (with_steps("a: { for_each: [1, 2] }"), "paths only, such as params.items"),
         (with_steps("a: { sleep: { until: 2027-01-01 } }"), "paths only"),
+        (with_steps("pay: { undo: refund }, refund: "), "on the step that takes the work back"),
+        (ONE_STEP + "deadline: 60", "Use 'timeout_seconds'"),
         (ONE_STEP + "key: 7", "paths only"),
         (ONE_STEP + "schedule: { cron: 5 }", "Write five fields"),
         (ONE_STEP + "schedule: { cron: '@daily', timezone: +2 }", "Write an IANA name"),

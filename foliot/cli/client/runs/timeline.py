@@ -30,7 +30,8 @@ def run_lines(run: Json) -> list[Text]:
         "Run": run["id"],
         "Workflow": f"{run['workflow']}, version {run['version']}, in {run['appId']}",
         "Status": line(
-            run_status(run), f" {'after' if run['endedAt'] else 'for'} {times.duration(age)}"
+            run_status(run | {"undoing": None}),
+            f" {'after' if run['endedAt'] else 'for'} {times.duration(age)}",
         ),
         "Undoing": _why_it_undoes(run),
         "Started": times.moment(run["createdAt"]),
