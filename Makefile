@@ -1,11 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
+NPM_INSTALL := npm install --no-package-lock --ignore-scripts --no-audit --no-fund
+TS := sdk/typescript
+TS_TESTS := tests/conformance/typescript
+GENERATE_API := $(BIN)/foliot openapi | node $(TS)/generate.js
 
 # The tests start hundreds of processes, which would each compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test chaos test-install lint bench oidc-provider
+.PHONY: typescript typescript-api lint-typescript run test chaos test-install lint bench oidc-provider
 
 run: .venv/.run
 	@exec $(BIN)/python examples/orders/demo.py
@@ -27,10 +31,10 @@ chaos: .venv/.test
 
 # A real OpenID provider, without which the console's test of signing in is skipped.
 oidc-provider:
-	cd tests/console/provider && npm install --no-package-lock --ignore-scripts --no-audit --no-fund
+	cd tests/console/provider && $(NPM_INSTALL)
 
 test-install: .venv/.test .venv/.lint
-	$(BIN)/pytest -n 2 .ci/test_install.py .ci/test_sdk_install.py $(ARGS)
+	$(BIN)/pytest -n 2 .ci/test_install.py .ci/test_sdk_install.py .ci/test_typescript_install.py $(ARGS)
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .
@@ -38,8 +42,32 @@ lint: .venv/.test .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Compiles the TypeScript SDK and its tests, which checks their types.
+typescript: $(TS_TESTS)/dist/app.js
+
+# After a change to the API's routes.
+typescript-api: | $(BIN)/foliot
+	$(GENERATE_API) >$(TS)/api.new && mv $(TS)/api.new $(TS)/src/client/api.ts
+
+lint-typescript: typescript | $(BIN)/foliot
+	@$(GENERATE_API) | diff -u $(TS)/src/client/api.ts - || { \
+	  echo "The TypeScript client is behind the API. Run: make typescript-api" >&2; exit 1; }
+
 bench: .venv/.bench
 	$(BIN)/python -m bench $(ARGS)
+
+%/node_modules/.installed: %/package.json
+	cd $* && $(NPM_INSTALL) --prefer-offline
+	@touch $@
+
+$(TS)/dist/index.js: $(TS)/node_modules/.installed $(TS)/tsconfig.json $(shell find $(TS)/src -type f)
+	$(TS)/node_modules/.bin/tsc --project $(TS)
+
+$(TS_TESTS)/dist/app.js: $(TS)/dist/index.js $(TS_TESTS)/node_modules/.installed $(wildcard $(TS_TESTS)/*.ts)
+	$(TS)/node_modules/.bin/tsc --project $(TS_TESTS)
+
+$(BIN)/foliot:
+	$(MAKE) .venv/.run
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \

@@ -61,9 +61,12 @@ def test_the_wheel_holds_the_source_and_works_elsewhere_as_a_git_url_does(clone,
             name: archive.read(name) for name in archive.namelist() if ".dist-info/" not in name
         }
     source = {
-        path.replace(top, installed, 1): (clone / path).read_bytes()
+        str(file.relative_to(clone)).replace(top, installed, 1): file.read_bytes()
         for top, installed in INSTALLED_AS.items()
         for path in run("git", "ls-files", top, cwd=clone).splitlines()
+        # The TypeScript starter has a link to the SDK's folder of source.
+        for file in (clone / path, *(clone / path).rglob("*"))
+        if file.is_file()
     }
     assert set(packed) == set(source), "see packages and package_data in setup.cfg"
     assert packed == source

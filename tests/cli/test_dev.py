@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -13,10 +14,12 @@ import pytest
 
 from foliot.cli.client.api import Api
 from foliot.cli.instance import running_dev
+from foliot_sdk import Steps
 from tests.cli.commands import PATIENCE, Commands
 from tests.cli.family import descendants, living
 from tests.cli.quick_start import following_the_quick_start
-from tests.support.process import Process, foliot
+from tests.sdk.hosting import serving_wsgi
+from tests.support.process import REPO, Process, foliot
 
 offline = Commands()
 
@@ -28,10 +31,10 @@ def starter(tmp_path, monkeypatch):
     return Path.cwd()
 
 
-def dev(folder):
+def dev(folder, *options):
     # It must keep to its own database, whatever the shell has set.
     elsewhere = {"FOLIOT_DATABASE_URL": "sqlite:////no/such/folder/real.db"}
-    return Process(foliot("dev", "--port", 0), folder, env=elsewhere)
+    return Process(foliot("dev", "--port", 0, *options), folder, env=elsewhere)
 
 
 def edit(name, old, new):
@@ -127,6 +130,65 @@ def test_a_sitting_with_mistakes_in_it(starter, server, monkeypatch):
         assert process.wait_for_exit() == 0
     assert not children & living().keys()
     assert not Path("instance/dev.json").exists()
+
+
+def test_the_typescript_starter_holds_its_sdk(tmp_path):
+    offline("init --language typescript", str(tmp_path))
+    sdk = REPO / "sdk/typescript"
+    for file in (sdk / "package.json", *sdk.glob("src/**/*.ts")):
+        copy = tmp_path / "foliot-sdk" / file.relative_to(sdk)
+        assert copy.read_bytes() == file.read_bytes() and not copy.is_symlink()
+    assert not (tmp_path / "handler.py").exists()
+    assert "already has" in offline("init --language typescript", str(tmp_path), status=1).stderr
+
+
+SERVE = """
+import os, signal, time
+from wsgiref.simple_server import make_server
+from handler import app
+
+signal.signal(signal.SIGTERM, lambda *_: (time.sleep(0.1), print("Finished"), os._exit(0)))
+while not os.path.exists("may-listen"):
+    time.sleep(0.01)
+make_server("127.0.0.1", int(os.environ["PORT"]), app).serve_forever()
+"""
+
+
+def test_a_command_gets_a_port_and_the_secret_and_pushes_wait_for_it(starter):
+    Path("serve.py").write_text(SERVE)
+    with dev(starter, "--run", f"{shlex.quote(sys.executable)} -Bu serve.py; true") as process:
+        cli = Commands(FOLIOT_URL=process.wait_for_log(r"Address: +(\S+)")[1])
+        run_id = send(cli)
+        Path("may-listen").touch()
+        run = cli.json("runs watch --timeout 30s", run_id)
+        assert (run["status"], run["steps"]["create_account"]["attempts"]) == ("completed", 1)
+
+        with logging(process, "Finished"):
+            edit("handler.py", "Welcome,", "Hello,")
+        with logging(process, '"Hello, customer"'):
+            send(cli)
+        children = descendants(process.pid)
+        process.signal(signal.SIGTERM)
+        assert process.wait_for_exit() == 0
+    assert not children & living().keys()
+
+
+def test_a_handler_that_runs_apart_finds_the_secret_in_a_file(starter, monkeypatch):
+    steps = Steps()
+    steps.step("create_account")(lambda task: "made elsewhere")
+    with serving_wsgi(steps.wsgi()) as url, dev(starter, "--handler-url", url) as process:
+        file = Path(process.wait_for_log(r"the variables in (.*)")[1])
+        settings = dict(line.split("=", 1) for line in file.read_text().splitlines())
+        assert file.stat().st_mode & 0o077 == 0
+        monkeypatch.setenv("FOLIOT_SIGNING_SECRET", settings["FOLIOT_SIGNING_SECRET"])
+        with logging(process, '"made elsewhere"'):
+            send(Commands(FOLIOT_URL=settings["FOLIOT_URL"]))
+        assert settings["FOLIOT_SIGNING_SECRET"] not in process.log
+
+
+def test_options_that_cannot_work_are_refused(starter):
+    assert "Choose one" in offline("dev --handler a:b --run true", status=2).stderr
+    assert "address like" in offline("dev --handler-url 127.0.0.1:3000", status=2).stderr
 
 
 def test_the_quick_start_works_as_written_and_even_kill_9_leaves_nothing(tmp_path):

@@ -5,7 +5,6 @@ import json
 import runpy
 import shutil
 import signal
-import subprocess
 import sys
 import uuid
 from contextlib import ExitStack
@@ -16,6 +15,7 @@ import pytest
 
 from tests.end_to_end.main_job import SECRET, stripe_headers
 from tests.sdk.hosting import ended, push_to, serving_wsgi, until
+from tests.support.node import SDK, require_typescript
 from tests.support.process import REPO, Process
 
 EXAMPLES = REPO / "examples"
@@ -144,11 +144,13 @@ def test_nightly(client, host):
     ]
 
 
-@pytest.mark.skipif(shutil.which("npm") is None, reason="Node.js is not installed")
 def test_node_handler(client, tmp_path):
-    folder = shutil.copytree(EXAMPLES / "node-handler", tmp_path / "handler")
-    install = ["npm", "install", "--no-audit", "--no-fund", "--prefer-offline", "--ignore-scripts"]
-    subprocess.run(install, cwd=folder, check=True)
+    require_typescript()
+    folder = shutil.copytree(
+        EXAMPLES / "node-handler", tmp_path / "handler", ignore=lambda *_: ["node_modules"]
+    )
+    (folder / "node_modules").mkdir()
+    (folder / "node_modules/foliot-sdk").symlink_to(SDK)  # As `npm install` would.
     register(client, "greet", "node-handler/workflow.yaml")
     settings = {"PORT": "0", "FOLIOT_SIGNING_SECRET": client.reveal_signing_secret("test")}
     with Process(["node", "handler.js"], folder, env=settings) as node:

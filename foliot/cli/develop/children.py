@@ -14,20 +14,21 @@ _KILL_GROUP_ON_HANG_UP = 'read _; kill -s KILL -- "-$0" 2>/dev/null'
 
 
 class Child:
-    """A Python module in a process group of its own, which Ctrl-C does not reach."""
+    """A program in a process group of its own, which Ctrl-C does not reach."""
 
     def __init__(
         self,
-        arguments: Sequence[str],
+        command: Sequence[str],
         environ: Mapping[str, str],
         on_line: Callable[[str], None],
         *,
         folder: Path | None = None,
         sockets: Sequence[int] = (),
+        is_shell: bool = False,
     ) -> None:
+        self._is_shell = is_shell
         self._process = subprocess.Popen(
-            # -P: a user's `secrets.py` must not replace the standard one.
-            [sys.executable, "-P", "-u", "-m", *arguments],
+            command,
             env=environ,
             cwd=folder,
             stdin=subprocess.DEVNULL,
@@ -51,9 +52,15 @@ class Child:
 
     def stop(self, number: signal.Signals, patience: float) -> None:
         """Whatever it started goes too."""
-        self._process.send_signal(number)
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(patience)
+        if self._is_shell:
+            # A shell passes no signal on, and ends before its programs. They end its output.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, number)
+            self._reader.join(patience)
+        else:
+            self._process.send_signal(number)
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(patience)
         self._guard.communicate()
         self._process.wait()
         self._reader.join(patience)
@@ -63,6 +70,11 @@ class Child:
         with self._process.stdout as output:
             for line in output:
                 on_line(line.rstrip("\n"))
+
+
+def python_module(*arguments: str) -> list[str]:
+    # -P: a user's `secrets.py` must not replace the standard one.
+    return [sys.executable, "-P", "-u", "-m", *arguments]
 
 
 def foreign_environ() -> dict[str, str]:

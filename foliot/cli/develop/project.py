@@ -14,7 +14,10 @@ from foliot.triggers.mounts import check_addresses, file_verifier
 from foliot.workflows.files import WorkflowFile, read_workflow_files
 from foliot.workflows.model.trigger import Trigger
 
-_WATCHED = (".py", ".yaml", ".yml", ".json")
+_CODE = (".py", ".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".go", ".rb", ".rs", ".php")
+_WATCHED = (*_CODE, ".yaml", ".yml", ".json")
+# A command that builds before it serves would otherwise restart itself for ever.
+_BUILT = {"dist", "build", "out", "target"}
 _NOT_SOURCE = ("__pycache__", "node_modules")
 
 
@@ -64,6 +67,11 @@ class Project:
         """The files that were saved, made or removed since the last call."""
         before, self._seen = self._seen, dict(self._stamps())
         return {path for path, _ in before.items() ^ self._seen.items()}
+
+    def is_code(self, file: Path, *, only_python: bool) -> bool:
+        if only_python:
+            return file.suffix == ".py"
+        return file.suffix in _CODE and _BUILT.isdisjoint(file.relative_to(self.folder).parts)
 
     def send_command(self, workflows: Workflows) -> str | None:
         """For the starter's layout."""

@@ -5,9 +5,11 @@ import re
 import signal
 import threading
 from collections.abc import Callable
+from ipaddress import ip_network
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from foliot.cli.develop.children import Child, foreign_environ
+from foliot.cli.develop.children import Child, foreign_environ, python_module
 from foliot.cli.develop.project import Workflows
 from foliot.errors import StartupError
 
@@ -22,6 +24,14 @@ class PortInUse(StartupError):
         )
 
 
+def _ranges_for(handler_url: str) -> str:
+    """The address in the URL. A name may stand for this machine, or for a public one."""
+    try:
+        return str(ip_network(urlsplit(handler_url).hostname or ""))
+    except ValueError:
+        return "127.0.0.1/32,::1/128"
+
+
 class Server:
     def __init__(
         self, instance: Path, port: int, app: str, handler_url: str, log: Callable[[str], None]
@@ -33,7 +43,7 @@ class Server:
             "FOLIOT_APP": app,
             "FOLIOT_ENV": "development",
             "FOLIOT_HANDLER_URL": handler_url,
-            "FOLIOT_HANDLER_ALLOW_CIDRS": "127.0.0.1/32",
+            "FOLIOT_HANDLER_ALLOW_CIDRS": _ranges_for(handler_url),
             "SCRIPT_NAME": "",
         }
         self._child: Child | None = None
@@ -59,16 +69,10 @@ class Server:
             elif not line.startswith("Operator token"):
                 early.append(line)
 
-        arguments = [
-            "foliot",
-            "serve",
-            "--port",
-            str(self._port),
-            "--",
-            *map(str, workflows.sources),
-        ]
+        files = map(str, workflows.sources)
+        command = python_module("foliot", "serve", "--port", str(self._port), "--", *files)
         self._child = Child(
-            arguments, foreign_environ() | workflows.secrets | self._settings, on_line
+            command, foreign_environ() | workflows.secrets | self._settings, on_line
         )
         while not listening.wait(0.05):
             if not self.is_running:

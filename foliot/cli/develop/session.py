@@ -1,6 +1,5 @@
 """One sitting of `foliot dev`: a server and a handler, kept in step with a folder."""
 
-import json
 import signal
 import socket
 import sys
@@ -12,9 +11,8 @@ from pathlib import Path
 
 from foliot.cli import terminal
 from foliot.cli.client.api import path
-from foliot.cli.develop import host
-from foliot.cli.develop.children import Child, foreign_environ
 from foliot.cli.develop.feed import Feed
+from foliot.cli.develop.handlers import Choice, Handler
 from foliot.cli.develop.project import Project, Workflows
 from foliot.cli.develop.server import Server
 from foliot.cli.develop.wiring import Wiring
@@ -25,7 +23,6 @@ from foliot_sdk import Client, FoliotError
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _LOOK_SECONDS = 0.25
-_HANDLER_PATIENCE_SECONDS = 2
 
 
 def develop(
@@ -34,7 +31,7 @@ def develop(
     *,
     port: int,
     app: str,
-    handler: str = "handler:steps",
+    handler: Choice | None = None,
     when_ready: Callable[[str], None] = lambda url: None,
 ) -> None:
     """Until a signal. Raises `StartupError` only if the first start fails."""
@@ -44,7 +41,7 @@ def develop(
         wiring = stack.enter_context(closing(Wiring(instance)))
         # Held here, so that pushes queue while the handler restarts.
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0), backlog=512))
-        session = _Session(folder, instance, wiring, listener, port, app, handler)
+        session = _Session(folder, instance, wiring, listener, port, app, handler or Choice())
         stack.callback(session.stop)
         when_ready(session.start())
         while True:
@@ -61,21 +58,20 @@ class _Session:
         listener: socket.socket,
         port: int,
         app: str,
-        handler: str,
+        handler: Choice,
     ) -> None:
         self._project = Project(folder, instance)
         self._instance = instance
         self._wiring = wiring
-        self._listener = listener
         self._app = app
-        self._handler = handler
         self._feed = Feed(app)
-        handler_url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        self._server = Server(instance, port, app, handler_url, partial(self._feed.add, "server"))
+        self._handler = Handler(handler, folder, listener, partial(self._feed.add, "handler"))
+        self._server = Server(
+            instance, port, app, self._handler.url, partial(self._feed.add, "server")
+        )
         self._workflows = Workflows()
         self._is_broken = False
-        self._host: Child | None = None
-        self._host_settings: dict[str, str] = {}
+        self._handler_settings: dict[str, str] = {}
         self._client: Client | None = None
 
     def start(self) -> str:
@@ -85,27 +81,30 @@ class _Session:
         facts = {
             "Address:": client.url,
             "Console:": f"{client.url}/console/",
-            "Operator token:": self._host_settings["FOLIOT_TOKEN"],
+            "Operator token:": self._handler_settings["FOLIOT_TOKEN"],
             "To start a run:": self._project.send_command(self._workflows),
         }
+        if not (self._handler.choice.steps or self._handler.choice.command):
+            file = self._wiring.write_handler_settings(self._handler_settings)
+            facts["Your handler:"] = f"start it with the variables in {file}"
         terminal.show(*(f"{name:17}{value}" for name, value in facts.items() if value), "")
         self._say_workflows(client)
-        self._start_handler()
+        self._handler.start(self._workflows, self._handler_settings)
         return client.url
 
     def stop(self) -> None:
         for number in _STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
-        self._stop_handler()
+        self._handler.stop()
         self._server.stop()
 
     def look(self) -> None:
         if self._client and not self._server.is_running:
             self._client = None
-            self._stop_handler()
+            self._handler.stop()
             self._say("The server has stopped. Save a file to start it again.", "red")
-        if self._host and (status := self._host.status) is not None:
-            self._stop_handler()
+        if (status := self._handler.status) is not None:
+            self._handler.stop()
             self._say(f"The handler ended with status {status}. Save it to start it again.", "red")
         if self._client:
             with suppress(FoliotError):
@@ -121,11 +120,13 @@ class _Session:
         self._feed.show()
 
     def _reload(self, changed: set[Path]) -> None:
-        code_changed, was_broken = any(file.suffix == ".py" for file in changed), self._is_broken
+        choice, was_broken = self._handler.choice, self._is_broken
+        is_code = partial(self._project.is_code, only_python=bool(choice.steps))
+        code_changed = choice.restarts and any(map(is_code, changed))
         workflows = self._read_workflows() or self._workflows
         if workflows.sources != self._workflows.sources or self._client is None:
             self._workflows, self._client = workflows, None
-            self._stop_handler()
+            self._handler.stop()
             self._server.stop()
             try:
                 self._say_workflows(self._start_server())
@@ -134,9 +135,9 @@ class _Session:
                 return
         elif was_broken and not self._is_broken:
             self._say_workflows(self._client)
-        if code_changed or self._host is None:
-            self._stop_handler()
-            self._start_handler()
+        if code_changed or not self._handler.is_started:
+            self._handler.stop()
+            self._handler.start(self._workflows, self._handler_settings)
 
     def _read_workflows(self) -> Workflows | None:
         try:
@@ -153,10 +154,10 @@ class _Session:
         self._server.start(self._workflows)
         url, token = self._server.url, generated_token(self._instance) or ""
         client = Client(url, token, self._app, retries=0)
-        if not self._host_settings:
+        if not self._handler_settings:
             reveal = path("apps", self._app, "signing-secret", "reveal")
             revealed = client.request("POST", reveal, json={"reason": "foliot dev"})
-            self._host_settings = {
+            self._handler_settings = {
                 "FOLIOT_URL": url,
                 "FOLIOT_TOKEN": token,
                 "FOLIOT_APP": self._app,
@@ -178,24 +179,3 @@ class _Session:
                 # Or its schedule would go on starting runs.
                 client.request("DELETE", address)
                 self._say(f"Removed {name}, whose file has gone")
-
-    def _start_handler(self) -> None:
-        tasks = self._workflows.tasks()
-        plan = host.Plan(
-            handler=self._handler,
-            socket=self._listener.fileno(),
-            tasks=[(workflow, step) for workflow, step, _ in tasks],
-            pulls=any(kind == "pull" for *_, kind in tasks),
-        )
-        self._host = Child(
-            [host.__name__, json.dumps(plan)],
-            foreign_environ() | self._host_settings,
-            partial(self._feed.add, "handler"),
-            folder=self._project.folder,
-            sockets=[plan["socket"]],
-        )
-
-    def _stop_handler(self) -> None:
-        if self._host:
-            self._host.stop(signal.SIGTERM, _HANDLER_PATIENCE_SECONDS)
-            self._host = None

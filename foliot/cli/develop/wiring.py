@@ -6,6 +6,7 @@ import fcntl
 import hmac
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from foliot.cli.instance import DEV_FILE, DEV_LOCK_FILE, DevServer
@@ -43,6 +44,13 @@ class Wiring:
         with open(draft, "w", opener=_private) as file:
             json.dump(dataclasses.asdict(server), file)
         draft.replace(self._file)
+
+    def write_handler_settings(self, settings: Mapping[str, str]) -> Path:
+        """For a handler that the user starts. It is kept, so that either may be started first."""
+        file = self._file.with_name("handler.env")
+        with open(file, "w", opener=_private) as lines:
+            lines.writelines(f"{name}={value}\n" for name, value in settings.items())
+        return file
 
     def close(self) -> None:
         self._file.unlink(missing_ok=True)
