@@ -3,6 +3,7 @@
 from functools import partial
 from types import FrameType
 from typing import Any
+from wsgiref.types import WSGIEnvironment
 
 from gevent.event import Event
 from gevent.pool import Pool
@@ -10,8 +11,10 @@ from gevent.server import StreamServer
 from gevent.socket import socket
 from gunicorn.workers.ggevent import GeventWorker
 
+from foliot.server.connections import environment
 from foliot.server.connections.closing import Linger
 from foliot.server.connections.connection import Connection
+from foliot.server.connections.gateway import Gateway
 from foliot.settings import Settings
 
 # Also how long a killed master goes unnoticed, while this worker keeps its port taken.
@@ -29,9 +32,6 @@ class FoliotWorker(GeventWorker):  # type: ignore[misc]
         self._stop_asked: Event | None = None
         super().init_process()
 
-    def is_serving(self) -> bool:
-        return bool(self.alive)
-
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         super().handle_exit(sig, frame)
         if self._stop_asked is not None:
@@ -39,6 +39,7 @@ class FoliotWorker(GeventWorker):  # type: ignore[misc]
 
     def run(self) -> None:
         self.linger = Linger(self.settings.max_concurrent)
+        self.gateway = Gateway(self)
         self._stop_asked = Event()
         pools = [Pool(self.worker_connections) for _ in self.sockets]
         servers = [self._accept(*pair) for pair in zip(self.sockets, pools, strict=True)]
@@ -57,15 +58,14 @@ class FoliotWorker(GeventWorker):  # type: ignore[misc]
 
     def _accept(self, listener: socket, pool: Pool) -> StreamServer:
         listener.setblocking(True)
-        server = StreamServer(
-            listener, partial(self._serve, pool, listener.getsockname()), spawn=pool
-        )
+        environ = environment.of_listener(self.cfg, listener.getsockname())
+        server = StreamServer(listener, partial(self._serve, pool, environ), spawn=pool)
         if self.cfg.workers > 1:
             server.max_accept = 1
         server.start()
         return server
 
-    def _serve(self, pool: Pool, local: Any, sock: socket, peer: Any) -> None:
+    def _serve(self, pool: Pool, environ: WSGIEnvironment, sock: socket, peer: Any) -> None:
         if pool.full() and self.waiting:
             # Keep a place open, or silent connections could shut every sender out.
             oldest = next(iter(self.waiting))
@@ -73,4 +73,4 @@ class FoliotWorker(GeventWorker):  # type: ignore[misc]
             oldest.drop()
         # TCP_NODELAY is inherited from gunicorn's listener.
         sock.settimeout(_SEND_TIMEOUT_SECONDS)
-        Connection(self, sock, peer, local).serve()
+        Connection(self, sock, peer, environ).serve()

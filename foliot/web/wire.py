@@ -5,7 +5,7 @@ gunicorn's master imports this module before gevent has patched anything: keep i
 
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from http import HTTPStatus
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -20,14 +20,13 @@ MAX_HEADER_BYTES = 16_384
 CLOSE_CONNECTION = "foliot.close_connection"
 """The server's entry in the WSGI environment: call it to make this reply the connection's last."""
 
-LONG_CHUNK_LINE = b"line over"
-"""How gunicorn's `InvalidChunkSize` begins when the extensions are too long."""
-
 STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
 INTERNAL_ERROR = Reply.json({"error": "internal_error"}, 500)
 
 _TIMEOUT_STEPS = 10
+_LONG_CHUNK_LINE = b"line over"
+"""How gunicorn's `InvalidChunkSize` begins when the extensions are too long."""
 
 log = logging.getLogger(__name__)
 
@@ -73,16 +72,31 @@ def late_request(body_timeout_ms: int, kind: type[Refusal] = Refusal) -> Refusal
     )
 
 
-def malformed_request(error: Exception, kind: type[Refusal] = Refusal) -> Refusal:
+def large_headers(kind: type[Refusal] = Refusal) -> Refusal:
+    reason = f"The headers are larger than {MAX_HEADER_BYTES} bytes."
+    return kind(431, "header_fields_too_large", reason, max_header_bytes=MAX_HEADER_BYTES)
+
+
+def long_chunk_extensions() -> Refusal:
+    return BodyRefused(413, "chunk_extensions_too_large", "A chunk's extensions are too long.")
+
+
+def cut_short(kind: type[Refusal] = Refusal) -> Refusal:
+    return kind(400, "bad_request", "The connection ended before the request did.")
+
+
+def not_http(fault: str, kind: type[Refusal] = Refusal) -> Refusal:
+    """`fault` is logged, so it must not quote the request, which may hold a secret."""
+    return kind(400, "bad_request", f"The request is not valid HTTP ({fault}).")
+
+
+def _from_gunicorn(error: ParseException) -> Refusal:
+    """For a body that gunicorn's own worker has read."""
     if isinstance(error, LimitRequestHeaders):
-        reason = f"The headers are larger than {MAX_HEADER_BYTES} bytes."
-        return kind(431, "header_fields_too_large", reason, max_header_bytes=MAX_HEADER_BYTES)
-    if isinstance(error, InvalidChunkSize) and error.data.startswith(LONG_CHUNK_LINE):
-        return kind(413, "chunk_extensions_too_large", "A chunk's extensions are too long.")
-    if isinstance(error, OSError):
-        return kind(400, "bad_request", "The connection ended before the request did.")
-    # The parser's own message quotes the request, which may hold a secret.
-    return kind(400, "bad_request", f"The request is not valid HTTP ({type(error).__name__}).")
+        return large_headers(BodyRefused)
+    if isinstance(error, InvalidChunkSize) and error.data.startswith(_LONG_CHUNK_LINE):
+        return long_chunk_extensions()
+    return not_http(type(error).__name__, BodyRefused)
 
 
 def close_connection(environ: WSGIEnvironment) -> None:
@@ -115,8 +129,9 @@ def _senders_time(seconds: float) -> Iterator[None]:
 def read_body(environ: WSGIEnvironment, max_bytes: int, timeout_ms: int) -> bytes:
     """The whole body. Raises `BodyRefused`, having marked the connection to be closed."""
     refusal: Refusal
+    has_arrived = getattr(environ["wsgi.input"], "has_arrived", None)  # Foliot's worker can tell.
     try:
-        with _senders_time(timeout_ms / 1000):
+        with nullcontext() if has_arrived and has_arrived() else _senders_time(timeout_ms / 1000):
             return _read_whole(environ, max_bytes)
     except BodyRefused as error:
         refusal = error
@@ -125,8 +140,10 @@ def read_body(environ: WSGIEnvironment, max_bytes: int, timeout_ms: int) -> byte
         refusal = BodyRefused(408, "request_timeout", reason, body_timeout_ms=timeout_ms)
     except TimeoutError:
         refusal = late_request(timeout_ms, BodyRefused)
-    except (ParseException, OSError) as error:
-        refusal = malformed_request(error, BodyRefused)
+    except OSError:
+        refusal = cut_short(BodyRefused)
+    except ParseException as error:
+        refusal = _from_gunicorn(error)
     close_connection(environ)
     raise refusal
 

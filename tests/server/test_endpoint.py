@@ -12,8 +12,9 @@ from werkzeug.test import Client
 
 from foliot.errors import Unavailable
 from foliot.plugin import Reply
-from foliot.server.connections.channel import Inbox
+from foliot.server.connections.channel import Channel
 from foliot.server.connections.request import Request
+from foliot.server.connections.trust import trust_in
 from foliot.settings import Settings
 from foliot.triggers.endpoint import TriggerEndpoint
 from foliot.triggers.slots import Slots
@@ -143,11 +144,11 @@ def test_a_workspace_takes_all_slots_only_when_there_is_one(limit):
 @pytest.mark.parametrize(("body_ms", "whole_ms"), [(5000, 300_000), (200_000, 403_000)])
 def test_a_body_read_past_the_whole_requests_deadline_is_late(body_ms, whole_ms):
     ours, theirs = socket.socketpair()
-    with ours, theirs, closing(Inbox(ours)) as inbox:
+    with ours, theirs, closing(Channel(ours)) as channel:
         theirs.sendall(head(Content_Length=2))
-        inbox.deadline = time.monotonic() + 20
-        request = Request(Config(), inbox, "", lambda: True)
-        inbox.deadline = time.monotonic()
+        channel.deadline = time.monotonic() + 20
+        request = Request(channel, "", trust_in(None, Config()))
+        channel.deadline = time.monotonic()
         with pytest.raises(wire.BodyRefused) as refused:
             wire.read_body({"CONTENT_LENGTH": "2", "wsgi.input": request.body}, 10, body_ms)
     assert refused.value.reply == Reply.json(

@@ -60,6 +60,19 @@ REFUSED = {
     "length that is no number": (head(Content_Length="two"), BAD),
     "length and chunks": (chunked_head(Content_Length=2), BAD),
     "unknown coding": (head(Transfer_Encoding="zip"), BAD),
+    "a coding before chunked": (head(Transfer_Encoding="gzip, chunked") + chunk(b""), BAD),
+    "chunked twice": (chunked_head(transfer_encoding="chunked") + chunk(b""), BAD),
+    "an empty coding and a length": (request(Transfer_Encoding=""), BAD),
+    "chunks in HTTP/1.0": (chunked_head(version="1.0") + chunk(b""), BAD),
+    "the same length twice": (request(content_length=2), BAD),
+    "length with a sign": (head(Content_Length="+2") + b"{}", BAD),
+    "length of endless zeros": (head(Content_Length="0" * 5000 + "2") + b"{}", BAD),
+    "two hosts": (request(host="other.test"), BAD),
+    "folded header": (request(X_Note="a\r\n b"), BAD),
+    "bare line feed among headers": (request(X_Note="a\nX-Other: b"), BAD),
+    "bare line feed after a chunk's size": (chunked_head() + b"2\n{}\r\n0\r\n\r\n", BAD),
+    "no version": (b"GET /open\r\n", BAD),
+    "length among trailers": (chunked_head() + b"0\r\nContent-Length: 2\r\n\r\n", BAD),
     "chunk size": (chunked_head() + b"zz\r\n{}\r\n0\r\n\r\n", BAD),
     "chunk longer than its size": (chunked_head() + b"2\r\n{}{}\r\n0\r\n\r\n", BAD),
 }
@@ -102,6 +115,10 @@ ACCEPTED = {
     "chunks at the limit": chunked_head() + chunk(json_of_size(LIMIT)) + chunk(b""),
     "chunk extensions and trailers": (
         chunked_head() + chunk(b"{", b";a=b") + chunk(b"}") + b"0\r\nX-Sum: 1\r\n\r\n"
+    ),
+    "an offer of HTTP/2": request(Connection="Upgrade", Upgrade="h2c"),
+    "an offer of HTTP/2, with chunks": (
+        chunked_head(Connection="Upgrade", Upgrade="h2c") + chunk(b"{}") + chunk(b"")
     ),
     "headers at the limit": with_head_of_size(16384),
     "many small headers": request(**{f"X_{n}": "x" for n in range(300)}),

@@ -1,97 +1,107 @@
-"""One client's socket, as gunicorn's parser and its response writer see it."""
+"""One client's socket, with the bytes that have been received from it and not yet used."""
 
 import fcntl
+import math
 import sys
 import termios
 import time
 from typing import Any
 
 import gevent
-from gevent.socket import socket, wait
-from gunicorn.http.errors import NoMoreData
-from gunicorn.http.unreader import SocketUnreader
+from gevent.hub import Waiter
+from gevent.socket import socket
 
 _READABLE = 1
-_SMALL_BODY_BYTES = 64 * 1024
+# It bounds how many pipelined requests, or tiny chunks, are handled before others get a turn.
+_USUAL_READ_BYTES = 8192
+_LARGEST_READ_BYTES = 256 * 1024
 
 
-class Inbox(SocketUnreader):  # type: ignore[misc]
-    """Raises `TimeoutError` after `deadline`, and `NoMoreData` at the end of the stream."""
-
+class Channel:
     def __init__(self, sock: socket) -> None:
-        super().__init__(sock)
+        self.sock = sock
+        self.buffer = bytearray()
         self.deadline = self._excused = 0.0
         self.owes_continue = False
-        self._readable = gevent.get_hub().loop.io(sock.fileno(), _READABLE)
+        self._waiter: Any = None
+        # Both outlast a request: starting them afresh would cost more than parsing it does.
+        self._loop = gevent.get_hub().loop
+        self._readable: Any = self._loop.io(sock.fileno(), _READABLE)
+        self._alarm: Any = None
+        self._alarm_at = math.inf
 
-    def chunk(self, size_hint: int | None = None) -> bytes:
+    def receive(self, expected: int = 0) -> None:
+        """Add to the buffer. Raises `TimeoutError` after `deadline`, and `OSError` at the end."""
         if self.owes_continue:
             self.owes_continue = False
-            self.sock.sendall(b"HTTP/1.1 100 Continue\r\n\r\n")
-        try:
-            self._await_bytes()
-        except TimeoutError:
-            # The bytes may have come in time, while this process was busy. That excuse holds once.
-            if self._excused == self.deadline or not self._in_kernel():
-                raise
-            self._excused, size_hint = self.deadline, self._in_kernel()
-        data: bytes = super().chunk(size_hint)
-        if not data:
-            raise NoMoreData
-        return data
-
-    def _await_bytes(self) -> None:
-        seconds_left = self.deadline - time.monotonic()
-        if seconds_left <= 0:
-            raise TimeoutError
+            self.send(b"HTTP/1.1 100 Continue\r\n\r\n")
+        size = _USUAL_READ_BYTES
+        if expected > size:
+            size = min(expected, _LARGEST_READ_BYTES)
         # Wait even when bytes are there, or a fast sender would never let anyone else run.
-        wait(self._readable, seconds_left)
+        if not self._await_bytes():
+            # The bytes may have come in time, while this process was busy. That excuse holds once.
+            if self._excused == self.deadline or not (size := self._in_kernel()):
+                raise TimeoutError
+            self._excused = self.deadline
+        data = self.sock.recv(size)
+        if not data:
+            raise ConnectionAbortedError
+        self.buffer += data
 
-    def buffered(self) -> int:
-        """Bytes taken from the socket and not parsed yet."""
-        return int(self.buf.tell())
+    def send(self, data: bytes) -> None:
+        sent = self.sock.send(data)  # gevent's `sendall` begins with a system call of its own.
+        if sent < len(data):
+            self.sock.sendall(memoryview(data)[sent:])
 
     def arrived(self) -> int:
         """Bytes that can be read without waiting."""
-        return self.buffered() + self._in_kernel()
+        return len(self.buffer) + self._in_kernel()
+
+    def noticed(self) -> int:
+        """As `arrived`, but blind to what has come since the event loop last looked."""
+        return len(self.buffer) if self._readable.active else self.arrived()
+
+    def close(self) -> None:
+        self._readable.stop()
+        self._readable.close()
+        self._cancel_alarm()
 
     def _in_kernel(self) -> int:
         count = fcntl.ioctl(self.sock.fileno(), termios.FIONREAD, bytes(4))
         return int.from_bytes(count, sys.byteorder)
 
-    def close(self) -> None:
-        self._readable.close()
+    def _await_bytes(self) -> bool:
+        """False once the deadline has passed."""
+        while (seconds_left := self.deadline - time.monotonic()) > 0:
+            # An alarm set for an earlier deadline will do: this loop sets it again when it rings.
+            if self._alarm_at > self.deadline:
+                self._cancel_alarm()
+                self._alarm, self._alarm_at = self._loop.timer(seconds_left), self.deadline
+                self._alarm.start(self._on_alarm)
+            if not self._readable.active:
+                self._readable.start(self._on_readable)
+            self._waiter = Waiter()
+            try:
+                if self._waiter.get():
+                    return True
+            finally:
+                self._waiter = None
+        return False
 
-
-class Outbox:
-    """Stands in for the socket during one reply, so that its head and body leave together."""
-
-    def __init__(self, sock: socket, inbox: Inbox) -> None:
-        self._sock = sock
-        self._inbox = inbox
-        self._head = b""
-        self.started = False
-        self.arrived_before_reply = 0
-
-    def sendall(self, data: bytes) -> None:
-        if not self.started:
-            self.started = True
-            self._head = data
-            self._inbox.owes_continue = False
-            self.arrived_before_reply = self._inbox.arrived()
-        elif len(data) <= _SMALL_BODY_BYTES:
-            self._head += data
-            self.flush()
+    def _on_readable(self) -> None:
+        if self._waiter is None:
+            self._readable.stop()
         else:
-            self.flush()
-            self._sock.sendall(data)
+            self._waiter.switch(True)
 
-    def flush(self) -> None:
-        if self._head:
-            head, self._head = self._head, b""
-            self._sock.sendall(head)
+    def _on_alarm(self) -> None:
+        self._cancel_alarm()
+        if self._waiter is not None:
+            self._waiter.switch(False)
 
-    def __getattr__(self, name: str) -> Any:
-        # gunicorn sends files, and abandons a broken reply, on the socket itself.
-        self.flush()
-        return getattr(self._sock, name)
+    def _cancel_alarm(self) -> None:
+        if self._alarm is not None:
+            self._alarm.stop()
+            self._alarm.close()
+            self._alarm, self._alarm_at = None, math.inf

@@ -1,92 +1,147 @@
-"""gunicorn's request parser, held to Foliot's limits whatever gunicorn's own settings are."""
+"""A request's line and headers, parsed by httptools within Foliot's limits."""
 
-from collections.abc import Callable
+import re
 from typing import Any
 
-from gunicorn.http import body, message
-from gunicorn.http.errors import InvalidChunkSize, LimitRequestHeaders
+from gunicorn.util import split_request_uri
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 
-from foliot.server.connections.channel import Inbox
-from foliot.web.wire import LONG_CHUNK_LINE, MAX_HEADER_BYTES
+from foliot.server.connections.body import Body, ChunkedBody
+from foliot.server.connections.channel import Channel
+from foliot.server.connections.trust import Trust
+from foliot.web import wire
+from foliot.web.wire import MAX_HEADER_BYTES
+
+# httptools alone would also take RTSP, HTTP/0.9, HTTP/2.0 and extra spaces.
+_REQUEST_LINE = re.compile(rb"([A-Z_-]+) ([!-~]+) HTTP/1\.([01])\r\n")
+# A proxy and this server might each believe a different one of two.
+_ONLY_ONCE = {"HOST", "CONTENT-TYPE", "CONTENT-LENGTH", "TRANSFER-ENCODING"}
+_FOR_THE_SERVER = {*_ONLY_ONCE, "CONNECTION", "EXPECT"}
 
 
-class Request(message.Request):  # type: ignore[misc]
-    """Making one reads the request line and the headers."""
+class Request:
+    """Making one reads the head. gunicorn's hooks and access log get it in place of their own."""
 
-    # Turns off gunicorn's 417 and its early 100 Continue.
-    _policy_expect_continue = False
+    method: str
+    uri: str
+    path: str
+    query: str
+    fragment: str
+    version: tuple[int, int]
+    scheme: str
 
-    def __init__(self, cfg: Any, inbox: Inbox, peer: Any, may_stay_open: Callable[[], bool]):
-        self._received = 0
-        self._may_stay_open = may_stay_open
-        super().__init__(cfg, inbox, peer)
-        if self._received - inbox.buffered() > MAX_HEADER_BYTES:
-            raise LimitRequestHeaders("")
+    def __init__(self, channel: Channel, peer: Any, trust: Trust) -> None:
+        self.peer_addr = self.remote_addr = peer
+        self.headers: list[tuple[str, str]] = []
+        """Named in capitals."""
+        self.trailers: list[tuple[str, str]] = []
+        self._read_head(channel)
+        self._split_target()
+        self._own = self._sift_headers(trust)
+        self.has_host = "HOST" in self._own
+        self.body = self._frame_body(channel)
         options = self.tokens("CONNECTION") or ()
         self.asked_to_close = "close" in options or (
             self.version < (1, 1) and "keep-alive" not in options
         )
+        # What follows a CONNECT is meant for a tunnel.
+        self.must_close = self.asked_to_close or self.method == "CONNECT"
 
     def tokens(self, header: str) -> set[str] | None:
-        """The members of a comma-separated header, named in capitals; None if it is absent."""
-        values = [value for name, value in self.headers if name == header]
-        return {token.strip() for token in ",".join(values).lower().split(",")} if values else None
+        """The members of CONNECTION or EXPECT; None if it is absent."""
+        value = self._own.get(header)
+        return None if value is None else {each.strip(" \t") for each in value.lower().split(",")}
 
-    def parse(self, unreader: Inbox) -> Any:
-        self._use_fast = False
-        self.limit_request_line = 0
-        self.limit_request_fields = MAX_HEADER_BYTES
-        self.limit_request_field_size = self.max_buffer_headers = MAX_HEADER_BYTES
-        return super().parse(unreader)
-
-    def read_into(self, unreader: Inbox, buf: bytearray, stop: bool = False) -> None:
-        if self._received >= MAX_HEADER_BYTES:
-            raise LimitRequestHeaders("")
-        data = unreader.read()
-        self._received += len(data)
-        buf += data
-
-    def set_body_reader(self) -> None:
-        super().set_body_reader()
-        reader = self.body.reader
-        if isinstance(reader, body.ChunkedReader):
-            reader = _ChunkedReader(self, self.unreader)
-        self.body: _Body = _Body(reader)
+    def force_close(self) -> None:
+        self.must_close = True
 
     def should_close(self) -> bool:
-        """gunicorn asks as the reply begins, and again after it."""
-        if (
-            self.asked_to_close
-            or self.method == "CONNECT"
-            or not self.body.has_arrived()
-            or not self._may_stay_open()
-        ):
-            self.force_close()
-        return bool(self.must_close)
+        return self.must_close or not self.body.has_arrived()
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        """Called by httptools."""
+        self.headers.append((name.upper().decode(), value.decode("latin-1").rstrip(" \t")))
+
+    def _read_head(self, channel: Channel) -> None:
+        """The parser cannot say where it stopped, so it gets nothing beyond the empty line."""
+        buffer, parser, parsed = channel.buffer, HttpRequestParser(self), 0
+        while (end := buffer.find(b"\r\n\r\n", max(parsed - 3, 0), MAX_HEADER_BYTES)) < 0:
+            # A fault in what has come so far is answered without waiting for the rest.
+            _feed(parser, buffer[parsed:MAX_HEADER_BYTES])
+            if len(buffer) >= MAX_HEADER_BYTES:
+                raise wire.large_headers()
+            if buffer.find(b"\n") >= parsed:
+                self._read_request_line(buffer)
+            parsed = len(buffer)
+            channel.receive()
+        end += 4
+        _feed(parser, buffer[parsed:end])
+        self._read_request_line(buffer)
+        if buffer.count(b"\n", 0, end) != len(self.headers) + 2:
+            raise wire.not_http("a header is not one line")
+        del buffer[:end]
+
+    def _read_request_line(self, buffer: bytearray) -> None:
+        line = _REQUEST_LINE.match(buffer)
+        if line is None:
+            raise wire.not_http("the request line is not that of HTTP/1.0 or HTTP/1.1")
+        self.method, self.uri = line[1].decode(), line[2].decode()
+        self.version = (1, int(line[3]))
+
+    def _split_target(self) -> None:
+        uri = self.uri
+        if uri[0] == "/":
+            address, _, self.fragment = uri.partition("#")
+            self.path, _, self.query = address.partition("?")
+            return
+        if not ("://" in uri or self.method == "CONNECT" or (self.method, uri) == ("OPTIONS", "*")):
+            raise wire.not_http("the target is neither a path nor a URL")
+        try:
+            _, _, self.path, self.query, self.fragment = split_request_uri(uri)
+        except ValueError:
+            raise wire.not_http("the target is not a valid URL") from None
+
+    def _sift_headers(self, trust: Trust) -> dict[str, str]:
+        """Apply the trust in the peer, and return the headers that the server itself acts on."""
+        own: dict[str, str] = {}
+        is_secure: bool | None = None
+        kept, scheme_headers = [], trust.scheme_headers
+        for header in self.headers:
+            name, value = header
+            if name in _FOR_THE_SERVER:
+                if name not in own:
+                    own[name] = value
+                elif name in _ONLY_ONCE:
+                    raise wire.not_http(f"{name.title()} is repeated")
+                else:
+                    own[name] += f",{value}"
+            if name in scheme_headers:
+                said_before, is_secure = is_secure, value == scheme_headers[name]
+                if said_before not in (None, is_secure):
+                    raise wire.not_http("the headers disagree about the scheme")
+            if "_" not in name or trust.keeps_underscored(name):
+                kept.append(header)
+        self.headers, self.scheme = kept, "https" if is_secure else "http"
+        return own
+
+    def _frame_body(self, channel: Channel) -> Body:
+        coding, length = self._own.get("TRANSFER-ENCODING"), self._own.get("CONTENT-LENGTH")
+        if coding is None:
+            try:
+                return Body(channel, 0 if length is None else int(length))
+            except ValueError:  # httptools allows only digits, but any number of leading zeros.
+                raise wire.not_http("Content-Length is not a number of bytes") from None
+        if coding.lower() != "chunked" or length is not None or self.version < (1, 1):
+            raise wire.not_http("Transfer-Encoding must be chunked alone, with no Content-Length")
+        body = ChunkedBody(channel)
+        self.trailers = body.trailers
+        return body
 
 
-class _Body(body.Body):  # type: ignore[misc]
-    def read(self, size: int | None = None) -> Any:
-        # gunicorn reads ahead, and so would wait for bytes beyond a limit already passed.
-        if size is not None and size > 0 and not self.buf.tell():
-            return self._read_reader(size)
-        return super().read(size)
-
-    def has_arrived(self) -> bool:
-        """Whether whatever is still unread can be skipped without waiting for the sender."""
-        if self.failed:
-            return False
-        if isinstance(self.reader, body.ChunkedReader):
-            return self.reader.parser is None
-        return bool(self.reader.length <= self.reader.unreader.buffered())
-
-
-class _ChunkedReader(body.ChunkedReader):  # type: ignore[misc]
-    def parse_chunk_size(self, unreader: Inbox, data: bytes | None = None) -> Any:
-        # gunicorn lets a long line pass when its end comes in the read that crosses the limit.
-        line = bytearray(data or b"")
-        while line.find(b"\r\n", 0, MAX_HEADER_BYTES) < 0:
-            if len(line) >= MAX_HEADER_BYTES:
-                raise InvalidChunkSize(LONG_CHUNK_LINE if b";" in line else b"")
-            self.read_into(unreader, line)
-        return super().parse_chunk_size(unreader, line)
+def _feed(parser: HttpRequestParser, data: bytearray) -> None:
+    try:
+        parser.feed_data(data)
+    except HttpParserUpgrade:
+        pass  # The head is whole, and an offer to change protocol may be ignored.
+    except HttpParserError as error:
+        raise wire.not_http(str(error)) from None  # Its messages never quote the request.
