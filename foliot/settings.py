@@ -111,6 +111,12 @@ def base_url(text: str) -> str:
     return text.rstrip("/")
 
 
+def _trace_url(text: str) -> str:
+    if not re.match(r"https?://[^/]", text) or "{trace_id}" not in text:
+        raise ValueError("must be an address such as https://jaeger.example.com/trace/{trace_id}")
+    return text
+
+
 def _secret_url(text: str) -> str:
     with suppress(ValueError):  # Its message would quote a part of the URL.
         parts = urlsplit(text)
@@ -205,6 +211,7 @@ class Settings:
     workers: Annotated[int, _whole_number(1, 256)] = 1
     public_url: Annotated[str | None, base_url] = None
     console_url: Annotated[str | None, base_url] = None
+    trace_url: Annotated[str | None, _trace_url] = None
     listen_only: Annotated[bool, _switch] = False
 
     workflows: Annotated[tuple[Path, ...], _paths] = ()

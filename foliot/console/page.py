@@ -39,5 +39,8 @@ class ConsolePage:
     def html(self, prefix: str) -> str:
         public_origin = self._settings.public_origin(prefix) or ""
         return self._template.substitute(
-            sign_in=self._sign_in, prefix=escape(prefix), public_url=escape(public_origin)
+            sign_in=self._sign_in,
+            prefix=escape(prefix),
+            public_url=escape(public_origin),
+            trace_url=escape(self._settings.trace_url or ""),
         )

@@ -19,7 +19,7 @@ from foliot.engine.run import transitions, undo
 from foliot.engine.run.run import Run
 from foliot.errors import Conflict, Invalid, NotFound
 from foliot.store.db.transaction import Transaction
-from foliot.store.flow import pauses
+from foliot.store.flow import pauses, resumptions
 from foliot.store.runs import family, purging, runs
 from foliot.store.runs.records import RunRecord
 from foliot.store.tenants import workflows
@@ -175,6 +175,8 @@ class Control:
 
     def resume(self, app_id: str, workflow: str, step: str) -> None:
         self._require_task_step(app_id, workflow, step)
+        if (workflow, step) in {(p.workflow, p.step) for p in pauses.of_app(self.tx, app_id)}:
+            resumptions.note(self.tx, app_id, workflow, step, self.by.actor, self.by.reason)
         pauses.resume(self.tx, app_id, workflow, step)
         carry_on_pausing(self.tx, app_id, workflow, step)
 

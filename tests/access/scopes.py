@@ -3,7 +3,7 @@
 import re
 
 _ALLOWED = {
-    "start": r"GET (A)?/runs.*|POST A/runs|POST A/runs/{runId}/signals/{name}",
+    "start": r"GET (A)?/runs(?!/bulk-jobs).*|POST A/runs|POST A/runs/{runId}/signals/{name}",
     "work": r"POST A/tasks/.*",
     "deploy": r"\w+ A/workflows(/{workflowId})?|\w+ A/schedules.*",
 }

@@ -13,6 +13,8 @@ def test_a_workspaces_app_has_a_generated_id_and_a_name_of_its_own(foliot, team)
     assert re.fullmatch("app-[a-z0-9]{16}", app.id)
     assert app.using(app.key).get("").expect(200) == {
         "id": app.id,
+        "apiKeyBy": team.owner.actor,
+        "rolloverEndsAt": None,
         "name": "Café Orders",
         "workspaceId": team.id,
         "handlerBaseUrl": None,
@@ -61,7 +63,8 @@ def test_credentials_in_a_handler_url_are_for_those_who_may_change_it(foliot, te
     for reader, listing in [*readers, (foliot.using(READONLY_TOKEN), "/apps")]:
         seen = reader.app(app.id).get("").expect(200)
         assert seen["handlerBaseUrl"] == "https://***@handler.example/tasks?***"
-        assert seen in reader.items(listing)
+        assert seen["apiKeyBy"] is None
+        assert any(each.items() <= seen.items() for each in reader.items(listing))
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ def test_members_are_listed_in_pages(foliot, team):
     assert team.owner.items(f"{team.path}/members?limit=1") == [
         {
             "userId": team.owner.id,
+            "actor": team.owner.actor,
             "issuer": "clerk",
             "name": "First Owner",
             "email": team.owner.email,
@@ -33,6 +34,7 @@ def test_members_are_listed_in_pages(foliot, team):
         },
         {
             "userId": viewer.id,
+            "actor": viewer.actor,
             "issuer": "clerk",
             "name": "a\x00b",
             "email": viewer.email,

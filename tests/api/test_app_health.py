@@ -14,6 +14,8 @@ NOTHING = {
     "morePauses": False,
     "failures": [],
     "moreFailures": False,
+    "signalWaits": {"runs": 0, "nearest": []},
+    "handlerProblem": None,
     "skippingSchedules": [],
     "moreSkippingSchedules": False,
 }

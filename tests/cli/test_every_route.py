@@ -45,6 +45,7 @@ def keys(cli, app):
     made = cli("keys create 'web shop' --scope start --expires 2h")
     key_id, shop = re.search(r"key-\w+", made.stderr)[0], cli.using(FOLIOT_TOKEN=made.stdout)
     assert re.search(f"{key_id} +start +never +in 1h 59m .* web shop", cli("keys list").stdout)
+    assert "web shop" in cli("apps who nobody", f"app:{app.id}/{key_id}").stdout
     assert "is accepted" in shop("status").stdout
     assert "scope is start" in shop("keys list", status=4).stderr
     assert "FOLIOT_APP" in shop.using(FOLIOT_APP="")("runs start flow", status=2).stderr
@@ -140,7 +141,9 @@ def jobs(cli, app):
         app.start()
     job = cli("bulk cancel --status running --per-second 0.01 --detach --yes").stdout.strip()
     assert re.search(f"{job} +cancel +running", cli("bulk list").stdout)
+    assert job in cli.using(FOLIOT_APP="")("bulk list").stdout
     assert "cancelled by" in cli("bulk stop", job).stdout
+    assert "not_reached" in cli("bulk results --status not_reached", job).stdout
     assert "of 3 done" in cli("bulk watch", job, status=7).stdout
     assert len(cli.json("bulk results", job)) == cli.json("bulk show", job)["done"] < 3
 

@@ -47,6 +47,8 @@ class Console:
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("console", self._note)
         self.dialog = self.page.get_by_role("dialog")
+        self.alert = self.dialog.get_by_role("alert")
+        self.toast = self.page.locator(".toast")
         self.main = self.page.get_by_role("main")
         self.summary = self.page.locator(".summary")
 
@@ -83,8 +85,27 @@ class Console:
     def region(self, name):
         return self.page.get_by_role("region", name=name, exact=True)
 
+    def plan(self, heading="Will run"):
+        return self.dialog.get_by_role("list", name=heading).locator("b")
+
     def confirm(self):
         self.dialog.locator("[type=submit]").click()
+
+    def fill(self, **values):
+        for label, value in values.items():
+            self.dialog.get_by_label(label.replace("_", " ")).fill(value)
+
+    def close_dialog(self):
+        self.dialog.get_by_role("button", name="Close").click()
+
+    def lose_a_reply(self, pattern):
+        """The server carries out the next such request, and the page never hears of it."""
+
+        def lose(route):
+            route.fetch()
+            route.abort()
+
+        self.page.route(pattern, lose, times=1)
 
     def refresh(self):
         """What a tab does when it is looked at again, so that no test waits for a timer."""

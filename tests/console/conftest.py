@@ -8,6 +8,8 @@ from tests.support.databases import new_database
 from tests.support.handler import Handler
 from tests.support.server import Server
 
+TRACES = {"FOLIOT_TRACE_URL": "https://traces.example/show?id={trace_id}"}
+
 
 @pytest.fixture(scope="package")
 def browser():
@@ -18,7 +20,10 @@ def browser():
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("console")
-    with new_database(folder) as environ, Server(folder, environ, "--workers", 1) as server:
+    with (
+        new_database(folder) as environ,
+        Server(folder, environ | TRACES, "--workers", 1) as server,
+    ):
         yield server
 
 

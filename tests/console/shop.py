@@ -11,6 +11,7 @@ APPROVAL = {
     "approve": {"wait": {"signal": "approved", "fail_on": ["rejected"]}},
     "pay": {"depends_on": ["approve"]},
 }
+PULL = {"dispatch": "pull"}
 TRIGGER = {"type": "webhook", "path": "/orders", "auth": {"mode": "none"}}
 
 _numbers = itertools.count()
@@ -34,6 +35,13 @@ class Shop:
         run_id = self.app.start({"order": order, **params})
         assert self.app.ended(run_id)["status"] == "failed"
         return run_id
+
+    def fail_each(self, step, message):
+        """Fails every task of a pulled step that is due. `message` is made from the task."""
+        while tasks := self.app.claim(steps=[step], max=100):
+            for task in tasks:
+                error = {"message": message(task), "retryable": False}
+                self.app.answer(task, "fail", error=error).expect(200)
 
     def page_of(self, run_id):
         return f"apps/{self.id}/runs/{run_id}"

@@ -7,7 +7,18 @@ from tests.console.shop import APPROVAL, STEPS, TRIGGER
 from tests.support.databases import READONLY_TOKEN
 
 MARKUP = "<img src=x onerror=alert(1)><b id=injected>"
-READING = {"Copy", "Timeline", "Parameters", "State", "History", "Delivery", *STEPS, *APPROVAL}
+READING = {
+    "Copy",
+    "Timeline",
+    "Parameters",
+    "State",
+    "History",
+    "Delivery",
+    "The handler's reply",
+    MARKUP,
+    *STEPS,
+    *APPROVAL,
+}
 
 
 @pytest.fixture
@@ -60,7 +71,9 @@ def test_a_viewer_is_offered_no_action(signed_out, shop, screens):
     console = signed_out
     console.sign_in(token=READONLY_TOKEN)
     for address in visit_each(console, screens):
-        buttons = console.main.locator("button:visible:not(.node, .quiet)").all_inner_texts()
+        buttons = console.main.locator(
+            "button:visible:not(.node, .quiet, .segments *, .link:text-matches('^[0-9]+$'))"
+        ).all_inner_texts()
         assert set(buttons) <= READING, address
         assert console.main.get_by_role("checkbox").count() == 0, address
     console.go(f"deliveries?app={shop.id}")

@@ -35,7 +35,7 @@ def test_a_selection_becomes_a_job_that_can_be_cancelled(console, shop):
     console.dialog.get_by_label("Action").select_option("rewind")
     expect(console.dialog).to_contain_text("Fill in “Step” for a preview.")
     console.dialog.get_by_label("Action").select_option("cancel")
-    expect(console.dialog).to_contain_text("0 would be changed, and 2 refused")
+    expect(console.alert).to_contain_text("None of the 2 runs can take this")
     console.dialog.get_by_label("Action").select_option("redrive")
     console.dialog.get_by_label("Runs a second").fill("0.01")
     console.confirm()
@@ -56,7 +56,8 @@ def test_a_filter_that_ends_in_the_future_spares_runs_after_the_preview(console,
     assert unquote(console.page.url).endswith(f"{end}&key=A-1")
     console.button("Act on all matching").click()
     console.dialog.get_by_label("Action").select_option("purge")
-    expect(console.dialog).to_contain_text("No step is started again")
+    expect(console.dialog).to_contain_text("This deletes 1 run for good")
+    console.dialog.get_by_label("type the number").fill("1")
     expect(console.dialog).to_contain_text(f"In {shop.id}.")
 
     too_late = shop.failed_run()
@@ -125,7 +126,7 @@ def test_a_workflow_is_read_paused_and_started(console, shop):
     console.page.go_back()
     expect(console.main.locator(".node b")).to_have_text(["only"])
 
-    console.button("Pause").click()
+    console.region("Step").get_by_role("button", name="Pause").click()
     console.confirm()
     console.button("Start a run").click()
     console.dialog.get_by_label("Parameters").fill("{}")

@@ -19,7 +19,7 @@ def test_a_failed_run_is_found_previewed_and_redriven(console, shop):
     expect(console.link("not-me")).to_be_visible()
     # The second filter is given while the first has yet to be answered.
     console.page.route("**/runs?status=failed&limit=50", lambda route: route.abort())
-    console.link("Failed").click()
+    console.button("Failed").click()
     console.page.get_by_label("Key", exact=True).fill("find-me")
     console.page.keyboard.press("Enter")
     expect(console.page).to_have_url(f"{console.url}/console/runs?status=failed&key=find-me")
@@ -30,7 +30,8 @@ def test_a_failed_run_is_found_previewed_and_redriven(console, shop):
     expect(console.region("Details").locator("tbody tr")).to_have_count(2)
 
     console.button("Redrive").click()
-    expect(console.dialog.get_by_role("listitem")).to_have_text(["ship", "notify"])
+    expect(console.plan()).to_have_text(["ship"])
+    expect(console.plan("May run")).to_have_text(["notify"])
     assert shop.app.run(run_id)["status"] == "failed"
     shop.trouble = None
     console.dialog.get_by_label("Reason").fill("the carrier is back")
@@ -49,6 +50,7 @@ def test_a_redrive_by_keyboard_onto_a_version_newer_than_the_page(console, shop)
     expect(console.dialog.get_by_label("Workflow version")).to_be_focused()
     keyboard.press("ArrowDown")
     expect(console.dialog).to_contain_text("audit")
+    expect(console.dialog.locator("[type=submit]")).to_be_enabled()
     keyboard.press("Tab")
     keyboard.press("Enter")
     expect(console.link("flow v2")).to_be_visible()
@@ -62,7 +64,7 @@ def test_skip_rewind_and_purge(console, shop):
     expect(console.dialog.get_by_role("alert")).to_contain_text("Output is not JSON")
     expect(console.dialog.locator("[type=submit]")).to_be_disabled()
     console.dialog.get_by_label("Output").fill('{"by": "hand"}')
-    expect(console.dialog.get_by_role("listitem")).to_have_text(["notify"])
+    expect(console.plan()).to_have_text(["notify"])
     console.confirm()
     expect(console.dialog).to_have_count(0)
     assert shop.app.ended(run_id)["steps"]["ship"]["output"] == {"by": "hand"}
@@ -70,7 +72,7 @@ def test_skip_rewind_and_purge(console, shop):
     console.main.locator(".node").first.click()
     console.page.keyboard.press("ArrowRight")
     console.button("Rewind to here").click()
-    expect(console.dialog.get_by_role("listitem")).to_have_text(["ship", "notify"])
+    expect(console.plan()).to_have_text(["ship"])
     console.confirm()
     expect(console.summary).to_contain_text("Step ship failed")
 

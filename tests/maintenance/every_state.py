@@ -77,7 +77,8 @@ def fill(local):
     start("relay", {"tell": {"signal": relay}}, params={"id": "late"})
 
     app.register({"held": None}, "paused")
-    app.post("/workflows/paused/steps/held/pause", {"reason": AWKWARD}).expect(200)
+    for verb in ("pause", "resume", "pause"):
+        app.post(f"/workflows/paused/steps/held/{verb}", {"reason": AWKWARD}).expect(200)
     start("paused")
     start("pushing", {"scarce": {"limit": {"concurrency": 1, "per_second": 0.3}}}, "limited")
     start("limit", workflow="limited")

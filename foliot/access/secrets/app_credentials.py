@@ -42,6 +42,7 @@ def create_app(
     workspace_id: str = DEFAULT_WORKSPACE,
     handler_url: str | None = None,
     description: str | None = None,
+    actor: str | None = None,
 ) -> tuple[App, str]:
     """Returns the app and its API key, which is not kept."""
     # First, so that every writer takes the master key's lock before a workspace's.
@@ -60,6 +61,7 @@ def create_app(
         description=description,
         handler_url=handler_url,
         api_key_hash=hash_credential(api_key),
+        api_key_by=actor,
         signing_secret=signing_secret,
         created_at=tx.now,
     )
@@ -73,14 +75,20 @@ def find_app(tx: Transaction, app_id: str) -> App:
     return app
 
 
-def rotate_api_key(tx: Transaction, app_id: str) -> str:
+def rotate_api_key(tx: Transaction, app_id: str, actor: str) -> str:
     api_key = new_api_key()
-    apps.update(tx, app_id, api_key_hash=hash_credential(api_key))
+    apps.update(tx, app_id, api_key_hash=hash_credential(api_key), api_key_by=actor)
     return api_key
 
 
 def read_signing_secret(tx: Transaction, vault: Vault, app_id: str) -> str:
     return open_signing_secret(vault, app_id, find_app(tx, app_id).signing_secret)
+
+
+def rollover_end(app: App, now: int) -> int | None:
+    """While the previous signing secret still signs."""
+    ends_at: int | None = app.rollover_ends_at
+    return ends_at if app.previous_signing_secret and ends_at and ends_at > now else None
 
 
 def rotate_signing_secret(tx: Transaction, vault: Vault, app_id: str, rollover_ms: int) -> int:

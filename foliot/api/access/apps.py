@@ -16,11 +16,12 @@ from foliot.access.permissions import (
     role_in_workspace,
     role_with_app,
 )
-from foliot.access.secrets.app_credentials import create_app, find_app
+from foliot.access.secrets.app_credentials import create_app, find_app, rollover_end
 from foliot.api.base.context import caller, caller_role, reply, services
 from foliot.api.base.paging import page_of
 from foliot.api.base.routes import APP, WORKSPACE, Routes
-from foliot.api.base.schemas import ApiSchema, DisplayName, text
+from foliot.api.base.schemas import ApiSchema, DisplayName, Time, text
+from foliot.common.clock import format_optional_time
 from foliot.common.jsontext import Json
 from foliot.errors import Invalid
 from foliot.plugin import Refused
@@ -56,6 +57,11 @@ class App(ApiSchema):
     description = fields.String(required=True, allow_none=True)
 
 
+class AppDetails(App):
+    rollover_ends_at = Time(required=True, allow_none=True)
+    api_key_by = fields.String(required=True, allow_none=True)
+
+
 class CreatedApp(App):
     api_key = fields.String(required=True)
 
@@ -64,9 +70,9 @@ class CreatedApp(App):
 def register_app(body: dict[str, Any]) -> Response:
     """Register an app. Its API key is shown only here."""
     check_handler_url(body)
-    vault = services().vault
+    vault, actor = services().vault, caller().actor
     app, api_key = services().store.write(
-        lambda tx: create_app(tx, vault, app_id=body["name"], **body)
+        lambda tx: create_app(tx, vault, app_id=body["name"], actor=actor, **body)
     )
     return _created(app, api_key)
 
@@ -81,7 +87,9 @@ def register_workspace_app(workspace_id: str, body: dict[str, Any]) -> Response:
 
     def create(tx: Transaction) -> tuple[tenants.App, str]:
         role_in_workspace(tx, by, ADD_APPS, workspace_id)
-        return create_app(tx, vault, app_id=new_id("app"), workspace_id=workspace_id, **body)
+        return create_app(
+            tx, vault, app_id=new_id("app"), workspace_id=workspace_id, actor=by.actor, **body
+        )
 
     return _created(*services().store.write(create))
 
@@ -94,10 +102,15 @@ def list_apps() -> Response:
     return reply({"items": [app_view(app, caller_role()) for app in found], "nextCursor": None})
 
 
-@routes.declare("GET", APP, VIEW, {200: App})
+@routes.declare("GET", APP, VIEW, {200: AppDetails})
 def get_app(app_id: str) -> Response:
     """Read an app."""
-    return reply(app_view(services().store.read(lambda tx: find_app(tx, app_id)), caller_role()))
+    app, now = services().store.read(lambda tx: (find_app(tx, app_id), tx.now))
+    details = {
+        "rolloverEndsAt": format_optional_time(rollover_end(app, now)),
+        "apiKeyBy": app.api_key_by if caller_role() == Role.OWNER else None,
+    }
+    return reply(app_view(app, caller_role()) | details)
 
 
 @routes.declare("PATCH", APP, OWN, {200: App}, body=AppSettings)

@@ -60,8 +60,9 @@ class AuditEntry(ApiSchema):
 @routes.declare("POST", f"{APP}/api-key/rotate", GOVERN, {200: ApiKey}, body=Reason)
 def rotate_api_key(app_id: str, body: dict[str, Any]) -> Response:
     """Replace an app's API key at once. The new one is shown only here."""
+    actor = caller().actor
     key = _recorded(
-        app_id, "api_key.rotate", body, lambda tx: app_credentials.rotate_api_key(tx, app_id)
+        app_id, "api_key.rotate", body, lambda tx: app_credentials.rotate_api_key(tx, app_id, actor)
     )
     return reply({"apiKey": key})
 

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Response
 from marshmallow import fields
 
-from foliot.access import members
+from foliot.access import actors, members
 from foliot.access.permissions import GOVERN
 from foliot.api.base.context import caller, no_content, reply, services
 from foliot.api.base.paging import Page, PageQuery, page_of
@@ -14,6 +14,7 @@ from foliot.api.base.schemas import ApiSchema, choice
 from foliot.common.jsontext import Json
 from foliot.store.models.people import ROLES, Person
 from foliot.store.tenants import memberships
+from foliot.store.tenants.people import identity_of
 
 routes = Routes("members", __name__)
 
@@ -26,6 +27,7 @@ class RoleChoice(ApiSchema):
 
 class Member(RoleChoice):
     user_id = fields.String(required=True)
+    actor = fields.String(required=True)
     issuer = fields.String(required=True)
     name = fields.String(required=True, allow_none=True)
     email = fields.String(required=True, allow_none=True)
@@ -63,6 +65,7 @@ def remove_member(workspace_id: str, user_id: str) -> Response:
 def _view(person: Person, role: str) -> dict[str, Json]:
     return {
         "userId": person.id,
+        "actor": actors.of_person(identity_of(person)),
         "issuer": person.issuer,
         "name": person.name,
         "email": person.email,

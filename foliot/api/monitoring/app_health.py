@@ -4,12 +4,12 @@ from flask import Response
 from marshmallow import fields
 
 from foliot.access.permissions import VIEW
-from foliot.api.base.context import services
+from foliot.api.base.context import caller, services
 from foliot.api.base.memory import large_reply
 from foliot.api.base.routes import APP, Routes
 from foliot.api.base.schemas import ApiSchema, Time, choice
 from foliot.api.workflows.schedules import SkippingSchedule, skipping_view
-from foliot.common.clock import format_time
+from foliot.common.clock import format_optional_time, format_time
 from foliot.common.jsontext import Json
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import pauses, schedules
@@ -17,12 +17,18 @@ from foliot.store.models.workflows import Pause
 from foliot.store.search import app_health, failure_groups
 from foliot.store.search.app_health import Due
 from foliot.store.search.failure_groups import Counted, Group
+from foliot.store.tenants import apps
 
 routes = Routes("app-health", __name__)
 
 _REASONS = ("queued", "worker", "paused")
 _MOST_PAUSES = 1000
 _MOST_SCHEDULES = 100
+_MOST_WAITS = 10
+_NOT_ALLOWED = (
+    "This server may not push to the handler's address. Give the app a public one, or ask whoever "
+    "runs the server to allow this one in FOLIOT_HANDLER_ALLOW_CIDRS."
+)
 
 
 class Backlog(ApiSchema):
@@ -78,7 +84,19 @@ class GroupedFailure(CountedFailure):
     more_messages = fields.Boolean(required=True)
 
 
+class SignalWait(ApiSchema):
+    run_id = fields.String(required=True)
+    until = Time(required=True, allow_none=True)
+
+
+class SignalWaits(ApiSchema):
+    runs = fields.Integer(required=True)
+    nearest = fields.List(fields.Nested(SignalWait), required=True)
+
+
 class AppHealth(ApiSchema):
+    handler_problem = fields.String(required=True, allow_none=True)
+    signal_waits = fields.Nested(SignalWaits, required=True)
     running = fields.Integer(required=True)
     stuck = fields.Integer(required=True)
     backlog = fields.Nested(Backlog, required=True)
@@ -95,7 +113,24 @@ class AppHealth(ApiSchema):
 @routes.declare("GET", f"{APP}/health", VIEW, {200: AppHealth})
 def get_app_health(app_id: str) -> Response:
     """Read an app's backlog, pauses and grouped failures."""
-    return large_reply(lambda: services().store.read(lambda tx: _health(tx, app_id)))
+    store = services().store
+
+    def build() -> Json:
+        health, url = store.read(lambda tx: (_health(tx, app_id), apps.handler(tx, app_id).url))
+        return health | {"handlerProblem": url and _handler_problem(url, health["lastPush"])}
+
+    return large_reply(build)
+
+
+def _handler_problem(url: str, last_push: Json) -> str | None:
+    """Only an operator is told the reason and the setting, which speak of the server's network."""
+    foreseen = services().guard.foresee(url)
+    if foreseen and caller().kind == "operator_token":
+        return foreseen
+    was_refused = last_push and last_push["errorClass"] == "blocked_address"
+    if foreseen or not was_refused:
+        return foreseen and _NOT_ALLOWED
+    return f"The last push was refused. {_NOT_ALLOWED}"
 
 
 def _health(tx: Transaction, app_id: str) -> dict[str, Json]:
@@ -103,6 +138,7 @@ def _health(tx: Transaction, app_id: str) -> dict[str, Json]:
     backlog = {reason: sum(d.tasks for d in due if d.reason == reason) for reason in _REASONS}
     groups, has_more = failure_groups.of_app(tx, app_id)
     paused = pauses.of_app(tx, app_id)
+    waiting, nearest = app_health.signal_waits(tx, app_id, _MOST_WAITS)
     skipping = schedules.skipping(tx, app_id, _MOST_SCHEDULES + 1)
     return {
         "running": app_health.count_running(tx, app_id),
@@ -114,6 +150,10 @@ def _health(tx: Transaction, app_id: str) -> dict[str, Json]:
         "morePauses": len(paused) > _MOST_PAUSES,
         "failures": [_failure(group) for group in groups],
         "moreFailures": has_more,
+        "signalWaits": {
+            "runs": waiting,
+            "nearest": [{"runId": run, "until": format_optional_time(at)} for run, at in nearest],
+        },
         "skippingSchedules": [
             {"id": row.id, "workflow": row.workflow, "lastRunId": row.last_run} | skipping_view(row)
             for row in skipping[:_MOST_SCHEDULES]

@@ -7,7 +7,7 @@ from typing import Any
 
 from flask import Response
 
-from foliot.access.permissions import OPERATE, VIEW
+from foliot.access.permissions import OPERATE, VIEW, apps_in_reach
 from foliot.api.base.context import caller, reply, services
 from foliot.api.base.large_pages import Placed, large_page
 from foliot.api.base.paging import Page, page_of
@@ -22,11 +22,21 @@ from foliot.errors import Conflict, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.models.bulk_jobs import BulkJob, BulkResult
 from foliot.store.runs import bulk_jobs
+from foliot.store.search.run_search import ids_of
 
 routes = Routes("bulk-jobs", __name__)
 
 JOBS = f"{APP}/bulk-jobs"
 JOB = f"{JOBS}/<jobId>"
+_NOT_REACHED: dict[str, Json] = {
+    "status": "not_reached",
+    "willRun": [],
+    "plan": [],
+    "warnings": [],
+    "error": None,
+    "message": None,
+    "at": None,
+}
 
 
 @routes.declare(
@@ -46,7 +56,7 @@ def start_bulk_job(app_id: str, body: dict[str, Any]) -> Response:
     chosen = bulk_choice.choose(app_id, body)
     chunks = bulk_jobs.chunked(chosen.run_uuids)
     request = {"caller": jsontext.dump(dataclasses.asdict(caller())), **chosen.request}
-    columns = {name: body[name] for name in ("action", "reason", "per_second", "dry_run")}
+    columns = {name: body[name] for name in ("action", "reason", "per_second", "dry_run", "batch")}
     columns |= {"uuid": str(uuid.uuid4()), "actor": caller().actor, "total": len(chosen.run_uuids)}
     columns |= {"from_job": body.get("from_job"), **(key._asdict() if key else {})}
 
@@ -66,13 +76,19 @@ def start_bulk_job(app_id: str, body: dict[str, Any]) -> Response:
 )
 def list_bulk_jobs(app_id: str, query: dict[str, Any]) -> Response:
     """List an app's bulk jobs, newest first."""
-    page, status, dry_run = Page.asked_for(query), query.get("status"), query.get("dry_run")
+    return _list(app_id, query)
 
-    def read(tx: Transaction) -> Iterator[Placed]:
-        jobs = bulk_jobs.page(tx, app_id, status, dry_run, before=page.position, limit=page.fetch)
-        return ((job.id, _summary(job)) for job in jobs)
 
-    return large_page(page, read)
+@routes.declare(
+    "GET",
+    "/runs/bulk-jobs",
+    VIEW,
+    {200: page_of(schemas.BulkJobSummary)},
+    query=schemas.BulkJobsQuery,
+)
+def list_all_bulk_jobs(query: dict[str, Any]) -> Response:
+    """List the bulk jobs of every app in reach, newest first."""
+    return _list(apps_in_reach(caller()), query)
 
 
 @routes.declare("GET", JOB, VIEW, {200: schemas.BulkJob})
@@ -93,15 +109,9 @@ def list_bulk_results(app_id: str, job_id: str, query: dict[str, Any]) -> Respon
     page = Page.asked_for(query)
 
     def read(tx: Transaction) -> Iterator[Placed]:
-        results = bulk_jobs.results(
-            tx,
-            _find(tx, app_id, job_id),
-            status=query.get("status"),
-            error_code=query.get("error"),
-            run_uuid=query.get("run_id"),
-            after=page.position or 0,
-        )
-        return ((result.number, _result(result)) for result in results)
+        job = _find(tx, app_id, job_id)
+        for number, view in _results(tx, job, query, page.position or 0):
+            yield number, view | {"key": bulk_jobs.key_of_run(tx, app_id, view["runId"])}
 
     return large_page(page, read)
 
@@ -131,6 +141,32 @@ def cancel_bulk_job(app_id: str, job_id: str, body: dict[str, Any]) -> Response:
     return reply(services().store.write(cancel))
 
 
+def _list(apps: Any, query: dict[str, Any]) -> Response:
+    page = Page.asked_for(query)
+    status, dry_run, batch = map(query.get, ("status", "dry_run", "batch"))
+
+    def read(tx: Transaction) -> Iterator[Placed]:
+        jobs = bulk_jobs.page(
+            tx, ids_of(tx, apps), status, dry_run, batch, before=page.position, limit=page.fetch
+        )
+        return ((job.id, _summary(job)) for job in jobs)
+
+    return large_page(page, read)
+
+
+def _results(tx: Transaction, job: BulkJob, query: dict[str, Any], after: int) -> Iterator[Placed]:
+    status, error, run_id = map(query.get, ("status", "error", "run_id"))
+    if status != "not_reached":
+        found = bulk_jobs.results(
+            tx, job, status=status, error_code=error, run_uuid=run_id, after=after
+        )
+        yield from ((result.number, _result(result)) for result in found)
+    elif error is None:
+        for number, each in bulk_jobs.not_reached(tx, job, after):
+            if run_id in (None, each):
+                yield number, _NOT_REACHED | {"runId": each}
+
+
 def _find(tx: Transaction, app_id: str, job_id: str, *, lock: bool = False) -> BulkJob:
     job = bulk_jobs.find(tx, app_id, job_id, lock=lock)
     if job is None:
@@ -157,6 +193,7 @@ def _summary(job: BulkJob) -> dict[str, Json]:
         "actor": job.actor,
         "dryRun": job.dry_run,
         "fromJob": job.from_job,
+        "batch": job.batch,
         "perSecond": job.per_second,
         "cancelled": cancelled if job.status == "cancelled" else None,
         "createdAt": format_time(job.created_at),

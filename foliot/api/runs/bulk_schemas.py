@@ -24,7 +24,7 @@ MAX_RUNS = 100_000
 _LONGEST_ID = 64
 
 _STATUSES = get_args(RunStatus)
-_RESULT_STATUSES = ("succeeded", "failed")
+_RESULT_STATUSES = ("succeeded", "failed", "not_reached")
 
 
 class NamedSignalArguments(repair_schemas.SignalArguments):
@@ -96,6 +96,7 @@ class NewBulkJob(ApiSchema):
     filter = fields.Nested(BulkFilter)
     run_ids = _RunIds()
     from_job = text(_LONGEST_ID)
+    batch = text(_LONGEST_ID, load_default=None)
     idempotency_key = idempotency_key()
     args = fields.Dict(load_default=None)
     reason = optional_reason()
@@ -138,6 +139,7 @@ class BulkJobSummary(ApiSchema):
     actor = fields.String(required=True)
     dry_run = fields.Boolean(required=True)
     from_job = fields.String(required=True, allow_none=True)
+    batch = fields.String(required=True, allow_none=True)
     per_second = fields.Float(required=True, allow_none=True)
     cancelled = fields.Nested(Cancelled, required=True, allow_none=True)
     created_at = Time(required=True)
@@ -157,18 +159,20 @@ class BrieflyPlanned(ApiSchema):
 
 class BulkResult(ApiSchema):
     run_id = fields.String(required=True)
+    key = fields.String(required=True, allow_none=True)
     status = choice(_RESULT_STATUSES, required=True)
     will_run = fields.List(fields.String(), required=True)
     plan = fields.List(fields.Nested(BrieflyPlanned), required=True)
     warnings = fields.List(fields.Nested(repair_schemas.RepairWarning), required=True)
     error = fields.String(required=True, allow_none=True)
     message = fields.String(required=True, allow_none=True)
-    at = Time(required=True)
+    at = Time(required=True, allow_none=True)
 
 
 class BulkJobsQuery(PageQuery):
     status = choice(_STATUSES)
     dry_run = fields.Boolean()
+    batch = text(_LONGEST_ID)
 
 
 class BulkResultsQuery(PageQuery):

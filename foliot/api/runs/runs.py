@@ -7,6 +7,7 @@ from typing import Any
 
 from flask import Response, request
 from marshmallow import fields, validate
+from webargs.fields import DelimitedList
 
 from foliot.access.permissions import START, VIEW_RUNS, apps_in_reach
 from foliot.api.base.context import caller, reply_text, services
@@ -38,13 +39,12 @@ from foliot.engine.core import no_such_run, prepare_run
 from foliot.errors import Invalid
 from foliot.store.db.transaction import Transaction
 from foliot.store.db.writer import UNORDERED, by_key
-from foliot.store.runs import history, runs
+from foliot.store.runs import runs
 from foliot.store.runs.records import RunRecord
-from foliot.store.search import run_search
+from foliot.store.search import history_search, run_search
+from foliot.store.search.history_search import EventFilter
 
 routes = Routes("runs", __name__)
-
-_EVENTS_AT_A_TIME = 16
 
 
 class NewRun(ApiSchema):
@@ -54,14 +54,21 @@ class NewRun(ApiSchema):
 
 
 class RunsQuery(Filters, PageQuery):
-    pass
+    id = DelimitedList(text(64), validate=validate.Length(1, 100))
 
 
 class ItemsQuery(ItemFilter, PageQuery):
     pass
 
 
+class HistoryQuery(PageQuery):
+    type = DelimitedList(text(64), validate=validate.Length(max=50))
+    step = text(64)
+    has_actor = fields.Boolean()
+
+
 class CallsQuery(PageQuery):
+    after = fields.Integer(load_default=0, validate=validate.Range(0, LARGEST_NUMBER))
     index = fields.Integer(load_default=None, validate=validate.Range(0, LARGEST_NUMBER))
 
 
@@ -140,13 +147,16 @@ def get_step_output(app_id: str, run_id: str, step: str) -> Response:
     return large_reply(lambda: store.read(read))
 
 
-@routes.declare("GET", f"{RUN}/history", VIEW_RUNS, {200: page_of(Event)}, query=PageQuery)
+@routes.declare("GET", f"{RUN}/history", VIEW_RUNS, {200: page_of(Event)}, query=HistoryQuery)
 def get_history(app_id: str, run_id: str, query: dict[str, Any]) -> Response:
     """List what happened to a run, oldest first."""
     page = Page.asked_for(query)
+    wanted = EventFilter(**{k: query[k] for k in EventFilter.__dataclass_fields__ if k in query})
 
     def read(tx: Transaction) -> tuple[list[Json], list[Json]]:
-        events = _events_after(tx, find_run(tx, app_id, run_id).id, page.position or 0)
+        events = history_search.events(
+            tx, find_run(tx, app_id, run_id).id, wanted, page.position or 0
+        )
         return _with_next(page, ((views.event_view(e), len(e.detail or "")) for e in events))
 
     return _large_page(page, read, lambda event: event["number"])
@@ -176,7 +186,7 @@ def list_calls(app_id: str, run_id: str, step: str, query: dict[str, Any]) -> Re
     page, catalog = Page.asked_for(query), services().engine.catalog
 
     def read(tx: Transaction) -> tuple[list[Json], list[Json]]:
-        record, after = find_run(tx, app_id, run_id), page.position or 0
+        record, after = find_run(tx, app_id, run_id), page.position or query["after"]
         calls = views.call_views(
             tx, catalog, record, step, query["index"], after=after, limit=page.fetch
         )
@@ -218,16 +228,6 @@ def find_run(tx: Transaction, app_id: str, run_uuid: str) -> RunRecord:
     if record is None:
         raise no_such_run()
     return record
-
-
-def _events_after(tx: Transaction, row_id: int, after: int) -> Iterator[Any]:
-    """A few at a time, since an edit of the state keeps its whole patch."""
-    while True:
-        part = history.page(tx, row_id, after=after, limit=_EVENTS_AT_A_TIME)
-        yield from part
-        if len(part) < _EVENTS_AT_A_TIME:
-            return
-        after = part[-1].number
 
 
 def _search(apps: Any, query: dict[str, Any]) -> Response:

@@ -65,7 +65,16 @@ class DeliverySummary(ApiSchema):
     replays = fields.List(fields.Nested(Replay), required=True)
 
 
+class WorkflowResult(ApiSchema):
+    id = fields.String(required=True)
+    workflow = fields.String(required=True)
+    outcome = fields.String(required=True, validate=validate.OneOf(OUTCOMES))
+    reason = fields.String(required=True, allow_none=True)
+    run_id = fields.String(required=True, allow_none=True)
+
+
 class Delivery(DeliverySummary):
+    results = fields.List(fields.Nested(WorkflowResult), required=True)
     headers = fields.Dict(fields.String(), fields.String(), required=True, allow_none=True)
     claims = fields.Dict(required=True, allow_none=True)
     body = fields.String(required=True, allow_none=True)
@@ -102,6 +111,8 @@ def get_delivery(app_id: str, delivery_id: str) -> Response:
         headers = entry.headers and jsontext.load(entry.headers)
         content = {"headers": headers, "claims": jsontext.load(entry.claims or "null")}
         [replays] = services().store.read(lambda tx: delivery_search.replays_of(tx, [entry]))
+        siblings = services().store.read(lambda tx: delivery_search.siblings(tx, entry))
+        content["results"] = list(map(_result, siblings))
         return _summary(entry, replays) | content | {"body": body, "bodyEncoding": encoding}
 
     return large_reply(build)
@@ -156,6 +167,11 @@ def _as_text(body: bytes) -> tuple[str, str]:
         return body.decode(), "utf-8"
     except UnicodeDecodeError:
         return base64.b64encode(body).decode(), "base64"
+
+
+def _result(entry: DeliveryEntry) -> Json:
+    summary = _summary(entry, [])
+    return {name: summary[name] for name in ("id", "workflow", "outcome", "reason", "runId")}
 
 
 def _summary(entry: DeliveryEntry, replays: list[delivery_search.Replay]) -> dict[str, Json]:

@@ -14,6 +14,7 @@ from foliot.api.base.paging import Page, PageQuery, page_of
 from foliot.api.base.routes import APP, Routes
 from foliot.api.base.schemas import LARGEST_NUMBER, ApiSchema, Flag, Time, choice
 from foliot.api.workflows import registering
+from foliot.api.workflows.pause_changes import PauseChange, pause_changes
 from foliot.api.workflows.workflow_upload import (
     invalid_files,
     uploaded_workflow,
@@ -24,6 +25,7 @@ from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
 from foliot.engine.catalog import Version
 from foliot.errors import Invalid
+from foliot.extensions.trigger_auth import secret_names
 from foliot.services import Services
 from foliot.store.db.transaction import Transaction
 from foliot.store.db.writer import ALONE
@@ -65,7 +67,13 @@ class Deployed(ApiSchema):
     items = fields.List(fields.Nested(DeployedWorkflow), required=True)
 
 
+class NamedSecret(ApiSchema):
+    name = fields.String(required=True)
+    source = choice(("app", "environment"), required=True)
+
+
 class WorkflowSummary(WorkflowVersion):
+    secrets = fields.List(fields.Nested(NamedSecret), required=True)
     description = fields.String(required=True, allow_none=True)
     paused_steps = fields.List(fields.String(), required=True)
     next_run_at = Time(required=True, allow_none=True)
@@ -78,6 +86,7 @@ class Workflow(WorkflowSummary):
     definition = fields.Dict(required=True)
     step_kinds = fields.Dict(fields.String(), fields.String(), required=True)
     source = fields.String(required=True)
+    pause_changes = fields.List(fields.Nested(PauseChange), required=True)
 
 
 class VersionQuery(ApiSchema):
@@ -170,6 +179,7 @@ def get_workflow(app_id: str, workflow_id: str, query: dict[str, Any]) -> Respon
             "definition": version.workflow.document,
             "stepKinds": {name: step.kind for name, step in version.workflow.steps.items()},
             "source": row.source,
+            "pauseChanges": pause_changes(tx, app_id, workflow_id),
         }
 
     return reply(_prefixed(shared.store.read(read), request.script_root))
@@ -223,11 +233,23 @@ def _registration(shared: Services, tx: Transaction, version: Version) -> dict[s
 def _summary(shared: Services, tx: Transaction, version: Version) -> dict[str, Json]:
     workflow = version.workflow
     schedule = schedules.get(tx, version.app_id, schedules.OF_A_FILE + workflow.id)
-    return _registration(shared, tx, version) | {
+    registration = _registration(shared, tx, version)
+    return registration | {
         "description": workflow.description,
+        "secrets": _secrets(version, registration["triggerPath"]),
         "nextRunAt": format_optional_time(schedule.next_at if schedule else None),
         "pausedSteps": _paused_steps(tx, version),
     }
+
+
+def _secrets(version: Version, address: str | None) -> list[Json]:
+    """Those that its address is verified with. A file that is served reads the environment."""
+    trigger = version.workflow.trigger
+    if trigger is None or address is None:
+        return []
+    source = "app" if address == hook_address(version.app_id, trigger) else "environment"
+    names = dict.fromkeys(secret_names(trigger.auth_options).values())
+    return [{"name": name, "source": source} for name in names]
 
 
 def _paused_steps(tx: Transaction, version: Version) -> list[str]:

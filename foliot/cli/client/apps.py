@@ -163,6 +163,16 @@ def audit(api: Api, app_id: str, limit: int | None) -> None:
     api.report_list(path("apps", app_id, "audit"), _AUDIT_COLUMNS, "Nothing yet.", limit)
 
 
+@apps.command()
+@api_command()
+@click.argument("actors", metavar="ACTOR...", nargs=-1, required=True)
+def who(api: Api, actors: tuple[str, ...]) -> None:
+    """Name the members and keys that history knows as user:... or app:..."""
+    columns: Columns = {"ACTOR": lambda each: each["actor"], "NAME": lambda each: each["name"]}
+    named = [api.get(api.in_app("actors"), actor=actor)["items"][0] for actor in actors]
+    api.report_table(named, columns, "Nobody.")
+
+
 def _subject(entry: Json) -> str | None:
     key = entry.get("key")
     if not key:

@@ -6,6 +6,7 @@ import { hasClerk, loadClerk } from "./lib/clerk.js";
 import { h } from "./lib/dom.js";
 import { keepsDigits } from "./lib/json.js";
 import { endSession, hasOidc, takeFailure } from "./lib/oidc.js";
+import { within } from "./lib/pacing.js";
 import { showSignIn } from "./screens/sign-in.js";
 import { closeShell, openShell } from "./shell.js";
 import { button, problem } from "./ui/parts.js";
@@ -13,6 +14,7 @@ import { applyTheme } from "./ui/theme.js";
 
 // Two servers may share an origin, and must not be sent each other's token.
 const TOKEN_KEY = `foliot.token${PREFIX}`;
+const CLERK_PATIENCE_MS = 2000;
 const root = document.getElementById("app");
 
 const NOT_ACCEPTED =
@@ -21,9 +23,11 @@ const EXPIRED = "Your token is no longer valid. It may have been rotated. Sign i
 const SESSION_REFUSED = "Your session has ended, or the server does not accept it. Sign in again.";
 const TOO_OLD = "This browser would round large numbers in your data. Use a newer one.";
 
-function askToSignIn(message) {
+let hasTriedClerk = false;
+
+function askToSignIn(message, { mayRetry } = {}) {
   closeShell();
-  showSignIn(root, { message, withToken, withClerk });
+  showSignIn(root, { message, mayRetry, hasTriedClerk, withToken, withClerk });
 }
 
 /** Throws if the server refuses. */
@@ -58,6 +62,7 @@ async function withToken(token, refusal = NOT_ACCEPTED) {
 }
 
 async function withClerk(clerk) {
+  hasTriedClerk = true;
   // Signing out fails while offline; the way in must show all the same.
   const forget = () => clerk.signOut(() => {}).catch(() => {});
   try {
@@ -67,7 +72,7 @@ async function withClerk(clerk) {
       expired: SESSION_REFUSED,
     });
   } catch (error) {
-    if (error.status !== 401) return stall(error.message);
+    if (error.status !== 401) return askToSignIn(error.message, { mayRetry: true });
     await forget();
     askToSignIn(SESSION_REFUSED);
   }
@@ -100,9 +105,10 @@ async function start() {
   const token = sessionStorage.getItem(TOKEN_KEY);
   if (token) return withToken(token, EXPIRED);
   if (hasOidc && (await withCookie())) return;
-  const clerk = hasClerk && (await loadClerk().catch(() => null));
+  // If Clerk is slow, the form goes on waiting for it, and takes a token meanwhile.
+  const clerk = hasClerk && (await within(CLERK_PATIENCE_MS, loadClerk()).catch(() => null));
   return clerk?.isSignedIn ? withClerk(clerk) : askToSignIn(failure);
 }
 
 applyTheme();
-start().catch((error) => stall(error.message));
+start().catch((error) => askToSignIn(error.message, { mayRetry: true }));

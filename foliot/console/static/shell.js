@@ -1,12 +1,16 @@
 // The frame around every screen, and which screen an address shows.
 
-import { caller, reloadCaller } from "./lib/caller.js";
+import { explain } from "./lib/api.js";
+import { caller } from "./lib/caller.js";
 import { h, render } from "./lib/dom.js";
 import { go, HOME, pageLink } from "./lib/links.js";
 import { View } from "./lib/view.js";
+import { moment } from "./lib/words.js";
 import { showAttention } from "./screens/attention/page.js";
-import { showDeliveries, showDelivery } from "./screens/deliveries.js";
-import { showJob, showJobs } from "./screens/jobs.js";
+import { showDeliveries } from "./screens/deliveries/list.js";
+import { showDelivery } from "./screens/deliveries/page.js";
+import { showJobs } from "./screens/jobs/list.js";
+import { showJob } from "./screens/jobs/page.js";
 import { showRun } from "./screens/run/page.js";
 import { showRuns } from "./screens/runs/page.js";
 import { showApp } from "./screens/settings/app.js";
@@ -14,11 +18,10 @@ import { showSettings } from "./screens/settings/page.js";
 import { showWorkspace } from "./screens/settings/workspace.js";
 import { showWorkflows } from "./screens/workflows/list.js";
 import { showWorkflow } from "./screens/workflows/page.js";
+import { forgetActors } from "./ui/actor.js";
 import { icon } from "./ui/icons.js";
 import { empty, iconButton, link, muted, problem } from "./ui/parts.js";
 import { switchTheme } from "./ui/theme.js";
-
-const CALLER_REFRESH_MS = 30_000;
 
 const SECTIONS = [
   ["", "Needs attention", "warning"],
@@ -63,22 +66,42 @@ function findScreen() {
 
 function followLink(event) {
   const anchor = event.target.closest(`a[href^="${HOME}/"]`);
+  if (event.defaultPrevented) return;
   if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   go(anchor.href);
 }
 
-function closeDialogs() {
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+/** Whatever was cut short says the rest under the pointer. */
+function offerWholeText(event) {
+  const cut = event.target.closest(".line, .two-lines");
+  if (cut && (cut.scrollWidth > cut.clientWidth || cut.scrollHeight > cut.clientHeight + 1)) {
+    cut.title = cut.textContent;
+  }
+}
+
+function closeDialogs(which = "dialog:not(.secret)") {
+  for (const dialog of document.querySelectorAll(which)) dialog.close();
+}
+
+/** What to do about a screen that the server refuses. */
+function wayOut({ status }, section) {
+  if (status === 400) return link(location.pathname, "Clear the filters");
+  const [name, title] = SECTIONS.find(([each]) => each === section);
+  const cause = status === 404 && "It may have been deleted, or you may have lost access to it. ";
+  return [cause, link(pageLink(name), `Go to ${title}`)];
 }
 
 export function closeShell() {
   closing.abort();
-  closeDialogs();
+  closeDialogs("dialog");
+  forgetActors();
 }
 
 export function openShell(root, signOut) {
   closeShell();
+  // The browser would scroll before the screen has been read.
+  history.scrollRestoration = "manual";
   closing = new AbortController();
   const menu = h("nav.menu", { "aria-label": "Sections" });
   const banner = h("div.banner");
@@ -100,20 +123,16 @@ export function openShell(root, signOut) {
   let view;
   let shownPath;
 
-  function report(error) {
-    const isFinal = error && !error.isPassing && !view.hasDrawn;
-    if (isFinal) {
-      render(
-        content,
-        problem(
-          error.message,
-          " ",
-          location.search && link(location.pathname, "Clear the filters"),
-        ),
-      );
+  /** What the server refuses now is taken off the screen, with its buttons. */
+  function report(error, section) {
+    if (error && !error.isPassing) {
+      closeDialogs();
+      render(content, problem(explain(error), " ", wayOut(error, section)));
     }
-    const outlook = error?.isPassing && " Trying again; what you see may be out of date.";
-    render(banner, error && !isFinal && problem(error.message, outlook));
+    const age = view.loadedAt
+      ? `what you see is from ${moment(view.loadedAt)}`
+      : "what you see may be out of date";
+    render(banner, error?.isPassing && problem(error.message, ` Still trying; ${age}.`));
   }
 
   function visit() {
@@ -130,30 +149,24 @@ export function openShell(root, signOut) {
       );
     render(menu, SECTIONS.map(entry));
     if (shownPath !== location.pathname) {
-      content.replaceChildren(muted("Loading…"));
+      content.replaceChildren(h("p", muted("Loading…")));
       if (shownPath) content.focus();
       scrollTo(0, 0);
     }
     shownPath = location.pathname;
-    view = new View(content, report);
+    view = new View(content, (error) => report(error, section));
     show(view);
   }
 
   const { signal } = closing;
   addEventListener("popstate", visit, { signal });
   addEventListener("click", followLink, { signal });
+  addEventListener("mouseover", offerWholeText, { signal });
+  addEventListener("learned", () => view.refresh({ isAsked: false }), { signal });
   addEventListener("changed", () => view.refresh(), { signal });
   document.addEventListener("visibilitychange", () => document.hidden || view.refresh(), {
     signal,
   });
-  // New apps and changed roles. If this fails, the screen's own load says why.
-  const timer = setInterval(
-    () => document.hidden || reloadCaller().catch(() => {}),
-    CALLER_REFRESH_MS,
-  );
-  signal.onabort = () => {
-    clearInterval(timer);
-    view.close();
-  };
+  signal.onabort = () => view.close();
   visit();
 }

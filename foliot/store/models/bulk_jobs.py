@@ -36,11 +36,13 @@ class BulkJob(Table):
     stopped_by = TextField(null=True)
     stop_reason = EscapedTextField(null=True)
     from_job = TextField(null=True)  # The id of the dry run that chose its runs.
+    batch = EscapedTextField(null=True)  # Alike in the jobs of one action over several apps.
     idempotency_digest = TextField(null=True)
     request_digest = TextField(null=True)  # Tells a repeat from another request with its key.
 
 
 add_index(BulkJob, "bulk_job_by_app", "app id")
+add_index(BulkJob, "bulk_job_by_batch", "batch id", "batch IS NOT NULL")
 add_index(BulkJob, "bulk_job_running", "app due_at", "status = 'running'")
 add_index(BulkJob, "bulk_job_by_end", "ended_at", "ended_at IS NOT NULL")
 add_index(

@@ -23,6 +23,7 @@ class App(Table):
     description = EscapedTextField(null=True)
     handler_url = TextField(null=True)
     api_key_hash = TextField(unique=True)
+    api_key_by = TextField(null=True)  # The actor who was shown the key, if that is known.
     signing_secret = SealedField()
     previous_signing_secret = SealedField(null=True)
     rollover_ends_at = BigIntegerField(null=True)

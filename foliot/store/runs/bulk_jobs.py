@@ -7,6 +7,7 @@ from foliot.common import jsontext
 from foliot.store.db.text import escape
 from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.models.bulk_jobs import BulkChunk, BulkJob, BulkRequest, BulkResult
+from foliot.store.models.runs import Run, RunPayload
 
 _CHUNK = 500
 _PART = 5000
@@ -87,14 +88,19 @@ def request_of(tx: Transaction, job: BulkJob) -> BulkRequest:
 
 def page(
     tx: Transaction,
-    app_id: str,
+    app_ids: list[str] | None,
     status: str | None,
     dry_run: bool | None,
+    batch: str | None,
     *,
     before: int | None,
     limit: int,
 ) -> list[BulkJob]:
-    query = BulkJob.select().where(BulkJob.app == app_id)
+    query = BulkJob.select()
+    if app_ids is not None:
+        query = query.where(BulkJob.app.in_(app_ids))
+    if batch is not None:
+        query = query.where(BulkJob.batch == batch)
     if status is not None:
         query = query.where(BulkJob.status == status)
     if dry_run is not None:
@@ -154,7 +160,8 @@ def end(
 ) -> None:
     job.status, job.ended_at, job.stop_reason, job.stopped_by = status, tx.now, reason, by
     save(tx, job)
-    tx.change(BulkChunk.delete().where(BulkChunk.job == job.id))
+    if job.dry_run or job.done == job.total:  # Otherwise they tell which runs were not reached.
+        tx.change(BulkChunk.delete().where(BulkChunk.job == job.id))
 
 
 def postpone(tx: Transaction, job_id: int, due_at: int) -> None:
@@ -185,6 +192,21 @@ def results(
         if len(some) < _RESULTS_AT_A_TIME:
             return
         after = some[-1].number
+
+
+def not_reached(tx: Transaction, job: BulkJob, after: int) -> Iterator[tuple[int, str]]:
+    """The number and id of each run that is still to come, or that the job ended without."""
+    done = max(after, job.done)
+    for number in range(done // _CHUNK, job.total // _CHUNK + 1):
+        chunk = tx.get(BulkChunk, BulkChunk.job == job.id, BulkChunk.number == number)
+        placed = enumerate(jsontext.load(chunk.run_uuids) if chunk else (), number * _CHUNK + 1)
+        yield from (each for each in placed if each[0] > done)
+
+
+def key_of_run(tx: Transaction, app_id: str, run_uuid: str) -> str | None:
+    run = Run.select(Run.id).where(Run.uuid == escape(run_uuid), Run.app_id == app_id)
+    payload = tx.first(RunPayload.select(RunPayload.key).where(RunPayload.run == run))
+    return payload.key if payload else None
 
 
 def succeeded(tx: Transaction, job: BulkJob) -> list[str]:

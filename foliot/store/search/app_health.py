@@ -78,3 +78,15 @@ def _running(app_id: str) -> Any:
 def of_running_run(app_id: str) -> Any:
     # OFFSET keeps Postgres from making this a join, for which it may read every run in id order.
     return Task.run.in_(_running(app_id).offset(0))
+
+
+def signal_waits(
+    tx: Transaction, app_id: str, most: int
+) -> tuple[int, list[tuple[str, int | None]]]:
+    """How many runs wait for a signal, and the id and timeout of those that time out first."""
+    waits = of_running_run(app_id), Task.phase == "waiting", Task.signals.is_null(False)
+    total = tx.first(Task.select(fn.COUNT(Task.run.distinct())).where(*waits).tuples())[0]
+    until = fn.MIN(Task.due_at)
+    query = Task.select(Run.select(Run.uuid).where(Run.id == Task.run), until).where(*waits)
+    nearest = query.group_by(Task.run).order_by(until.is_null(), until, Task.run).limit(most)
+    return total, tx.select(nearest.tuples()) if total else []

@@ -1,6 +1,7 @@
 """Finding runs by filter, newest first."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, get_args
@@ -33,6 +34,7 @@ _IS_QUEUED_UP = fn.COALESCE(Run.place, "") == "waiting"
 
 @dataclass(frozen=True, kw_only=True)
 class RunFilter:
+    id: Sequence[str] = ()
     status: tuple[str, ...] = ()
     workflow: str | None = None
     step: str | None = None
@@ -61,7 +63,9 @@ def search(
     statuses = _possible_statuses(wanted)
     if not statuses or app_ids == []:
         return []
-    stretches = (_labelled if wanted.label else _stretches)(tx, app_ids, wanted, statuses)
+    stretches = (_labelled if wanted.label and not wanted.id else _stretches)(
+        tx, app_ids, wanted, statuses
+    )
     if not stretches:
         return []
     checks = _about_the_run(app_ids, wanted, statuses) | _about_its_steps(tx, app_ids, wanted)
@@ -139,6 +143,8 @@ def _stretches(
     if wanted.workflow is not None:
         workflows = workflows.where(WorkflowHead.workflow == escape(wanted.workflow))
 
+    if wanted.id and wanted.idempotency_key is None:
+        return [Stretch([_is_named(wanted)], settles=("id",))]
     if wanted.idempotency_key is not None:
         return [run_indexes.with_idempotency_key(digest(wanted.idempotency_key), workflows)]
     if wanted.key is not None:
@@ -176,6 +182,8 @@ def _about_the_run(
 ) -> dict[str, Any]:
     checks = {"app": Run.app_id != NO_APP if app_ids is None else Run.app_id.in_(app_ids)}
     checks |= label_search.checks(wanted.label)
+    if wanted.id:
+        checks["id"] = _is_named(wanted)
     if statuses != _STATUSES:
         checks["status"] = Run.status.in_(sorted(statuses))
     if wanted.workflow is not None:
@@ -187,6 +195,10 @@ def _about_the_run(
     if period:
         checks["ended"] = reduce(operator.and_, period)
     return checks
+
+
+def _is_named(wanted: RunFilter) -> Any:
+    return Run.uuid.in_([escape(each) for each in wanted.id])
 
 
 def _names_a_step(wanted: RunFilter) -> bool:

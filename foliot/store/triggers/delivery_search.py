@@ -132,3 +132,11 @@ def _each(tx: Transaction, next_after: Statement, **values: str) -> Iterator[str
     name = ""
     while row := tx.one(next_after, after=name, **values):
         yield (name := row[0])
+
+
+def siblings(tx: Transaction, entry: DeliveryEntry) -> list[DeliveryEntry]:
+    """The entry of each workflow at its address, its own included."""
+    if entry.shared_id is None:
+        return [entry]
+    query = DeliveryEntry.select(*_SUMMARY).where(DeliveryEntry.shared_id == entry.shared_id)
+    return sorted(tx.select(query), key=lambda each: each.workflow)

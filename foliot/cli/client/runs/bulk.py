@@ -25,7 +25,7 @@ _RESULT_COLUMNS: Columns = {
     "RUN": lambda result: result["runId"],
     "STATUS": lambda result: terminal.status(result["status"]),
     "WARNINGS": lambda result: ",".join(w["code"] for w in result["warnings"]) or None,
-    "": bulk_progress.result_words,
+    "": lambda result: result["at"] and bulk_progress.result_words(result),
 }
 
 _one_job = options.together(api_command(), click.argument("job"))
@@ -111,9 +111,12 @@ def bulk() -> None:
 @click.option("--dry-runs/--no-dry-runs", default=None, help="Only previews, or none of them.")
 @options.paged
 def list_jobs(api: Api, status: str | None, dry_runs: bool | None, limit: int | None) -> None:
-    """List an app's jobs, newest first."""
-    address = api.in_app("bulk-jobs")
-    api.report_list(address, _JOB_COLUMNS, "No jobs.", limit, status=status, dryRun=dry_runs)
+    """List jobs, newest first. Without --app, of every app."""
+    address = api.in_app("bulk-jobs") if api.named_app else "/runs/bulk-jobs"
+    columns: Columns = {} if api.named_app else {"APP": lambda job: job["appId"]}
+    api.report_list(
+        address, {**columns, **_JOB_COLUMNS}, "No jobs.", limit, status=status, dryRun=dry_runs
+    )
 
 
 @bulk.command()
@@ -133,7 +136,7 @@ def watch(api: Api, job: str) -> None:
 
 @bulk.command()
 @_one_job
-@click.option("--status", type=click.Choice(["succeeded", "failed"]))
+@click.option("--status", type=click.Choice(["succeeded", "failed", "not_reached"]))
 @options.paged
 def results(api: Api, job: str, status: str | None, limit: int | None) -> None:
     """List what became of each of a job's runs."""

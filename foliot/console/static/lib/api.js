@@ -1,6 +1,8 @@
 // The public API, and nothing else.
 
 import { parse } from "./json.js";
+import { within } from "./pacing.js";
+import { memberTitle } from "./words.js";
 
 /** What every address of the server begins with: its SCRIPT_NAME, or nothing. */
 export const PREFIX = document.documentElement.dataset.prefix;
@@ -10,15 +12,30 @@ const UNREACHABLE =
   "Cannot reach the Foliot server. Check that it is running and that you are online.";
 
 export class ApiError extends Error {
-  constructor(status, message) {
+  constructor(status, message, { error, fields } = {}) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, code: error, fields });
+  }
+
+  /** The request may have been carried out all the same. */
+  get isUnanswered() {
+    return this.status === 0 || (this.status >= 500 && this.status !== 503);
   }
 
   /** Asking again later may work. */
   get isPassing() {
     return this.status === 0 || this.status === 429 || this.status >= 500;
   }
+}
+
+/** An error's message, with each of the API's member names as a form would show it. */
+export function explain(error, titleOf = memberTitle) {
+  if (!error.fields) return error.message;
+  const said = Object.entries(error.fields).map(([member, [problem]]) => {
+    const [first, ...inner] = member.replace(/^(args|filter)\./, "").split(".");
+    return `${[titleOf(first), ...inner].join(".")}: ${problem.replace(/\.$/, "")}.`;
+  });
+  return said.join(" ");
 }
 
 let credential;
@@ -37,11 +54,16 @@ export function path(parts, ...values) {
 }
 
 export function withQuery(address, query = {}) {
-  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
+  const given = Object.entries(query)
+    .flatMap(([name, values]) => [values].flat().map((value) => [name, value]))
+    .filter(([, value]) => value != null && value !== "");
   return given.length ? `${address}?${new URLSearchParams(given)}` : address;
 }
 
-export async function request(method, address, body) {
+export const request = async (...given) => (await call(...given)).reply;
+
+/** Gives the status too, which tells a new thing from one that was there. */
+export async function call(method, address, body) {
   const asking = credential;
   const { status, text } = await exchange(method, address, body, asking);
   let reply;
@@ -50,17 +72,18 @@ export async function request(method, address, body) {
   } catch {
     throw new ApiError(0, `${UNREACHABLE} Something in front of it answered ${status}.`);
   }
-  if (status < 400) return reply;
+  if (status < 400) return { status, reply };
   if (status === 401 && asking === credential) asking.refused?.();
-  throw new ApiError(status, reply?.message ?? `The server answered ${status}.`);
+  throw new ApiError(status, reply?.message ?? `The server answered ${status}.`, reply ?? {});
 }
 
 async function exchange(method, address, body, asking) {
   try {
+    const token = asking.token && (await within(PATIENCE_MS, asking.token()));
     const response = await fetch(PREFIX + address, {
       method,
       headers: {
-        ...(asking.token && { Authorization: `Bearer ${await asking.token()}` }),
+        ...(asking.token && { Authorization: `Bearer ${token}` }),
         "Content-Type": "application/json",
       },
       body: body && JSON.stringify(body),
@@ -68,8 +91,7 @@ async function exchange(method, address, body, asking) {
     });
     return { status: response.status, text: await response.text() };
   } catch {
-    const doubt = method === "GET" ? "" : " Look at whether this took effect before you repeat it.";
-    throw new ApiError(0, UNREACHABLE + doubt);
+    throw new ApiError(0, UNREACHABLE);
   }
 }
 
@@ -98,3 +120,7 @@ export const runPath = (run) => path`/apps/${run.appId}/runs/${run.id}`;
 export const workflowPath = (appId, id) => path`/apps/${appId}/workflows/${id}`;
 export const deliveryPath = (appId, id) => path`/apps/${appId}/deliveries/${id}`;
 export const jobPath = (job) => path`/apps/${job.appId}/bulk-jobs/${job.id}`;
+
+/** A list of one app, or of every app in reach. */
+export const listPath = (appId, name) => `${appId ? appPath(appId) : ""}/${name}`;
+export const jobsPath = (appId) => `${appId ? appPath(appId) : "/runs"}/bulk-jobs`;

@@ -16,8 +16,9 @@ export function outline(workflow) {
       keys,
       kind: workflow.stepKinds[name],
       dependsOn: listOf(keys.depends_on),
+      undoes: keys.undoes,
       rejections: listOf(keys.wait?.fail_on),
-      signals: [...new Set([...listOf(keys.wait?.signal), ...listOf(keys.wait?.fail_on)])],
+      signals: [...new Set([keys.wait?.signal, keys.wait?.fail_on, keys.signals].flatMap(listOf))],
       dependents: [],
     };
     return [name, step];
@@ -25,6 +26,7 @@ export function outline(workflow) {
   const byName = new Map(steps);
   for (const step of byName.values()) {
     for (const name of step.dependsOn) byName.get(name).dependents.push(step.name);
+    if (step.undoes) byName.get(step.undoes).undoneBy = step.name;
   }
   return byName;
 }
@@ -38,6 +40,7 @@ export function downstream(steps, names) {
 }
 
 export function kindLabel({ kind, keys }) {
+  if (keys.undoes) return `Undoes ${keys.undoes}`;
   const task = keys.dispatch === "pull" ? "Pulled task" : "Task";
   const one = {
     sleep: "Sleep",

@@ -16,6 +16,21 @@ export function isObject(value) {
   );
 }
 
+const significant = (number) => number.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+
+/** Foliot keeps a whole number exactly, and any other as a double. */
+export function refuseRounding(value) {
+  if (JSON.isRawJSON(value)) {
+    const [typed, kept] = [value.rawJSON, String(Number(value.rawJSON))];
+    if (/[.e]/i.test(typed) && significant(typed) !== significant(kept)) {
+      throw new Error(`${typed} would be saved as ${kept}. To keep every digit, put it in quotes.`);
+    }
+  } else if (value !== null && typeof value === "object") {
+    for (const inner of Object.values(value)) refuseRounding(inner);
+  }
+  return value;
+}
+
 /** The JSON Merge Patch that turns `before` into `after`. */
 export function mergePatch(before, after) {
   const changes = Object.keys(before)

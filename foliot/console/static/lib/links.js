@@ -20,10 +20,15 @@ export const jobLink = (job) => HOME + jobPath(job);
 export const appLink = (appId) => HOME + appPath(appId);
 export const workspaceLink = (id) => HOME + path`/workspaces/${id}`;
 export const deliveryLink = (appId, id) => HOME + deliveryPath(appId, id);
-export const workflowLink = (appId, id, version) =>
-  withQuery(HOME + workflowPath(appId, id), { version });
+export const workflowLink = (appId, id, query) => withQuery(HOME + workflowPath(appId, id), query);
+
+/** Notes something about this visit, for when Back leads to it again. */
+export function keepPlace(place) {
+  history.replaceState({ ...history.state, ...place }, "");
+}
 
 export function go(address) {
+  keepPlace({ scrollY });
   history.pushState(null, "", address);
   dispatchEvent(new PopStateEvent("popstate"));
 }

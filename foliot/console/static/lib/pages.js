@@ -5,10 +5,10 @@ import { get } from "./api.js";
 export class Pages {
   #address;
   #query;
-  #wanted = 1;
   #pages = [];
 
-  constructor(address, query = {}) {
+  constructor(address, query = {}, wanted = 1) {
+    this.wanted = wanted;
     this.#address = address;
     this.#query = query;
   }
@@ -17,12 +17,16 @@ export class Pages {
     return this.#pages.flatMap((page) => page.items);
   }
 
+  get isRead() {
+    return this.#pages.length > 0;
+  }
+
   get hasMore() {
     return Boolean(this.#pages.at(-1)?.nextCursor);
   }
 
   askForMore() {
-    this.#wanted += 1;
+    this.wanted += 1;
   }
 
   reload() {
@@ -35,7 +39,7 @@ export class Pages {
   }
 
   async #readAfter(pages) {
-    while (pages.length < this.#wanted && pages.at(-1)?.nextCursor !== null) {
+    while (pages.length < this.wanted && pages.at(-1)?.nextCursor !== null) {
       pages.push(await get(this.#address, { ...this.#query, cursor: pages.at(-1)?.nextCursor }));
     }
     this.#pages = pages;

@@ -19,6 +19,17 @@ export function label(code) {
   return code[0].toUpperCase() + code.slice(1).replaceAll("_", " ");
 }
 
+export function memberTitle(name) {
+  return label(name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`));
+}
+
+/** Long keys often differ only at their end, so it is the middle that gives way. */
+export function squeezed(text, most) {
+  return text.length > most ? `${text.slice(0, most / 2)}…${text.slice(-most / 2)}` : text;
+}
+
+export const callName = ({ name, n }) => (n === 1 ? name : `${name} (${n})`);
+
 export function duration(milliseconds) {
   if (milliseconds < 1000) return `${Math.max(0, Math.round(milliseconds))} ms`;
   if (milliseconds < 10_000) return `${(milliseconds / 1000).toFixed(1)} s`;

@@ -3,14 +3,15 @@ import { h, render } from "../lib/dom.js";
 import { beginSignIn, hasOidc, oidcLabel } from "../lib/oidc.js";
 import { brand } from "../shell.js";
 import { textField } from "../ui/fields.js";
-import { button, problem } from "../ui/parts.js";
+import { button, muted, problem } from "../ui/parts.js";
 
 const NOT_A_TOKEN = "A token has no spaces, and only ASCII characters. Copy it again.";
 const NO_CLERK = "Clerk's sign-in could not be loaded. Reload the page, or use a token.";
 
-export function showSignIn(root, { message, withToken, withClerk }) {
-  const errors = h("div.errors", message && problem(message));
-  const clerkArea = h("div.clerk");
+export function showSignIn(root, { message, mayRetry, hasTriedClerk, withToken, withClerk }) {
+  const retry = button("Try again", () => location.reload(), "link");
+  const errors = h("div.errors", message && problem(message, " ", mayRetry && retry));
+  const clerkArea = h("div.clerk", muted("Waiting for Clerk's sign-in…"));
   const token = textField("token", "Token", {
     type: "password",
     required: true,
@@ -31,6 +32,9 @@ export function showSignIn(root, { message, withToken, withClerk }) {
   }
 
   function offer(clerk) {
+    if (!clerkArea.isConnected) return;
+    if (clerk.isSignedIn && !hasTriedClerk) return withClerk(clerk);
+    render(clerkArea);
     // One that is still here was refused, and could not be signed out.
     const refusedId = clerk.session?.status === "active" ? clerk.session.id : null;
     const stopListening = clerk.addListener(({ session }) => {

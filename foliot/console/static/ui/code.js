@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { pretty } from "../lib/json.js";
-import { number } from "../lib/words.js";
+import { callName, number } from "../lib/words.js";
 import { copyButton, note } from "./parts.js";
 
 const MOST_SHOWN = 20_000;
@@ -41,12 +41,18 @@ export const jsonBlock = (value) => textBlock(pretty(value), coloured);
 
 export const titled = (title, ...body) => h("div.titled", h("h3", title), body);
 
-export function failure(error) {
+export function failure(error, { isOpen } = {}) {
   return h(
     "div.failure.tone-bad",
-    h("div.small", h("code", error.class), error.status ? ` · HTTP ${error.status}` : ""),
+    h(
+      "div.small",
+      h("code", error.class),
+      error.status ? ` · HTTP ${error.status}` : "",
+      error.call && ` · in the call ${callName(error.call)}`,
+    ),
     h("p", error.message),
-    error.body && h("details", h("summary", "The handler's reply"), textBlock(error.body)),
+    error.body &&
+      h("details", { open: isOpen }, h("summary", "The handler's reply"), textBlock(error.body)),
   );
 }
 

@@ -1,19 +1,20 @@
 // A workflow's steps, left to right in the order that they depend on each other.
 
 import { h } from "../lib/dom.js";
+import { count } from "../lib/words.js";
 
-const WIDTH = 176;
+const [NARROWEST, WIDEST] = [132, 200];
 const HEIGHT = 52;
-const GAP_X = 44;
+const GAP_X = 28;
 const GAP_Y = 20;
-const MARGIN = 24;
+const MARGIN = 16;
 const TALLEST = 12;
 const ARROW_KEYS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 function layers(steps) {
   const unmet = new Map([...steps.values()].map((step) => [step.name, step.dependsOn.length]));
   const found = [];
-  let layer = [...unmet.keys()].filter((name) => unmet.get(name) === 0);
+  let layer = [...unmet.keys()].filter((name) => unmet.get(name) === 0 && !steps.get(name).undoes);
   while (layer.length) {
     found.push(layer);
     layer = layer
@@ -23,8 +24,11 @@ function layers(steps) {
   return found;
 }
 
-/** Each step sits level with its highest dependency if there is room. A tall layer wraps. */
-export function layOut(steps) {
+/**
+ * Each step sits level with its highest dependency if there is room, and above its undo.
+ * A tall layer wraps.
+ */
+function cells(steps) {
   const places = new Map();
   let column = 0;
   for (const layer of layers(steps)) {
@@ -34,22 +38,47 @@ export function layOut(steps) {
     for (const name of layer.toSorted((a, b) => wish(a) - wish(b))) {
       row = Math.max(row + 1, layer.length > TALLEST ? 0 : wish(name));
       if (row >= TALLEST) [row, column] = [0, column + 1];
-      places.set(name, {
-        row,
-        x: MARGIN + column * (WIDTH + GAP_X),
-        y: MARGIN + row * (HEIGHT + GAP_Y),
-      });
+      places.set(name, { row, column });
+      const { undoneBy } = steps.get(name);
+      if (undoneBy) places.set(undoneBy, { row: ++row, column });
     }
     column += 1;
   }
-  const edgesOf = (step) => step.dependsOn.map((on) => edge(places.get(on), places.get(step.name)));
-  const extent = (axis) => Math.max(...[...places.values()].map((place) => place[axis])) + MARGIN;
-  const edges = [...steps.values()].flatMap(edgesOf).join("");
-  return { places, edges, width: extent("x") + WIDTH, height: extent("y") + HEIGHT };
+  return { places, columns: column };
 }
 
-function edge(from, to) {
-  const [x, y, endY] = [from.x + WIDTH, from.y + HEIGHT / 2, to.y + HEIGHT / 2];
+/** Steps are as wide as lets them all be seen, within reason. Beyond that the graph scrolls. */
+function layOut(steps) {
+  const { places, columns } = cells(steps);
+  const room = (document.querySelector("main > *")?.clientWidth ?? 0) - 2 * MARGIN - 2;
+  const fitting = Math.floor((room + GAP_X) / columns) - GAP_X;
+  const nodeWidth = Math.max(NARROWEST, Math.min(WIDEST, fitting));
+  for (const place of places.values()) {
+    place.x = MARGIN + place.column * (nodeWidth + GAP_X);
+    place.y = MARGIN + place.row * (HEIGHT + GAP_Y);
+  }
+  const edgesOf = (step) =>
+    step.dependsOn.map((on) => edge(places.get(on), places.get(step.name), nodeWidth));
+  const tieOf = ({ name }) =>
+    `M${places.get(name).x + nodeWidth / 2} ${places.get(name).y}v-${GAP_Y}`;
+  const extent = (axis) => Math.max(...[...places.values()].map((place) => place[axis])) + MARGIN;
+  const all = [...steps.values()];
+  return {
+    places,
+    nodeWidth,
+    isCut: fitting < NARROWEST,
+    edges: all.flatMap(edgesOf).join(""),
+    ties: all
+      .filter((step) => step.undoes)
+      .map(tieOf)
+      .join(""),
+    width: extent("x") + nodeWidth,
+    height: extent("y") + HEIGHT,
+  };
+}
+
+function edge(from, to, nodeWidth) {
+  const [x, y, endY] = [from.x + nodeWidth, from.y + HEIGHT / 2, to.y + HEIGHT / 2];
   const bend = (rise) => `c${GAP_X / 2} 0 ${GAP_X / 2} ${rise} ${GAP_X} ${rise}`;
   if (to.x - x === GAP_X) return `M${x} ${y}${bend(endY - y)}`;
   // It passes other columns in the gap between two rows.
@@ -58,7 +87,8 @@ function edge(from, to) {
 }
 
 /** `describe(name)` gives `{tone, symbol, caption}`. The graph is one tab stop; arrows move in it. */
-export function graph(layout, describe, selected, choose) {
+export function graph(steps, describe, selected, choose) {
+  const layout = layOut(steps);
   const names = [...layout.places.keys()];
   const node = (name, place) => {
     const { x, y } = layout.places.get(name);
@@ -74,27 +104,39 @@ export function graph(layout, describe, selected, choose) {
     };
     const props = {
       type: "button",
-      class: tone,
+      class: steps.get(name).undoes ? `${tone} undo` : tone,
       title: `${name}: ${caption}`,
       tabindex: name === selected ? 0 : -1,
       "aria-pressed": name === selected,
-      style: { left: `${x}px`, top: `${y}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` },
+      style: {
+        left: `${x}px`,
+        top: `${y}px`,
+        width: `${layout.nodeWidth}px`,
+        height: `${HEIGHT}px`,
+      },
       onclick: () => choose(name),
       onkeydown,
     };
     return h("button.node", props, symbol, h("span", h("b.line", name), h("small.line", caption)));
   };
-  const { width, height, edges } = layout;
-  return h(
+  const { width, height, edges, ties } = layout;
+  const frame = h(
     "div.graph",
     { role: "group", "aria-label": "Step graph" },
     h(
       "div",
       { style: { width: `${width}px`, height: `${height}px` } },
-      h("svg.edges", { width, height, "aria-hidden": true }, h("path", { d: edges })),
+      h(
+        "svg.edges",
+        { width, height, "aria-hidden": true },
+        h("path", { d: edges }),
+        h("path.ties", { d: ties }),
+      ),
       names.map(node),
     ),
   );
+  const hint = `${count(names.length, "step")}. Scroll sideways for the rest.`;
+  return h("div.card", frame, layout.isCut && h("p.hint.muted.small", hint));
 }
 
 /** Scrolls the graph alone, and only if the chosen step is out of sight. */
@@ -104,7 +146,7 @@ export function revealChosenStep() {
   if (!node) return;
   const [outer, inner] = [frame.getBoundingClientRect(), node.getBoundingClientRect()];
   if (inner.left < outer.left || inner.right > outer.right)
-    frame.scrollLeft += inner.left - outer.left - (outer.width - WIDTH) / 2;
+    frame.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;
   if (inner.top < outer.top || inner.bottom > outer.bottom)
     frame.scrollTop += inner.top - outer.top - (outer.height - HEIGHT) / 2;
 }

@@ -1,7 +1,8 @@
 // The pieces that screens are laid out with.
 
-import { caller } from "../lib/caller.js";
+import { appName, caller } from "../lib/caller.js";
 import { h } from "../lib/dom.js";
+import { keepPlace } from "../lib/links.js";
 import { moment, number, relative } from "../lib/words.js";
 import { icon } from "./icons.js";
 
@@ -13,7 +14,7 @@ export const row = (...children) => h("div.row", children);
 export const time = (at) => h("time", { datetime: at, title: moment(at) }, relative(at));
 export const twoLines = (first, second) => [
   h("div.line", first),
-  h("div.line.muted.small", second),
+  h("div.two-lines.muted.small", second),
 ];
 
 export function button(text, onclick, look) {
@@ -85,6 +86,17 @@ export function tabs(names, current, choose) {
   return h("div.tabs", names.map(tab));
 }
 
+/** A choice is [value, text]. */
+export function segments(name, choices, current, choose) {
+  const segment = ([value, text]) =>
+    h(
+      "button",
+      { type: "button", "aria-pressed": value === current, onclick: () => choose(value) },
+      text,
+    );
+  return h("div.segments", { role: "group", "aria-label": name }, choices.map(segment));
+}
+
 /** An option is its value, or [value, text]. */
 export function options(choices) {
   return choices.map((choice) => {
@@ -98,17 +110,38 @@ export function select(name, choices, value, choose) {
   return h("select", { "aria-label": name, value: value ?? "", onchange }, options(choices));
 }
 
-export const appChoices = () => caller.apps.map((app) => [app.id, app.name]);
+const appChoices = () => caller.apps.map((app) => [app.id, appName(app.id)]);
 
 export function appFilter(view) {
-  return select("App", [["", "All apps"], ...appChoices()], view.query.app, (app) =>
-    view.filter({ app }),
+  return choiceFilter(view, "app", "App", [["", "All apps"], ...appChoices()]);
+}
+
+/** A value that the address has is shown, even if it is none of the choices. */
+export function choiceFilter(view, name, title, choices) {
+  const value = view.query[name] ?? "";
+  const isKnown = choices.some((choice) => [choice].flat()[0] === value);
+  return select(title, isKnown ? choices : [...choices, value], value, (chosen) =>
+    view.filter({ [name]: chosen }),
   );
+}
+
+/** What is typed applies on Enter, on leaving the box, and as soon as the box is emptied. */
+export function searchFilter(view, name, title, placeholder) {
+  const apply = (event) => view.filter({ [name]: event.target.value.trim() });
+  return h("input.grow", {
+    type: "search",
+    value: view.query[name] ?? "",
+    placeholder,
+    "aria-label": title,
+    onchange: apply,
+    oninput: (event) => event.target.value === "" && apply(event),
+  });
 }
 
 export function moreButton(view, pages) {
   const more = () => {
     pages.askForMore();
+    keepPlace({ pages: pages.wanted });
     view.refresh();
   };
   return pages.hasMore && h("footer", button("Load more", more));
@@ -127,10 +160,14 @@ export function problem(...children) {
   return h("div.notice.tone-bad", { role: "alert" }, icon("warning"), h("div", children));
 }
 
+export function warning(...children) {
+  return h("div.notice.tone-warn", icon("warning"), h("div.grow", children));
+}
+
 export function toast(...children) {
   const element = h("div.toast", children);
   document.getElementById("toasts").replaceChildren(element);
-  setTimeout(() => element.remove(), 5000);
+  setTimeout(() => element.remove(), 8000);
 }
 
 export function copyButton(text) {

@@ -8,12 +8,21 @@ const LOOKS = {
   completed: ["good", "tick"],
   succeeded: ["good", "tick"],
   accepted: ["good", "tick"],
+  applied: ["good", "tick"],
   running: ["busy", "play"],
   waiting: ["calm", "clock"],
   retrying: ["warn", "retry"],
   stuck: ["warn", "warning"],
   paused: ["warn", "pause"],
   failed: ["bad", "cross"],
+  step_failed: ["bad", "warning"],
+  items_failed: ["bad", "warning"],
+  undoing: ["warn", "undo"],
+  undone: ["plain", "undo"],
+  skipping: ["warn", "skip"],
+  abandoned: ["plain", "barred"],
+  handed_back: ["calm", "pause"],
+  refused: ["bad", "barred"],
   rejected: ["bad", "cross"],
   forbidden: ["bad", "barred"],
   cancelled: ["plain", "barred"],
@@ -40,8 +49,12 @@ export function stepStatus(step) {
 
 export function runStatus(run) {
   if (run.status !== "running") return run.status;
+  if (run.undoing) return "undoing";
+  const steps = Object.values(run.steps);
+  const statuses = new Set(steps.map(stepStatus));
+  if (statuses.has("failed")) return "step_failed";
+  if (steps.some((step) => step.items?.failed && !step.endedAt)) return "items_failed";
   if (run.stuck) return "stuck";
-  const statuses = new Set(Object.values(run.steps).map(stepStatus));
   return (
     ["retrying", "paused", "running", "waiting"].find((each) => statuses.has(each)) ?? "running"
   );

@@ -7,8 +7,10 @@ from foliot_sdk.client.routes import listing, route
 from foliot_sdk.client.transport import Transport, camel_case, members, path_of
 from foliot_sdk.replies import (
     App,
+    AppDetails,
     AppHealth,
     CreatedApp,
+    NamedActor,
 )
 
 
@@ -43,8 +45,8 @@ class AppRoutes(Transport):
         return self.pages("/apps")
 
     @route
-    def get_app(self) -> App:
-        return cast(App, self.request("GET", self._in_app()))
+    def get_app(self) -> AppDetails:
+        return cast(AppDetails, self.request("GET", self._in_app()))
 
     @route
     def update_app(self, **settings: Unpack[AppSettings]) -> App:
@@ -55,3 +57,8 @@ class AppRoutes(Transport):
     @route
     def get_app_health(self) -> AppHealth:
         return cast(AppHealth, self.request("GET", self._in_app("health")))
+
+    @listing
+    def list_actors(self, actor: str) -> Iterator[NamedActor]:
+        """The name of the member or the scoped key that history knows by this id."""
+        return self.pages(self._in_app("actors"), {"actor": actor})

@@ -25,6 +25,7 @@ class BulkJobRoutes(Transport):
         filter: RunFilter | None = None,
         run_ids: Sequence[str] | None = None,
         from_job: str | None = None,
+        batch: str | None = None,
         idempotency_key: str | None = None,
         args: Mapping[str, Any] | None = None,
         per_second: float | None = None,
@@ -39,6 +40,7 @@ class BulkJobRoutes(Transport):
             filter=None if filter is None else members(**filter),
             run_ids=run_ids,
             from_job=from_job,
+            batch=batch,
             idempotency_key=idempotency_key,
             args=args,
             per_second=per_second,
@@ -53,9 +55,17 @@ class BulkJobRoutes(Transport):
 
     @listing
     def list_bulk_jobs(
-        self, *, status: str | None = None, dry_run: bool | None = None
+        self, *, status: str | None = None, dry_run: bool | None = None, batch: str | None = None
     ) -> Iterator[BulkJobSummary]:
-        return self.pages(self._in_app("bulk-jobs"), members(status=status, dry_run=dry_run))
+        query = members(status=status, dry_run=dry_run, batch=batch)
+        return self.pages(self._in_app("bulk-jobs"), query)
+
+    @listing
+    def list_all_bulk_jobs(
+        self, *, status: str | None = None, dry_run: bool | None = None, batch: str | None = None
+    ) -> Iterator[BulkJobSummary]:
+        """Of every app in the credential's reach."""
+        return self.pages("/runs/bulk-jobs", members(status=status, dry_run=dry_run, batch=batch))
 
     @listing
     def list_bulk_results(

@@ -31,6 +31,10 @@ class RunFilter(TypedDict, total=False):
     ended_before: datetime | str
 
 
+class RunSearch(RunFilter, total=False):
+    id: str | list[str]
+
+
 class RunRoutes(Transport):
     @route
     def start_run(
@@ -71,12 +75,12 @@ class RunRoutes(Transport):
         return self.request("GET", self._in_app("runs", run_id, "steps", step, "output"))["output"]
 
     @listing
-    def list_runs(self, **filters: Unpack[RunFilter]) -> Iterator[Run]:
+    def list_runs(self, **filters: Unpack[RunSearch]) -> Iterator[Run]:
         """In a very large run, steps with `outputOmitted` need `get_step_output`."""
         return self.pages(self._in_app("runs"), members(**filters))
 
     @listing
-    def list_all_runs(self, **filters: Unpack[RunFilter]) -> Iterator[Run]:
+    def list_all_runs(self, **filters: Unpack[RunSearch]) -> Iterator[Run]:
         """Of every app in the credential's reach."""
         return self.pages("/runs", members(**filters))
 
@@ -93,17 +97,28 @@ class RunRoutes(Transport):
         return cast(RunCounts, self.request("GET", "/runs/counts", query=query))
 
     @listing
-    def list_history(self, run_id: str) -> Iterator[dict[str, Any]]:
-        return self.pages(self._in_app("runs", run_id, "history"))
+    def list_history(
+        self,
+        run_id: str,
+        *,
+        type: str | list[str] | None = None,
+        step: str | None = None,
+        has_actor: bool | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        query = members(type=type, step=step, has_actor=has_actor)
+        return self.pages(self._in_app("runs", run_id, "history"), query)
 
     @listing
     def list_items(self, run_id: str, step: str, *, status: str | None = None) -> Iterator[Item]:
         return self.pages(self._in_app("runs", run_id, "steps", step, "items"), {"status": status})
 
     @listing
-    def list_calls(self, run_id: str, step: str, *, index: int | None = None) -> Iterator[Call]:
-        """In the order that they were first recorded."""
-        return self.pages(self._in_app("runs", run_id, "steps", step, "calls"), {"index": index})
+    def list_calls(
+        self, run_id: str, step: str, *, index: int | None = None, after: int | None = None
+    ) -> Iterator[Call]:
+        """In the order that they were first recorded. `after` is a call's `number`."""
+        query = members(index=index, after=after)
+        return self.pages(self._in_app("runs", run_id, "steps", step, "calls"), query)
 
     @route
     def signal_run(

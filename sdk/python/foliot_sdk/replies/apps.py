@@ -11,6 +11,17 @@ class App(TypedDict):
     description: str | None
 
 
+class AppDetails(App):
+    rolloverEndsAt: str | None
+    apiKeyBy: str | None
+
+
+class NamedActor(TypedDict):
+    actor: str
+    name: str | None
+    isCurrent: bool
+
+
 class CreatedApp(App):
     apiKey: str
 
@@ -50,5 +61,7 @@ class AppHealth(TypedDict):
     morePauses: bool
     failures: list[dict[str, Any]]
     moreFailures: bool
+    signalWaits: dict[str, Any]
+    handlerProblem: str | None
     skippingSchedules: list[dict[str, Any]]
     moreSkippingSchedules: bool

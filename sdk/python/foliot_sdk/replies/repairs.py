@@ -47,6 +47,7 @@ class BulkJobSummary(TypedDict):
     actor: str
     dryRun: bool
     fromJob: str | None
+    batch: str | None
     perSecond: float | None
     cancelled: dict[str, Any] | None
     createdAt: str
@@ -60,10 +61,11 @@ class BulkJob(BulkJobSummary):
 
 class BulkResult(TypedDict):
     runId: str
+    key: str | None
     status: str
     willRun: list[str]
     plan: list[BrieflyPlanned]
     warnings: list[RepairWarning]
     error: str | None
     message: str | None
-    at: str
+    at: str | None

@@ -23,6 +23,7 @@ class Deployed(TypedDict):
 
 class WorkflowSummary(_WorkflowVersion):
     description: str | None
+    secrets: list[dict[str, str]]
     pausedSteps: list[str]
     nextRunAt: str | None
 
@@ -34,6 +35,7 @@ class Workflow(WorkflowSummary):
     definition: dict[str, Any]
     stepKinds: dict[str, str]
     source: str
+    pauseChanges: list[dict[str, Any]]
 
 
 class LimitInUse(TypedDict):

@@ -14,6 +14,7 @@ class Workspace(TypedDict):
 class Member(TypedDict):
     role: str
     userId: str
+    actor: str
     issuer: str
     name: str | None
     email: str | None

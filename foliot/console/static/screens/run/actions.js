@@ -1,182 +1,149 @@
-// The dialogs that change one run. Each repair is first tried as a dry run.
+// The dialogs that change one run.
 
-import { get, path, post, request, runPath, workflowPath } from "../../lib/api.js";
-import { downstream, outline, workflowOf } from "../../lib/definitions.js";
-import { isObject, mergePatch, pretty } from "../../lib/json.js";
+import { getAll, path, request, runPath } from "../../lib/api.js";
+import { workflowOf } from "../../lib/definitions.js";
+import { h } from "../../lib/dom.js";
+import { isObject, mergePatch, pretty, refuseRounding } from "../../lib/json.js";
 import { go, pageLink } from "../../lib/links.js";
-import { count, shortId } from "../../lib/words.js";
+import { freshRun } from "../../lib/runs.js";
+import { callName, count } from "../../lib/words.js";
 import { chips, jsonBlock, titled } from "../../ui/code.js";
-import { ask } from "../../ui/dialog.js";
-import { choiceField, jsonField, reasonField } from "../../ui/fields.js";
-import { note } from "../../ui/parts.js";
+import { afresh, ask } from "../../ui/dialog.js";
+import { choiceField, eitherField, jsonField } from "../../ui/fields.js";
+import { repair } from "./repair.js";
 
-function willRun(names) {
-  if (names.length === 0) return note("No step will run because of this.");
-  return titled(`${count(names.length, "step")} will run`, chips(names));
-}
-
-function repair(
-  run,
-  verb,
-  { fields = [], method = "POST", body = (values) => values, more, done, ...dialog },
-) {
-  const send = (values, dryRun) =>
-    request(method, `${runPath(run)}/${verb}`, { ...body(values), dryRun });
-  ask({
-    ...dialog,
-    fields: [...fields, reasonField()],
-    preview: async (values) => [willRun((await send(values, true)).willRun), more?.(values)],
-    submit: (values) => send(values, false).then(() => done),
-  });
-}
-
-/** Null if the person left meanwhile: the dialog would seem to be about another run. */
-async function afresh(reading, shown) {
-  const here = location.pathname;
-  const value = await reading.catch(() => shown);
-  return location.pathname === here ? value : null;
+function storedSignalsField({ storedSignals }) {
+  const names = [...new Set(storedSignals.map((signal) => signal.name))].join(", ");
+  return names && eitherField("dropSignals", "Stored signals", `Keep ${names}`, `Drop ${names}`);
 }
 
 /** A fix may have been registered since the page read the workflow. */
-export async function redrive(run, shown) {
-  const workflow = await afresh(workflowOf(run), shown);
-  if (!workflow) return;
-  const latest = [
-    ["", `Version ${run.version}, as it is now`],
-    ["latest", `Version ${workflow.latestVersion}, the latest`],
-  ];
-  const isBehind = workflow.latestVersion > run.version;
-  repair(run, "redrive", {
-    title: "Redrive run",
-    intro:
-      "Failed and cancelled steps start afresh, and one between retries is due at once. Nothing that has been done is undone.",
-    fields: isBehind ? [choiceField("version", "Workflow version", latest)] : [],
-    done: "The run was redriven.",
+export function redrive(shown, { toLatest } = {}) {
+  afresh(Promise.all([freshRun(shown), workflowOf(shown)]), ([run, { latestVersion }]) => {
+    const versions = [
+      ["", `Version ${run.version}, as it is now`],
+      ["latest", `Version ${latestVersion}, the latest`],
+    ];
+    repair(run, "redrive", {
+      title: toLatest ? "Move to the latest version" : "Redrive run",
+      intro: run.undoing
+        ? "The undoing goes on. The work itself does not run again."
+        : "Failed and cancelled steps start afresh, and one between retries is due at once.",
+      fields: [
+        latestVersion > run.version &&
+          choiceField("version", "Workflow version", versions.slice(toLatest ? 1 : 0)),
+        storedSignalsField(run),
+      ],
+      // By its number, in case yet another is registered before the button is pressed.
+      body: ({ version, ...values }) => ({ ...values, version: version && latestVersion }),
+      done: "The run was redriven.",
+    });
   });
 }
 
-export function cancel(run) {
+export function cancel(run, steps) {
+  const hasUndo = [...steps.values()].some((step) => step.undoes || step.kind === "workflow");
   repair(run, "cancel", {
-    title: "Cancel run",
+    title: run.undoing ? "Stop undoing" : "Cancel run",
     intro:
       "Its open steps and children are cancelled too. An attempt in flight is not stopped, but its result is ignored.",
+    fields: [
+      hasUndo &&
+        !run.undoing &&
+        eitherField("undo", "Its work so far", "Undo what has an undo step", "Leave it", false),
+    ],
+    body: (values) => (run.undoing ? { undo: false } : values),
     isDangerous: true,
     done: "The run was cancelled.",
   });
 }
 
-export function rewind(run, step) {
-  repair(run, "rewind", {
-    title: `Rewind to ${step}`,
-    verb: "Rewind run",
-    intro:
-      "This step and all after it run again as new tasks, even those that completed. The state stays as it is.",
-    body: (values) => ({ ...values, step }),
-    done: "The run was rewound.",
-  });
+/** `target` is `{step, index, call}`, as the API takes them. */
+function nameOf({ step, index, call }) {
+  const items = Array.isArray(index) ? count(index.length, "item") : `item ${index}`;
+  const task = index === undefined ? step : `${items} of ${step}`;
+  return call ? `the call ${callName(call)} of ${task}` : task;
 }
 
-export function skip(run, step, index) {
+export function rewind(shown, target) {
+  afresh(freshRun(shown), (run) =>
+    repair(run, "rewind", {
+      title: `Rewind to ${nameOf(target)}`,
+      verb: "Rewind run",
+      intro: target.call
+        ? "This call and all that were recorded after it are made again, and later steps run again. The state stays as it is."
+        : "This and all after it run again as new tasks, even those that completed. The state stays as it is.",
+      fields: [storedSignalsField(run)],
+      body: (values) => ({ ...values, ...target }),
+      done: "The run was rewound.",
+    }),
+  );
+}
+
+export function skip(run, target) {
+  const { items } = run.steps[target.step];
+  const hasChoice = target.index === undefined && items?.failed > 0;
+  const choices = hasChoice && [
+    ["failed", `Only the ${count(items.failed, "failed item")}`],
+    ["", `The whole step, with all ${count(items.total, "item")}`],
+  ];
+  // By their numbers, so that one which fails after the preview is not skipped unseen.
+  const failedItems = async () => {
+    const address = runPath(run) + path`/steps/${target.step}/items`;
+    const failed = await getAll(address, { status: "failed" });
+    if (failed.length === 0) throw new Error("No item has failed now. Close this and look again.");
+    return { index: failed.map((item) => item.index) };
+  };
   repair(run, "skip", {
-    title: index === undefined ? `Skip ${step}` : `Skip item ${index} of ${step}`,
+    title: `Skip ${nameOf(target)}`,
     verb: "Skip and go on",
     intro: "The run goes on as if it had completed with this output.",
-    fields: [jsonField("output", "Output", { placeholder: "null" })],
-    body: (values) => ({ ...values, step, index }),
+    fields: [
+      hasChoice && choiceField("part", "What to skip", choices),
+      jsonField("output", "Output", { placeholder: "null" }),
+    ],
+    body: async ({ part, output }) => ({ output, ...target, ...(part && (await failedItems())) }),
+    more: (_, { index }) =>
+      Array.isArray(index) && titled(`Skips ${count(index.length, "item")}`, chips(index, 20)),
     done: "It was skipped.",
   });
 }
 
-/** The page may be seconds behind, and an edit of an old state would be refused. */
-export async function editState(shown) {
-  const run = await afresh(get(runPath(shown)), shown);
-  if (!run) return;
-  const patchTo = (state) => {
-    if (!isObject(state)) throw new Error("The state must be a JSON object, such as {}.");
-    return mergePatch(run.state, state);
-  };
-  repair(run, "state", {
-    method: "PATCH",
-    title: "Edit state",
-    verb: "Save state",
-    intro:
-      "Only what you change is sent. If a step changes the state meanwhile, the edit is refused.",
-    fields: [jsonField("state", "State", { value: pretty(run.state), rows: 12 })],
-    body: ({ state, reason }) => ({
-      patch: patchTo(state),
-      stateVersion: run.stateVersion,
-      reason,
-    }),
-    more: ({ state }) => titled("Patch", jsonBlock(patchTo(state))),
-    done: "The state was saved.",
-  });
-}
-
-/** `names` are the signals on offer, the likeliest first. */
-export function signal(run, names) {
-  // The same key on a second try, so that a lost reply cannot store the signal twice.
-  const idempotencyKey = `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
-  let steps;
-  async function preview({ name }) {
-    steps ??= outline(await workflowOf(run));
-    const isOpen = (step) => ["pending", "waiting"].includes(run.steps[step.name].status);
-    const takers = [...steps.values()].filter(
-      (step) => step.signals.includes(name) && isOpen(step),
-    );
-    const taker = takers.find((step) => run.steps[step.name].waiting?.reason === "signal");
-    if (!taker) return note("No step is waiting for it now. It is stored until one does.");
-    const effect = taker.rejections.includes(name) ? "fails" : "completes";
-    const after = downstream(steps, [taker.name]);
-    return [
-      note(`Step ${taker.name} ${effect}.`),
-      after.length > 0 && titled("Then these run or are skipped, by their rules", chips(after)),
-    ];
-  }
-  ask({
-    title: "Send signal",
-    intro: `To the run ${run.key ?? shortId(run.id)} of ${run.workflow}.`,
-    fields: [
-      choiceField("name", "Signal", names),
-      jsonField("payload", "Payload (optional)"),
-      reasonField(),
-    ],
-    preview,
-    async submit({ name, ...body }) {
-      await post(runPath(run) + path`/signals/${name}`, { ...body, idempotencyKey });
-      return `Sent ${name}.`;
-    },
+export function editState(shown) {
+  afresh(freshRun(shown), (run) => {
+    const check = (state) => {
+      if (!isObject(state)) throw new Error("The state must be a JSON object, such as {}.");
+      return refuseRounding(mergePatch(run.state, state));
+    };
+    const typed = { value: pretty(run.state), rows: 10, required: true, check };
+    repair(run, "state", {
+      method: "PATCH",
+      title: "Edit state",
+      verb: "Save state",
+      intro:
+        "Only what you change is sent. If a step changes the state meanwhile, the edit is refused.",
+      fields: [jsonField("patch", "State", typed)],
+      body: ({ patch }) => ({ patch, stateVersion: run.stateVersion }),
+      more: (reply) => titled("Changes", jsonBlock(mergePatch(run.state, reply.run.state))),
+      done: "The state was saved.",
+    });
   });
 }
 
 export function purge(run) {
   ask({
     title: "Purge run",
-    intro:
-      "The run, its history and its children are deleted for good, and its idempotency key is free again. No step runs.",
+    intro: [
+      "The run, its history and its children are ",
+      h("b", "deleted for good"),
+      ", and its idempotency key is free again. No step runs.",
+    ],
+    fields: [eitherField("deliveries", "Its deliveries", "Keep them", "Erase them too")],
     isDangerous: true,
-    async submit() {
-      await request("DELETE", runPath(run));
+    async submit(body) {
+      await request("DELETE", runPath(run), body);
       go(pageLink("runs"));
       return "The run was purged.";
-    },
-  });
-}
-
-export function setPaused(appId, workflow, step, isPaused) {
-  const scope = `in every run of ${workflow}, present or future`;
-  ask({
-    title: `${isPaused ? "Pause" : "Resume"} ${step}`,
-    verb: isPaused ? "Pause step" : "Resume step",
-    intro: isPaused
-      ? `No attempt of it starts, ${scope}. Attempts that are out finish.`
-      : `Its tasks start again, ${scope}.`,
-    fields: [reasonField()],
-    async submit(body) {
-      await post(
-        workflowPath(appId, workflow) + path`/steps/${step}/${isPaused ? "pause" : "resume"}`,
-        body,
-      );
-      return `${step} is ${isPaused ? "paused" : "resumed"}.`;
     },
   });
 }

@@ -3,90 +3,28 @@
 import { mayOperate } from "../../lib/caller.js";
 import { kindLabel } from "../../lib/definitions.js";
 import { h } from "../../lib/dom.js";
-import { runLink } from "../../lib/links.js";
-import { clipped, label, number, runTime, shortId } from "../../lib/words.js";
-import { failure, jsonBlock, titled } from "../../ui/code.js";
-import {
-  button,
-  facts,
-  link,
-  moreButton,
-  note,
-  progress,
-  row,
-  select,
-  time,
-} from "../../ui/parts.js";
+import { workflowLink } from "../../lib/links.js";
+import { number, runTime } from "../../lib/words.js";
+import { failure } from "../../ui/code.js";
+import { button, facts, link, note, row, select, time } from "../../ui/parts.js";
 import { badge, stepStatus } from "../../ui/status.js";
-import { rewind, setPaused, signal, skip } from "./actions.js";
+import { pauseNote, setPaused } from "../workflows/pauses.js";
+import { rewind, skip } from "./actions.js";
+import { childLink, isOpen, itemList, mayRewind, maySkip } from "./items.js";
 import { inputsFrom, outputOf } from "./outputs.js";
-import { activity, itemsDone } from "./summary.js";
+import { signalButtons } from "./signals.js";
+import { activity, openStep } from "./summary.js";
 
-const STATUSES = ["failed", "running", "waiting", "pending", "completed", "skipped", "cancelled"];
-
-const isOpen = (work) => ["pending", "waiting", "running"].includes(work.status);
-const maySkip = (work) => ["failed", "cancelled", "waiting", "running"].includes(work.status);
-const childLink = (run, work) =>
-  work.childRunId && link(runLink(run.appId, work.childRunId), `Run ${shortId(work.childRunId)}`);
-
-export function signalButtons(run, step) {
-  return (step.waiting?.signals ?? []).map((name) =>
-    button(`Send ${name}`, () => signal(run, [name])),
-  );
-}
-
-function actions({ run, workflow }, { name, kind }, step) {
+function actions({ run, workflow }, { name, kind, undoes }, step) {
   const isPaused = workflow.pausedSteps.includes(name);
   return row(
-    step.status !== "pending" && button("Rewind to here", () => rewind(run, name)),
-    maySkip(step) && button("Skip", () => skip(run, name)),
+    // The summary has those of the step that it speaks of.
+    name !== openStep(run) && signalButtons(run, name, step),
+    mayRewind(run, step) && !undoes && button("Rewind to here", () => rewind(run, { step: name })),
+    maySkip(run, step) && button("Skip", () => skip(run, { step: name })),
     kind === "task" &&
       button(isPaused ? "Resume" : "Pause", () =>
         setPaused(run.appId, run.workflow, name, !isPaused),
-      ),
-  );
-}
-
-function itemRow(run, name, item) {
-  const summary = h(
-    "summary",
-    h("code.muted", item.index),
-    badge(stepStatus(item)),
-    h("code.line", clipped(JSON.stringify(item.item), 80)),
-  );
-  return h(
-    "details.item",
-    { key: item.index },
-    summary,
-    h(
-      "div.stack",
-      isOpen(item) && note(`It ${activity(item, false)}.`),
-      item.error && failure(item.error),
-      childLink(run, item),
-      titled("Item", jsonBlock(item.item)),
-      item.output !== null && titled("Output", jsonBlock(item.output)),
-      mayOperate(run.appId) &&
-        maySkip(item) &&
-        row(button("Skip item", () => skip(run, name, item.index))),
-    ),
-  );
-}
-
-function itemList(page, name, counts) {
-  const { run, view, items } = page;
-  const choices = [["", "All items"], ...STATUSES.map((status) => [status, label(status)])];
-  return titled(
-    `Items${counts.failed ? `, ${number(counts.failed)} failed` : ""}`,
-    h(
-      "div.row.spread",
-      progress(itemsDone(counts), counts.total),
-      select("Item status", choices, view.query.items, page.filterItems),
-    ),
-    items &&
-      h(
-        "div.items",
-        items.items.map((item) => itemRow(run, name, item)),
-        moreButton(view, items),
       ),
   );
 }
@@ -98,6 +36,9 @@ export function stepPanel(page, name) {
     each,
     each === name ? each : `${each} (${stepStatus(its)})`,
   ]);
+  const stepButton = (other) => other && button(other, () => page.choose(other), "link");
+  const isQueuedUp = ["limit", "concurrency"].includes(step.waiting?.reason);
+  const limits = link(workflowLink(run.appId, run.workflow), "See who is ahead.");
   return h(
     "section.card.step",
     { "aria-label": "Step" },
@@ -106,20 +47,24 @@ export function stepPanel(page, name) {
       "div.stack.padded",
       { key: name },
       written.keys.description && note(written.keys.description),
-      isOpen(step) && h("p", `It ${activity(step, false)}.`),
+      isOpen(step) && h("p", `It ${activity(step, false)}. `, isQueuedUp && limits),
       step.skipped && h("p", `Skipped: ${step.skipped.reason}`),
+      pauseNote(run.appId, page.workflow, name),
       step.error && failure(step.error),
       mayOperate(run.appId) && actions(page, written, step),
       facts([
-        ["Kind", kindLabel(written)],
+        ["Kind", written.undoes ? "Undo" : kindLabel(written)],
+        ["Undoes", stepButton(written.undoes)],
+        [step.undone ? "Undone by" : "Its undo", stepButton(written.undoneBy)],
         ["Attempts", step.attempts || null],
+        ["Calls", step.calls && number(step.calls.total)],
         ["Started", step.startedAt && time(step.startedAt)],
         ["Took", step.startedAt && step.endedAt && runTime(step.startedAt, step.endedAt)],
         ["Child", childLink(run, step)],
       ]),
       step.items && itemList(page, name, step.items),
       outputOf(page, name),
-      inputsFrom(page, written.dependsOn),
+      inputsFrom(page, written.undoes ? [written.undoes] : written.dependsOn),
     ),
   );
 }

@@ -1,20 +1,36 @@
 import { appName } from "../../lib/caller.js";
 import { h } from "../../lib/dom.js";
-import { runLink } from "../../lib/links.js";
-import { runTime, shortId } from "../../lib/words.js";
-import { link, time, twoLines } from "../../ui/parts.js";
+import { pageLink, runLink } from "../../lib/links.js";
+import { runTime, shortId, squeezed } from "../../lib/words.js";
+import { link, time } from "../../ui/parts.js";
 import { badge, runStatus } from "../../ui/status.js";
 import { brief } from "../run/summary.js";
 
-const identity = (run) =>
-  twoLines(
-    link(runLink(run.appId, run.id), run.key ?? shortId(run.id)),
-    `${run.workflow} · ${appName(run.appId)}`,
-  );
+/** Each leads to the runs that share it. */
+export function labelLinks({ appId, labels }) {
+  const item = ([name, value]) =>
+    h(
+      "li",
+      link(
+        pageLink("runs", { app: appId, label: `${name}:${value}` }),
+        `${name}: ${squeezed(value, 40)}`,
+      ),
+    );
+  return Object.keys(labels).length > 0 && h("ul.chips", Object.entries(labels).map(item));
+}
+
+export const runName = (appId, id, key) =>
+  h("a", { href: runLink(appId, id), title: key ?? id }, key ? squeezed(key, 72) : shortId(id));
+
+const identity = (run) => [
+  h("div", runName(run.appId, run.id, run.key)),
+  h("div.two-lines.muted.small", `${run.workflow} · ${appName(run.appId)}`),
+  h("div.wide-only.labels", labelLinks(run)),
+];
 
 export const RUN_COLUMNS = {
   status: ["Status", (run) => badge(runStatus(run)), "w-status"],
-  run: ["Run", identity, "w-name"],
+  run: ["Run", identity, "w-run"],
   now: [
     "Where it stands",
     (run) =>

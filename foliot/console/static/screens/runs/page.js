@@ -1,24 +1,49 @@
 // Runs, across apps.
 
-import { appPath } from "../../lib/api.js";
-import { caller, mayOperate } from "../../lib/caller.js";
+import { listPath } from "../../lib/api.js";
+import { appsIn, caller, mayOperate, maySee } from "../../lib/caller.js";
 import { h } from "../../lib/dom.js";
+import { pageLink } from "../../lib/links.js";
+import { runsWith } from "../../lib/runs.js";
 import { count } from "../../lib/words.js";
-import { button, empty, heading, muted, noApps, row, table } from "../../ui/parts.js";
-import { askForBulkJob } from "./bulk.js";
+import {
+  button,
+  empty,
+  heading,
+  link,
+  moreButton,
+  muted,
+  noApps,
+  note,
+  row,
+  table,
+} from "../../ui/parts.js";
+import { askForBulkJob } from "../jobs/dialog.js";
 import { RUN_COLUMNS } from "./columns.js";
 import { filterBar, filterOf } from "./filters.js";
 import { StillList } from "./still-list.js";
+
+const RUN_ID = /^[\da-f-]{36}$/i;
+const LABEL = /^\w+:./;
 
 export function noRuns(appId = caller.apps[0].id, workflow = "WORKFLOW") {
   const command = `foliot runs start ${workflow} --app ${appId}`;
   return empty("No runs yet", "A webhook or a schedule starts one. So does this:", command);
 }
 
+function noMatch({ key, ...query }) {
+  const asLabel = pageLink("runs", { ...query, label: [...(query.label ?? []), key] });
+  return empty("No runs match", [
+    "A key must match exactly. Remove a filter to see more. ",
+    LABEL.test(key) && link(asLabel, `Look for the label ${key}`),
+  ]);
+}
+
 export function showRuns(view) {
   const { app } = view.query;
   const filter = filterOf(view.query);
-  const list = new StillList(app ? `${appPath(app)}/runs` : "/runs", filter);
+  const list = new StillList(listPath(app, "runs"), filter, view.place.pages);
+  let withThatId = [];
   const selected = new Set();
   const after = (act) => (event) => {
     act(event);
@@ -35,7 +60,7 @@ export function showRuns(view) {
 
   function toolbar(operable) {
     const chosen = operable.filter((run) => selected.has(run.id));
-    const appIds = (app ? [app] : caller.apps.map((each) => each.id)).filter(mayOperate);
+    const appIds = appsIn(view).filter(mayOperate);
     const byApp = [...Map.groupBy(chosen, (run) => run.appId)];
     const onChosen = () =>
       askForBulkJob(byApp.map(([appId, runs]) => ({ appId, runIds: runs.map((run) => run.id) })));
@@ -48,7 +73,7 @@ export function showRuns(view) {
         unseen > 0 &&
           button(
             `Show ${count(unseen, "new run")}`,
-            after(() => list.showNewest()),
+            after(() => list.showNewest(selected)),
             "link",
           ),
       ),
@@ -60,25 +85,23 @@ export function showRuns(view) {
 
   function results() {
     if (caller.apps.length === 0) return noApps();
-    if (list.runs.length === 0) {
-      return Object.keys(filter).length
-        ? empty("No runs match", "A key must match exactly. Remove a filter to see more.")
-        : noRuns(app);
+    if (!list.runs) return h("div.padded.muted", "Loading…");
+    if (withThatId.length > 0) {
+      const said = note("No run matches, but this one has that id.");
+      return [h("header", said), table(Object.values(RUN_COLUMNS), withThatId)];
     }
-    const operable = list.runs.filter((run) => mayOperate(run.appId));
+    if (list.runs.length === 0)
+      return Object.keys(filter).length ? noMatch(view.query) : noRuns(app);
+    const operable = list.runs.filter((run) => mayOperate(run.appId) && run.status !== "purged");
     const tick = [
       checkbox("Select all shown", operable),
-      (run) => mayOperate(run.appId) && checkbox(`Select ${run.key ?? run.id}`, [run]),
+      (run) => operable.includes(run) && checkbox(`Select ${run.key ?? run.id}`, [run]),
       "w-tick",
     ];
-    const more = () => {
-      list.wantsMore = true;
-      view.refresh();
-    };
     return [
       toolbar(operable),
       table([...(operable.length ? [tick] : []), ...Object.values(RUN_COLUMNS)], list.runs),
-      list.cursor && h("footer", button("Load more", more)),
+      moreButton(view, list),
     ];
   }
 
@@ -89,8 +112,15 @@ export function showRuns(view) {
       filterBar(view),
       h("section.card", { "aria-label": "Runs" }, results()),
     );
-  view.keepFresh(
-    () => list.refresh().then(draw),
-    () => 3000,
-  );
+  async function load() {
+    await list.refresh();
+    list.runs = list.runs.filter((run) => run.status !== "purged" || maySee(run.appId));
+    const mayBeId = list.runs.length === 0 && RUN_ID.test(filter.key);
+    withThatId = mayBeId ? [...(await runsWith([filter.key.toLowerCase()])).values()] : [];
+    draw();
+  }
+
+  // At once, or the last filter's rows and buttons would stand under this one.
+  draw();
+  view.keepFresh(load, () => 3000);
 }

@@ -1,19 +1,27 @@
 // Runs that keep their places while they are refreshed. New ones wait until they are asked for.
 
-import { get, nullIfMissing, runPath } from "../../lib/api.js";
+import { get } from "../../lib/api.js";
+import { runsWith } from "../../lib/runs.js";
 
 const PAGE = 50;
-const MOST_REREAD = 10;
 
 export class StillList {
   runs = null;
   newest = null;
   cursor = null;
-  wantsMore = false;
-  #readAt = new Map();
+  #pages = 1;
 
-  constructor(address, filter) {
+  constructor(address, filter, wanted = 1) {
+    this.wanted = wanted;
     this.read = (cursor) => get(address, { ...filter, limit: PAGE, cursor });
+  }
+
+  get hasMore() {
+    return Boolean(this.cursor);
+  }
+
+  askForMore() {
+    this.wanted = this.#pages + 1;
   }
 
   get unseen() {
@@ -23,41 +31,44 @@ export class StillList {
     return this.newest.items.filter((run) => !shown.has(run.id) && run.createdAt > oldest).length;
   }
 
-  showNewest() {
-    this.runs = this.newest.items;
-    this.cursor = this.newest.nextCursor;
+  /** The rows whose ids are in `kept` stay, even if they are no longer among the newest. */
+  showNewest(kept) {
+    const staying = this.runs.filter((run) => kept.has(run.id));
+    [this.runs, this.wanted] = [staying, 1];
+    this.#begin();
+  }
+
+  #begin() {
+    this.#pages = 0;
+    this.#add(this.newest);
+  }
+
+  #add({ items, nextCursor }) {
+    const byId = new Map([...items, ...this.runs].map((run) => [run.id, run]));
+    this.runs = [...byId.values()].sort(
+      (a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt),
+    );
+    this.cursor = nextCursor;
+    this.#pages += 1;
   }
 
   async refresh() {
     this.newest = await this.read();
-    if (!this.runs?.length) return this.showNewest();
-    const fresh = new Map(this.newest.items.map((run) => [run.id, run]));
-    await Promise.all(
-      this.#dueForReading(fresh).map(async (run) => {
-        this.#readAt.set(run.id, Date.now());
-        fresh.set(
-          run.id,
-          (await get(runPath(run)).catch(nullIfMissing)) ?? { ...run, status: "purged" },
-        );
-      }),
-    );
-    this.runs = this.runs.map((run) => fresh.get(run.id) ?? run);
-    if (this.wantsMore && this.cursor) await this.#extend();
+    if (this.runs?.length) {
+      await this.#reread();
+    } else {
+      this.runs = [];
+      this.#begin();
+    }
+    while (this.#pages < this.wanted && this.cursor) this.#add(await this.read(this.cursor));
   }
 
-  /** A few of the rows that the first page no longer holds, in turn. */
-  #dueForReading(fresh) {
-    const lastRead = (run) => this.#readAt.get(run.id) ?? 0;
-    return this.runs
-      .filter((run) => !fresh.has(run.id) && run.status !== "completed" && run.status !== "purged")
-      .toSorted((a, b) => lastRead(a) - lastRead(b))
-      .slice(0, MOST_REREAD);
-  }
-
-  async #extend() {
-    const page = await this.read(this.cursor);
-    this.runs = [...this.runs, ...page.items];
-    this.cursor = page.nextCursor;
-    this.wantsMore = false;
+  async #reread() {
+    const onFirstPage = new Map(this.newest.items.map((run) => [run.id, run]));
+    const others = this.runs.filter((run) => !onFirstPage.has(run.id) && run.status !== "purged");
+    const reread = await runsWith(others.map((run) => run.id));
+    for (const run of others)
+      if (!reread.has(run.id)) reread.set(run.id, { ...run, status: "purged" });
+    this.runs = this.runs.map((run) => onFirstPage.get(run.id) ?? reread.get(run.id) ?? run);
   }
 }

@@ -1,7 +1,7 @@
 // The apps and workspaces in reach.
 
-import { getAll, path, post } from "../../lib/api.js";
-import { caller, reloadCaller, roleIn } from "../../lib/caller.js";
+import { appPath, get, path, post } from "../../lib/api.js";
+import { caller, reloadCaller, roleIn, workspaceName } from "../../lib/caller.js";
 import { h } from "../../lib/dom.js";
 import { appLink, workspaceLink } from "../../lib/links.js";
 import { count, label } from "../../lib/words.js";
@@ -18,13 +18,10 @@ import {
   noApps,
   table,
   twoLines,
+  warning,
 } from "../../ui/parts.js";
 
 const BUILT_IN = "default";
-
-export function workspacesInReach() {
-  return caller.kind === "operator" ? getAll("/workspaces") : caller.workspaces;
-}
 
 function addApp(workspaces) {
   ask({
@@ -47,7 +44,15 @@ function addApp(workspaces) {
         workspace === BUILT_IN ? "/apps" : path`/workspaces/${workspace}/apps`,
         body,
       );
-      showSecret(`API key of ${app.name}`, "Store it now. It is shown only this once.", app.apiKey);
+      // The key must be shown, whatever becomes of this.
+      const health = await get(`${appPath(app.id)}/health`).catch(() => null);
+      const problem = health?.handlerProblem && warning(health.handlerProblem);
+      showSecret(
+        `API key of ${app.name}`,
+        "Store it now. It is shown only this once.",
+        app.apiKey,
+        problem,
+      );
     },
   });
 }
@@ -73,49 +78,46 @@ function standing(workspace) {
 }
 
 export function showSettings(view) {
-  view.keepFresh(
-    async () => {
-      await reloadCaller();
-      const workspaces = await workspacesInReach();
-      const operable = workspaces.filter((each) => roleIn(each.id) !== "viewer");
-      const nameOf = (id) => workspaces.find((each) => each.id === id)?.name ?? id;
-      const appColumns = [
-        ["App", (app) => twoLines(link(appLink(app.id), app.name), app.description)],
-        ["Workspace", (app) => h("div.line", nameOf(app.workspaceId)), "w-medium"],
-        [
-          "Handler URL",
-          (app) => h("div.line", app.handlerBaseUrl ? code(app.handlerBaseUrl) : muted("None")),
-          "wide-only",
-        ],
-      ];
-      const mayOpen = (each) => each.id !== BUILT_IN && roleIn(each.id) === "owner";
-      const workspaceColumns = [
-        [
-          "Workspace",
-          (each) => (mayOpen(each) ? link(workspaceLink(each.id), each.name) : each.name),
-        ],
-        ["", (each) => muted(standing(each))],
-      ];
-      const uninvited = empty(
-        "You are in no workspace yet",
-        "Ask an owner to invite the address that you signed in with.",
-      );
-      view.draw(
-        "Settings",
-        heading("Settings"),
+  view.keepFresh(async () => {
+    await reloadCaller();
+    const { workspaces } = caller;
+    const operable = workspaces.filter((each) => roleIn(each.id) !== "viewer");
+    const nameOf = (id) => workspaceName(id) ?? id;
+    const appColumns = [
+      ["App", (app) => twoLines(link(appLink(app.id), app.name), app.description)],
+      ["Workspace", (app) => h("div.line", nameOf(app.workspaceId)), "w-medium"],
+      [
+        "Handler URL",
+        (app) => h("div.line", app.handlerBaseUrl ? code(app.handlerBaseUrl) : muted("None")),
+        "wide-only",
+      ],
+    ];
+    const mayOpen = (each) => each.id !== BUILT_IN && roleIn(each.id) === "owner";
+    const workspaceColumns = [
+      [
+        "Workspace",
+        (each) => (mayOpen(each) ? link(workspaceLink(each.id), each.name) : each.name),
+      ],
+      ["", (each) => muted(standing(each))],
+    ];
+    const uninvited = empty(
+      "You are in no workspace yet",
+      "Ask an owner to invite the address that you signed in with.",
+    );
+    view.draw(
+      "Settings",
+      heading("Settings"),
+      card(
+        "Apps",
+        caller.apps.length ? table(appColumns, caller.apps) : noApps(),
+        operable.length > 0 && button("Register an app", () => addApp(operable)),
+      ),
+      ["operator", "person"].includes(caller.kind) &&
         card(
-          "Apps",
-          caller.apps.length ? table(appColumns, caller.apps) : noApps(),
-          operable.length > 0 && button("Register an app", () => addApp(operable)),
+          "Workspaces",
+          workspaces.length ? table(workspaceColumns, workspaces) : uninvited,
+          caller.kind === "operator" && button("Make a workspace", addWorkspace),
         ),
-        ["operator", "person"].includes(caller.kind) &&
-          card(
-            "Workspaces",
-            workspaces.length ? table(workspaceColumns, workspaces) : uninvited,
-            caller.kind === "operator" && button("Make a workspace", addWorkspace),
-          ),
-      );
-    },
-    () => 30_000,
-  );
+    );
+  });
 }

@@ -1,29 +1,100 @@
-import { appPath, path, request } from "../../lib/api.js";
-import { ask } from "../../ui/dialog.js";
-import { numberField, reasonField, textField } from "../../ui/fields.js";
-import { button, card, code, empty, muted, row, table, time, twoLines } from "../../ui/parts.js";
+// An app's trigger secrets.
+
+import { appPath, getAll, path, request } from "../../lib/api.js";
+import { moment } from "../../lib/words.js";
+import { actor } from "../../ui/actor.js";
+import { afresh, ask } from "../../ui/dialog.js";
+import { incidental, numberField, reasonField, textField } from "../../ui/fields.js";
+import {
+  button,
+  card,
+  code,
+  empty,
+  muted,
+  note,
+  row,
+  table,
+  time,
+  twoLines,
+  warning,
+} from "../../ui/parts.js";
 
 const secretPath = (address, name) => address + path`/trigger-secrets/${name}`;
 
-function set(address, existing) {
-  const rollover = { value: 0, hint: "The value that this replaces still verifies for this long." };
-  ask({
-    title: existing ? `Replace ${existing}` : "Add a trigger secret",
-    verb: "Save secret",
-    intro: "It is stored encrypted, and can never be read back.",
-    fields: [
-      !existing &&
-        textField("name", "Name", { required: true, placeholder: "STRIPE_WEBHOOK_SECRET" }),
-      textField("value", "Value", {
-        type: "password",
-        required: true,
-        autocomplete: "new-password",
-      }),
-      existing && numberField("rolloverSeconds", "Rollover, in seconds", rollover),
-      reasonField(),
-    ].filter(Boolean),
-    submit: ({ name = existing, ...body }) =>
-      request("PUT", secretPath(address, name), body).then(() => "The secret was saved."),
+function replacing({ name, usedBy, rolloverEndsAt }) {
+  const users = usedBy.length
+    ? `${usedBy.join(", ")} refuses the old value`
+    : "no workflow uses it";
+  return [
+    warning(`${name} is already set, and this replaces it. After the rollover, ${users}.`),
+    rolloverEndsAt &&
+      warning(`A rollover runs until ${moment(rolloverEndsAt)}. The oldest value stops at once.`),
+  ];
+}
+
+/** Adding and replacing are one dialog, which goes by whether the name is in use. */
+function set(address, given) {
+  const readSecrets = async () =>
+    new Map((await getAll(`${address}/trigger-secrets`)).map((each) => [each.name, each]));
+  afresh(Promise.all([readSecrets(), getAll(`${address}/workflows`)]), ([secrets, workflows]) => {
+    const readers = (name, source) =>
+      workflows
+        .filter((each) =>
+          each.secrets.some((secret) => secret.name === name && secret.source === source),
+        )
+        .map((each) => each.id)
+        .join(", ");
+    const rollover = numberField("rolloverSeconds", "Rollover, in seconds", {
+      value: 3600,
+      required: true,
+      hint: "The old value still verifies for this long. After a leak, give 0.",
+    });
+    ask({
+      title: given ? `Replace ${given}` : "Add a trigger secret",
+      verb: "Save secret",
+      intro: "It is stored encrypted, and can never be read back.",
+      fields: [
+        !given &&
+          textField("name", "Name", { required: true, placeholder: "STRIPE_WEBHOOK_SECRET" }),
+        incidental(
+          textField("value", "Value", {
+            type: "password",
+            required: true,
+            autocomplete: "new-password",
+          }),
+        ),
+        { ...incidental(rollover), when: (textOf) => secrets.has(given ?? textOf("name").trim()) },
+        reasonField(),
+      ].filter(Boolean),
+      async preview({ name = given }) {
+        const [existing, fromFile] = [secrets.get(name), readers(name, "environment")];
+        const elsewhere =
+          fromFile &&
+          warning(
+            `${fromFile} is served from a file, and reads ${name} from the server's environment. Saving it here does not change that: set it there, and restart the server.`,
+          );
+        if (!existing)
+          return {
+            content: elsewhere || note(`${name} is new. A workflow can name it in secret_from.`),
+          };
+        return {
+          verb: "Replace secret",
+          isDangerous: true,
+          content: [elsewhere, replacing(existing)],
+        };
+      },
+      async submit({ name = given, ...body }) {
+        if (!secrets.has(name) && (await readSecrets()).has(name)) {
+          throw new Error(
+            `Someone has just set ${name}. Close this, and replace it if you mean to.`,
+          );
+        }
+        await request("PUT", secretPath(address, name), body);
+        return readers(name, "environment")
+          ? `Saved, but ${readers(name, "environment")} still reads it from the environment.`
+          : "The secret was saved.";
+      },
+    });
   });
 }
 
@@ -44,7 +115,9 @@ function remove(address, { name, usedBy }) {
 export function triggerSecrets(appId, secrets) {
   const address = appPath(appId);
   const changed = (secret) => [
-    `Set by ${secret.updatedBy} `,
+    "Set by ",
+    actor(appId, secret.updatedBy),
+    " ",
     time(secret.updatedAt),
     secret.rolloverEndsAt && [" · rollover ends ", time(secret.rolloverEndsAt)],
   ];

@@ -1,7 +1,8 @@
 import { appPath, getAll } from "../../lib/api.js";
-import { appName, caller } from "../../lib/caller.js";
+import { appName, appsIn } from "../../lib/caller.js";
 import { h } from "../../lib/dom.js";
 import { workflowLink } from "../../lib/links.js";
+import { inTurns } from "../../lib/pacing.js";
 import {
   appFilter,
   code,
@@ -14,7 +15,6 @@ import {
   time,
   twoLines,
 } from "../../ui/parts.js";
-import { appsInView, leftOutNote } from "../../ui/scope.js";
 import { badge } from "../../ui/status.js";
 
 function startedBy({ triggerPath, nextRunAt }) {
@@ -30,7 +30,7 @@ const COLUMNS = [
     "Workflow",
     (each) => twoLines(link(workflowLink(each.appId, each.id), each.id), each.description),
   ],
-  ["App", (each) => h("div.line", appName(each.appId)), "w-medium"],
+  ["App", (each) => h("div.two-lines", appName(each.appId)), "w-medium"],
   ["Started by", startedBy, "wide-only"],
   ["Steps", (each) => each.pausedSteps.length > 0 && badge("paused"), "w-status wide-only"],
   ["Version", (each) => each.version, "figure w-short wide-only"],
@@ -47,19 +47,16 @@ export function showWorkflows(view) {
     (await getAll(`${appPath(appId)}/workflows`)).map((each) => ({ ...each, appId }));
   view.keepFresh(
     async () => {
-      const workflows = (await Promise.all(appsInView(view).map(read))).flat();
+      const workflows = (await inTurns(appsIn(view), read)).flat();
       view.draw(
         "Workflows",
         heading("Workflows", { actions: appFilter(view) }),
-        leftOutNote(view),
         h(
           "section.card",
-          workflows.length
-            ? table(COLUMNS, workflows)
-            : noWorkflows(view.query.app ?? caller.apps[0]?.id),
+          workflows.length ? table(COLUMNS, workflows) : noWorkflows(appsIn(view)[0]),
         ),
       );
     },
-    () => 10_000,
+    () => 5000,
   );
 }

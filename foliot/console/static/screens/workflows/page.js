@@ -1,15 +1,15 @@
 // One workflow, at one of its versions.
 
-import { appPath, get, post, workflowPath } from "../../lib/api.js";
+import { appPath, get, nullIfMissing, workflowPath } from "../../lib/api.js";
 import { appName, mayOperate } from "../../lib/caller.js";
 import { kindLabel, outline } from "../../lib/definitions.js";
 import { h } from "../../lib/dom.js";
-import { pretty } from "../../lib/json.js";
-import { go, pageLink, publicUrl, runLink } from "../../lib/links.js";
+import { appLink, pageLink, publicUrl } from "../../lib/links.js";
+import { Pages } from "../../lib/pages.js";
+import { duration } from "../../lib/words.js";
+import { actor } from "../../ui/actor.js";
 import { jsonBlock, textBlock, titled } from "../../ui/code.js";
-import { ask } from "../../ui/dialog.js";
-import { jsonField, textField } from "../../ui/fields.js";
-import { graph, layOut, revealChosenStep } from "../../ui/graph.js";
+import { graph, revealChosenStep } from "../../ui/graph.js";
 import { icon } from "../../ui/icons.js";
 import {
   button,
@@ -24,52 +24,33 @@ import {
   select,
   table,
   time,
+  warning,
 } from "../../ui/parts.js";
 import { badge, toneOf } from "../../ui/status.js";
-import { setPaused } from "../run/actions.js";
 import { RUN_COLUMNS } from "../runs/columns.js";
 import { noRuns } from "../runs/page.js";
+import { hasLimits, limitsCard } from "./limits.js";
+import { pauseNote, setPaused } from "./pauses.js";
+import { schedulesCard } from "./schedules.js";
+import { startRun } from "./start.js";
 
 const MOST_VERSIONS = 500;
 const SYMBOLS = { task: "play", sleep: "clock", wait: "inbox", signal: "leave", workflow: "graph" };
-const BLANKS = new Map([
-  ["string", ""],
-  ["integer", 0],
-  ["number", 0],
-  ["boolean", false],
-  ["array", []],
-  ["object", {}],
-]);
 
-function startRun(appId, workflow) {
-  const { required = [], properties = {} } = workflow.definition.params_schema ?? {};
-  const blank = Object.fromEntries(
-    required.map((name) => [name, BLANKS.get(properties[name]?.type) ?? null]),
+function secret(appId, { name, source }) {
+  return h(
+    "div",
+    source === "app" ? link(appLink(appId), code(name)) : [code(name), ", from the environment"],
   );
-  ask({
-    title: "Start a run",
-    verb: "Start run",
-    intro: `Of ${workflow.id}, version ${workflow.latestVersion}.`,
-    fields: [
-      jsonField("params", "Parameters", { value: pretty(blank), rows: 8 }),
-      textField("idempotencyKey", "Idempotency key (optional)", {
-        hint: "If a run has this key, that run opens instead.",
-      }),
-    ],
-    async submit(values) {
-      const run = await post(`${appPath(appId)}/runs`, { workflow: workflow.id, ...values });
-      go(runLink(appId, run.id));
-    },
-  });
 }
 
-function header(view, appId, workflow) {
+function header(view, appId, workflow, isDeleted) {
   const { id, latestVersion, triggerPath, definition } = workflow;
   const versions = Array.from({ length: Math.min(latestVersion, MOST_VERSIONS) }, (_, back) => [
     latestVersion - back,
     `Version ${latestVersion - back}${back ? "" : " (latest)"}`,
   ]);
-  const { schedule, trigger } = definition;
+  const { trigger, timeout_seconds: timeout } = definition;
   return [
     heading(id, {
       trail: [
@@ -80,9 +61,12 @@ function header(view, appId, workflow) {
         select("Version", versions, String(workflow.version), (version) =>
           view.filter({ version }),
         ),
-        mayOperate(appId) && button("Start a run", () => startRun(appId, workflow), "primary"),
+        mayOperate(appId) &&
+          !isDeleted &&
+          button("Start a run", () => startRun(appId, id), "primary"),
       ],
     }),
+    isDeleted && warning("This workflow was deleted. To start runs again, register its file."),
     workflow.description && note(workflow.description),
     facts([
       [
@@ -98,9 +82,13 @@ function header(view, appId, workflow) {
             trigger.auth.mode === "none" ? "Not verified" : `Verified by ${trigger.auth.mode}`,
           ),
       ],
-      ["Schedule", schedule && [code(schedule.cron), ` ${schedule.timezone ?? "UTC"}`]],
+      [
+        "Secrets",
+        workflow.secrets.length > 0 && workflow.secrets.map((each) => secret(appId, each)),
+      ],
+      ["Deadline of a run", timeout && duration(1000 * Number(timeout.rawJSON ?? timeout))],
       ["Next scheduled run", workflow.nextRunAt && time(workflow.nextRunAt)],
-      ["Registered", [time(workflow.createdAt), ` by ${workflow.createdBy}`]],
+      ["Registered", [time(workflow.createdAt), " by ", actor(appId, workflow.createdBy)]],
     ]),
   ];
 }
@@ -117,7 +105,8 @@ function stepPanel(appId, workflow, step) {
       step.kind === "task" && mayOperate(appId) && button(isPaused ? "Resume" : "Pause", toggle),
     ),
     h(
-      "div.padded",
+      "div.padded.stack",
+      pauseNote(appId, workflow, step.name),
       titled(
         kindLabel(step),
         Object.keys(step.keys).length ? jsonBlock(step.keys) : note("It has the default settings."),
@@ -127,8 +116,10 @@ function stepPanel(appId, workflow, step) {
 }
 
 export function showWorkflow(view, appId, id) {
-  let workflow;
-  let runs;
+  const address = workflowPath(appId, id);
+  const schedules = new Pages(`${appPath(appId)}/schedules`, { workflow: id, limit: 10 });
+  const limits = new Pages(`${address}/limits`, { key: view.query.key, limit: 10 });
+  let [workflow, latest, runs] = [];
 
   function draw() {
     const steps = outline(workflow);
@@ -138,7 +129,7 @@ export function showWorkflow(view, appId, id) {
       const step = steps.get(name);
       if (workflow.pausedSteps.includes(name))
         return { tone: toneOf("paused"), symbol: icon("pause"), caption: "Paused" };
-      const symbol = icon(SYMBOLS[step.kind] ?? SYMBOLS.task);
+      const symbol = icon(step.undoes ? "undo" : (SYMBOLS[step.kind] ?? SYMBOLS.task));
       return { tone: "tone-plain", symbol, caption: kindLabel(step) };
     };
     const choose = (step) => {
@@ -149,8 +140,10 @@ export function showWorkflow(view, appId, id) {
     const { status, run, now, started } = RUN_COLUMNS;
     view.draw(
       id,
-      header(view, appId, workflow),
-      h("div.card", graph(layOut(steps), describe, chosen.name, choose)),
+      header(view, appId, workflow, !latest),
+      graph(steps, describe, chosen.name, choose),
+      limits.isRead && limitsCard(view, appId, limits),
+      schedulesCard(view, appId, schedules),
       h(
         "div.split",
         card("File", h("div.padded", textBlock(workflow.source))),
@@ -164,12 +157,16 @@ export function showWorkflow(view, appId, id) {
     );
   }
 
-  view.keepFresh(
-    async () => {
-      workflow = await get(workflowPath(appId, id), { version: view.query.version });
-      runs = (await get(`${appPath(appId)}/runs`, { workflow: id, limit: 5 })).items;
-      draw();
-    },
-    () => 10_000,
-  );
+  view.keepFresh(async () => {
+    const { version } = view.query;
+    workflow = await get(address, { version });
+    // A numbered version outlives the workflow's deletion.
+    latest = version ? await get(address).catch(nullIfMissing) : workflow;
+    [{ items: runs }] = await Promise.all([
+      get(`${appPath(appId)}/runs`, { workflow: id, limit: 5 }),
+      schedules.reload(),
+      latest && hasLimits(latest) && limits.reload(),
+    ]);
+    draw();
+  });
 }
