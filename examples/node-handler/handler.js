@@ -17,4 +17,4 @@ const server = createServer(steps.node());
 server.listen(process.env.PORT ?? 3000, "127.0.0.1", () => {
   console.log(`Listening on http://127.0.0.1:${server.address().port}`);
 });
-process.once("SIGTERM", () => server.close());
+process.on("SIGTERM", () => server.close());

@@ -203,8 +203,8 @@ def slow_call(task):
 @step
 def long_loop(task):
     note(task, "top")
-    for _ in range(3):
-        task.run("nap", time.sleep, 0.55)
+    for seconds in (2.05, 0):
+        task.run("nap", time.sleep, seconds)
 
 
 if sys.argv[1] == "pull":

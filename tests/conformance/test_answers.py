@@ -10,6 +10,11 @@ from tests.conformance.apps import eventually, task_body
 TRACE = "4bf92f3577b34da6a3ce929d0e0e4736"
 
 
+@pytest.fixture(params=["push", "pull"])
+def app(request, shared_app, sdk):
+    return shared_app(sdk, request.param)
+
+
 def test_values_arrive_and_return_exactly(app):
     params = {
         "integers": [2**53 - 1, 2**53, 2**53 + 1, -(2**63), 10**30],

@@ -60,7 +60,7 @@ def test_a_call_that_has_changed_its_kind_fails_the_step(handler):
     assert "call 'first' #1 was recorded as a child, and is now a run" in error["message"]
 
 
-def test_a_long_function_is_handed_back_in_good_time(shared_app, sdk):
+def test_a_long_function_is_handed_back_once_half_its_time_is_gone(shared_app, sdk):
     app = shared_app(sdk, "pull")
-    run_id = app.start("long_loop", timeout_seconds=2, retry={"max_attempts": 1})
+    run_id = app.start("long_loop", timeout_seconds=4, retry={"max_attempts": 1})
     assert (app.ended(run_id)["status"], app.notes(run_id)) == ("completed", ["top", "top"])

@@ -43,7 +43,7 @@ def test_a_worker_that_is_refused_ends_and_says_why(own_app):
 @pytest.mark.parametrize("way", ["push", "pull"])
 def test_after_a_kill_only_the_call_under_way_runs_again(own_app, way):
     app = own_app(way).launch()
-    keys = {"heartbeat_seconds": 1} if way == "pull" else {}
+    keys = {"heartbeat_seconds": 2} if way == "pull" else {}
     retry = {"max_attempts": 200, "backoff": "fixed", "base_delay_ms": 100}
     run_id = at_the_gate(app, "slow_call", retry=retry, **keys)
     app.close()
@@ -55,8 +55,8 @@ def test_after_a_kill_only_the_call_under_way_runs_again(own_app, way):
 
 def test_heartbeats_keep_a_task_until_its_run_is_cancelled(shared_app, sdk):
     app = shared_app(sdk, "pull")
-    run_id = at_the_gate(app, heartbeat_seconds=1)
-    step = app.api.get(f"/runs/{run_id}?waitSeconds=1.3").expect(200)["steps"]["slow"]
+    run_id = at_the_gate(app, heartbeat_seconds=2)
+    step = app.api.get(f"/runs/{run_id}?waitSeconds=2.3").expect(200)["steps"]["slow"]
     assert (step["status"], step["attempts"]) == ("running", 1)
     app.api.post(f"/runs/{run_id}/cancel").expect(200)
     app.until_noted(run_id, "abandoned")

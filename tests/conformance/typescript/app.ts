@@ -166,7 +166,7 @@ steps.step("slow_call", async (task) => [
 
 steps.step("long_loop", async (task) => {
   note(task, "top");
-  for (const _ of [1, 2, 3]) await task.run("nap", () => pause(550));
+  for (const delay of [2050, 0]) await task.run("nap", () => pause(delay));
 });
 
 function serve(): void {

@@ -4,7 +4,7 @@ import { createHmac, randomBytes } from "node:crypto";
 import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { inspect } from "node:util";
-import { Client, type StepFunction, Steps } from "foliot-sdk";
+import { Client, type StepFunction, Steps, type Task } from "foliot-sdk";
 
 delete process.env.FOLIOT_TOKEN; // So that calls go in the answer.
 
@@ -49,6 +49,29 @@ test("calls of one name run side by side, numbered as they were made", async () 
     { name: "fetch", n: 1, output: 30 },
   ];
   assert.deepEqual(answer, { calls, resume: true });
+});
+
+test("branches may share a name only while their order is certain", async (t) => {
+  t.mock.method(console, "error", () => {});
+  const inBranches = (first: (task: Task, id: number) => Promise<unknown>, calls?: object[]) =>
+    send(async (task) => {
+      await pause(1);
+      const branch = async (id: number) => {
+        await first(task, id);
+        return task.run("charge", () => pause(20, id));
+      };
+      return Promise.all([branch(1), branch(2)]);
+    }, calls);
+
+  const lookups = [ended("find 2"), ended("find 1")];
+  const certain = await inBranches((task, id) => task.run(`find ${id}`, () => {}), lookups);
+  const calls = [
+    { name: "charge", n: 1, output: 2 },
+    { name: "charge", n: 2, output: 1 },
+  ];
+  assert.deepEqual(certain, { calls, resume: true });
+  const byChance = await inBranches((_, id) => pause(id));
+  assert.match(inspect(byChance), /'charge' is used in two branches.*retryable: false/s);
 });
 
 test("a call that is awaited later does not hand the task back sooner", async () => {

@@ -30,4 +30,4 @@ steps.step("send_reminder", () => {
 const { PORT = 3000, HOST = "127.0.0.1" } = process.env;
 const server = createServer(steps.node());
 server.listen(Number(PORT), HOST, () => console.log("The handler is ready."));
-process.once("SIGTERM", () => server.close()); // Steps under way may finish.
+process.on("SIGTERM", () => server.close()); // Steps under way may finish.

@@ -11,8 +11,8 @@ import type * as api from "../client/api.js";
 import { isRefusal, messageOf } from "../errors.js";
 import { failed, log, type Outcome, returned, stepOf, thrown } from "../outcomes.js";
 import { type StepFunction, Task } from "../task.js";
-import { type Ask, type Call, Pending } from "./call.js";
-import { isResult, Journal } from "./journal.js";
+import { type Ask, type Call, keyOf, Pending } from "./call.js";
+import { isResult, Journal, Mistake } from "./journal.js";
 import { work } from "./work.js";
 
 /** How long a step is waited for, once it has been told that its attempt is over. */
@@ -41,11 +41,13 @@ export class Attempt {
   #ready: Pending[] = [];
   #isSorted = true;
   #nextPlace = 0;
+  #turn = 0;
   #client: () => api.Client | undefined;
   #mayProceed = true;
   #hasTried = false;
   #busyUntil = 0;
   #missingUntil: number | undefined;
+  /** Set while the function acts on a result, with other calls awaited. */
   #onAwait: (() => void) | undefined;
   #cleanUp: NodeJS.Timeout | undefined;
   /** What the function returned or threw. */
@@ -117,6 +119,7 @@ export class Attempt {
   #add(call: Pending): Pending {
     const same = this.#made.get(call.key); // Links may be asked for twice.
     if (same) return same;
+    this.#checkOrder(call);
     this.#made.set(call.key, call);
     this.#open.add(call);
     if (this.#journal.ended.has(call.key)) this.#makeReady(call);
@@ -135,6 +138,26 @@ export class Attempt {
     };
     this.#bell.ring();
     return call;
+  }
+
+  /**
+   * Branches may share a name if their order is the same on a replay: they make their calls in one
+   * turn of the event loop, or each on being given a result. Throws a `Mistake`.
+   */
+  #checkOrder(call: Pending): void {
+    const { name, kind } = call.ask;
+    call.turn = this.#turn;
+    queueMicrotask(() => process.nextTick(() => this.#turn++));
+    const before = this.#made.get(keyOf(name, call.n - 1, kind));
+    const isRival = before && this.#awaited.has(before) && before.turn !== call.turn;
+    // Sleeps have no results to mix up, and one that lost a race is often left open.
+    if (isRival && !this.#onAwait && kind !== "sleep") {
+      throw new Mistake(
+        `the name '${name}' is used in two branches that await other things than calls, so a ` +
+          "replay could mix up their results. Give each branch names of its own. If " +
+          `${before.key} has lost a race, abandon() it.`,
+      );
+    }
   }
 
   async #decide(): Promise<unknown> {

@@ -57,6 +57,8 @@ export class Pending<T = unknown> implements Call<T> {
   readonly [Symbol.toStringTag] = "Promise";
   readonly key: string;
   members: ReturnType<Ask["members"]> = {};
+  /** Of the event loop, in which it was made. */
+  turn = 0;
   isAwaited = false;
   isAbandoned = false;
   /** Of a run that has begun. */
