@@ -41,7 +41,7 @@ def prose(text):
 def keys_and_choices(schema):
     if isinstance(schema, dict):
         yield from schema.get("properties", ())
-        yield from filter(None, schema.get("enum", ()))
+        yield from map(str, filter(None, schema.get("enum", ())))
         schema = list(schema.values())
     for part in schema if isinstance(schema, list) else ():
         yield from keys_and_choices(part)

@@ -73,11 +73,13 @@ class FollowUpRules(Block):
     filter = _filter(required=True)
     match = labels(request_path(), required=True)
     signal = name()
-    cancel = Typed("boolean", validate=validate.Equal(True, error="must be true, or left out"))
+    cancel = Typed("boolean")
     payload = request_path()
     keep_minutes = whole_number(1, _A_WEEK)
 
     def check(self, block: dict[str, Json]) -> None:
+        if block.get("cancel") is False:
+            raise ValidationError({"cancel": ["must be true, or left out"]})
         if "payload" in block and "cancel" in block:
             raise ValidationError({"payload": ["applies only with 'signal'"]})
 
