@@ -47,7 +47,7 @@ typescript: $(TS_TESTS)/dist/app.js
 
 # After a change to the API's routes.
 typescript-api: | $(BIN)/foliot
-	$(GENERATE_API) >$(TS)/api.new && mv $(TS)/api.new $(TS)/src/client/api.ts
+	$(GENERATE_API) >.venv/api.ts && mv .venv/api.ts $(TS)/src/client/api.ts
 
 lint-typescript: typescript | $(BIN)/foliot
 	@$(GENERATE_API) | diff -u $(TS)/src/client/api.ts - || { \

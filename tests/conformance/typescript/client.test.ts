@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
 import { type TestContext, test } from "node:test";
 import { inspect } from "node:util";
-import { type api, Client, FoliotError, Unreachable } from "foliot-sdk";
+import { type api, Client, FoliotError, Steps, Unreachable } from "foliot-sdk";
 
 const client = new Client();
 
@@ -83,4 +84,22 @@ test("a redirect is not followed, and silence ends in time", async (t) => {
   await assert.rejects(silent.getApp({}, { timeoutSeconds: 0.02 }), Unreachable);
   const signal = AbortSignal.timeout(20);
   await assert.rejects(silent.getApp({}, { signal }), { name: "TimeoutError" });
+});
+
+test("a worker outlasts an outage while it claims, and while it answers", async (t) => {
+  t.mock.method(console, "error", () => {});
+  const task = { appId: "app", step: "a", deadline: new Date(Date.now() + 60_000) };
+  const items = ["one", "two"].map((taskId) => ({ ...task, taskId }));
+  const [seen, outputs] = [new Set(), new Set()];
+  const flaky = await clientOf(t, async (request, response) => {
+    const body = (await json(request)) as { max?: number; output?: string };
+    const isFirst = !seen.has(request.url);
+    seen.add(request.url);
+    if (isFirst) return request.socket.destroy();
+    if (body.output && outputs.add(body.output).size === 2) worker.stop();
+    return response.end(JSON.stringify({ items: items.splice(0, body.max ?? 0) }));
+  });
+  const worker = new Steps().step("a", ({ id }) => id).worker({ client: flaky, concurrency: 2 });
+  await worker.run();
+  assert.deepEqual(outputs, new Set(["one", "two"]));
 });

@@ -17,7 +17,19 @@ export type App = {
   description: string | null;
 };
 
+export type AppDetails = {
+  id: string;
+  name: string;
+  workspaceId: string;
+  handlerBaseUrl: string | null;
+  description: string | null;
+  rolloverEndsAt: string | null;
+  apiKeyBy: string | null;
+};
+
 export type AppHealth = {
+  handlerProblem: string | null;
+  signalWaits: SignalWaits;
   running: number;
   stuck: number;
   backlog: Backlog;
@@ -105,6 +117,7 @@ export type BulkJob = {
   actor: string;
   dryRun: boolean;
   fromJob: string | null;
+  batch: string | null;
   perSecond: number | null;
   cancelled: Cancelled | null;
   createdAt: string;
@@ -130,6 +143,7 @@ export type BulkJobSummary = {
   actor: string;
   dryRun: boolean;
   fromJob: string | null;
+  batch: string | null;
   perSecond: number | null;
   cancelled: Cancelled | null;
   createdAt: string;
@@ -143,13 +157,14 @@ export type BulkJobSummaryPage = {
 
 export type BulkResult = {
   runId: string;
-  status: "succeeded" | "failed";
+  key: string | null;
+  status: "succeeded" | "failed" | "not_reached";
   willRun: Array<string>;
   plan: Array<BrieflyPlanned>;
   warnings: Array<RepairWarning>;
   error: string | null;
   message: string | null;
-  at: string;
+  at: string | null;
 };
 
 export type BulkResultPage = {
@@ -310,6 +325,7 @@ export type Delivery = {
   eventId: string | null;
   followUp: FollowUp | null;
   replays: Array<Replay>;
+  results: Array<WorkflowResult>;
   headers: Record<string, string> | null;
   claims: Record<string, unknown> | null;
   body: string | null;
@@ -535,6 +551,7 @@ export type Me = {
 export type Member = {
   role: "viewer" | "operator" | "owner";
   userId: string;
+  actor: string;
   issuer: string;
   name: string | null;
   email: string | null;
@@ -551,6 +568,22 @@ export type MyWorkspace = {
   role: "viewer" | "operator" | "owner";
 };
 
+export type NamedActor = {
+  actor: string;
+  name: string | null;
+  isCurrent: boolean;
+};
+
+export type NamedActorPage = {
+  items: Array<NamedActor>;
+  nextCursor: string | null;
+};
+
+export type NamedSecret = {
+  name: string;
+  source: "app" | "environment";
+};
+
 export type NewApp = {
   handlerBaseUrl?: string | null | undefined;
   description?: string | null | undefined;
@@ -562,6 +595,7 @@ export type NewBulkJob = {
   filter?: BulkFilter | undefined;
   runIds?: Array<string> | undefined;
   fromJob?: string | undefined;
+  batch?: string | null | undefined;
   idempotencyKey?: string | null | undefined;
   args?: Record<string, unknown> | null | undefined;
   reason?: string | null | undefined;
@@ -661,6 +695,14 @@ export type Parent = {
   runId: string;
   step: string;
   index: number | null;
+};
+
+export type PauseChange = {
+  step: string;
+  paused: boolean;
+  actor: string;
+  reason: string | null;
+  at: string;
 };
 
 export type PauseState = {
@@ -841,6 +883,16 @@ export type Signal = {
   payload?: unknown;
   idempotencyKey?: string | null | undefined;
   waitId?: string | null | undefined;
+};
+
+export type SignalWait = {
+  runId: string;
+  until: string | null;
+};
+
+export type SignalWaits = {
+  runs: number;
+  nearest: Array<SignalWait>;
 };
 
 export type SigningSecret = {
@@ -1057,6 +1109,7 @@ export type Workflow = {
   id: string;
   version: number;
   triggerPath: string | null;
+  secrets: Array<NamedSecret>;
   description: string | null;
   pausedSteps: Array<string>;
   nextRunAt: string | null;
@@ -1066,12 +1119,22 @@ export type Workflow = {
   definition: Record<string, unknown>;
   stepKinds: Record<string, string>;
   source: string;
+  pauseChanges: Array<PauseChange>;
+};
+
+export type WorkflowResult = {
+  id: string;
+  workflow: string;
+  outcome: "accepted" | "applied" | "ignored" | "deduplicated" | "rejected" | "forbidden";
+  reason: string | null;
+  runId: string | null;
 };
 
 export type WorkflowSummary = {
   id: string;
   version: number;
   triggerPath: string | null;
+  secrets: Array<NamedSecret>;
   description: string | null;
   pausedSteps: Array<string>;
   nextRunAt: string | null;
@@ -1110,7 +1173,7 @@ export class Client extends Transport {
   /** Read an app. */
   getApp(input: {
     appId?: string | undefined;
-  } = {}, options?: RequestOptions): Promise<App> {
+  } = {}, options?: RequestOptions): Promise<AppDetails> {
     return this.send({"method":"GET","path":"/apps/{appId}"}, input, options);
   }
 
@@ -1119,6 +1182,14 @@ export class Client extends Transport {
     appId?: string | undefined;
   } = {}, options?: RequestOptions): Promise<App> {
     return this.send({"method":"PATCH","path":"/apps/{appId}","body":"members"}, input, options);
+  }
+
+  /** Name each actor given that is a member of the app's workspace, or one of its scoped keys. */
+  listActors(input: {
+    appId?: string | undefined;
+    actor?: Array<string> | undefined;
+  } = {}, options?: RequestOptions): Promise<NamedActorPage> {
+    return this.send({"method":"GET","path":"/apps/{appId}/actors","query":{"actor":"repeated"}}, input, options);
   }
 
   /** Replace an app's API key at once. The new one is shown only here. */
@@ -1151,8 +1222,9 @@ export class Client extends Transport {
     cursor?: string | undefined;
     status?: "running" | "completed" | "failed" | "cancelled" | undefined;
     dryRun?: boolean | undefined;
+    batch?: string | undefined;
   } = {}, options?: RequestOptions): Listing<BulkJobSummaryPage> {
-    return this.list({"method":"GET","path":"/apps/{appId}/bulk-jobs","query":{"limit":"repeated","cursor":"repeated","status":"repeated","dryRun":"repeated"}}, input, options);
+    return this.list({"method":"GET","path":"/apps/{appId}/bulk-jobs","query":{"limit":"repeated","cursor":"repeated","status":"repeated","dryRun":"repeated","batch":"repeated"}}, input, options);
   }
 
   /** Read a bulk job and its progress. */
@@ -1177,7 +1249,7 @@ export class Client extends Transport {
     jobId: string;
     limit?: number | undefined;
     cursor?: string | undefined;
-    status?: "succeeded" | "failed" | undefined;
+    status?: "succeeded" | "failed" | "not_reached" | undefined;
     error?: string | undefined;
     runId?: string | undefined;
   }, options?: RequestOptions): Listing<BulkResultPage> {
@@ -1281,8 +1353,9 @@ export class Client extends Transport {
     createdBefore?: string | undefined;
     endedAfter?: string | undefined;
     endedBefore?: string | undefined;
+    id?: Array<string> | undefined;
   } = {}, options?: RequestOptions): Listing<RunPage> {
-    return this.list({"method":"GET","path":"/apps/{appId}/runs","query":{"limit":"repeated","cursor":"repeated","status":"joined","workflow":"repeated","step":"repeated","key":"repeated","label":"repeated","idempotencyKey":"repeated","errorClass":"repeated","errorContains":"repeated","failure":"repeated","stuck":"repeated","waitingFor":"repeated","createdAfter":"repeated","createdBefore":"repeated","endedAfter":"repeated","endedBefore":"repeated"}}, input, options);
+    return this.list({"method":"GET","path":"/apps/{appId}/runs","query":{"limit":"repeated","cursor":"repeated","status":"joined","workflow":"repeated","step":"repeated","key":"repeated","label":"repeated","idempotencyKey":"repeated","errorClass":"repeated","errorContains":"repeated","failure":"repeated","stuck":"repeated","waitingFor":"repeated","createdAfter":"repeated","createdBefore":"repeated","endedAfter":"repeated","endedBefore":"repeated","id":"joined"}}, input, options);
   }
 
   /** Delete an ended run with its history and, if asked, its deliveries. Its key is freed. */
@@ -1316,8 +1389,11 @@ export class Client extends Transport {
     runId: string;
     limit?: number | undefined;
     cursor?: string | undefined;
+    type?: Array<string> | undefined;
+    step?: string | undefined;
+    hasActor?: boolean | undefined;
   }, options?: RequestOptions): Listing<EventPage> {
-    return this.list({"method":"GET","path":"/apps/{appId}/runs/{runId}/history","query":{"limit":"repeated","cursor":"repeated"}}, input, options);
+    return this.list({"method":"GET","path":"/apps/{appId}/runs/{runId}/history","query":{"limit":"repeated","cursor":"repeated","type":"joined","step":"repeated","hasActor":"repeated"}}, input, options);
   }
 
   /** Start failed and cancelled steps afresh, on this version or another. */
@@ -1368,9 +1444,10 @@ export class Client extends Transport {
     step: string;
     limit?: number | undefined;
     cursor?: string | undefined;
+    after?: number | undefined;
     index?: number | undefined;
   }, options?: RequestOptions): Listing<CallPage> {
-    return this.list({"method":"GET","path":"/apps/{appId}/runs/{runId}/steps/{step}/calls","query":{"limit":"repeated","cursor":"repeated","index":"repeated"}}, input, options);
+    return this.list({"method":"GET","path":"/apps/{appId}/runs/{runId}/steps/{step}/calls","query":{"limit":"repeated","cursor":"repeated","after":"repeated","index":"repeated"}}, input, options);
   }
 
   /** List the items of a for_each step, in order. */
@@ -1643,8 +1720,20 @@ export class Client extends Transport {
     createdBefore?: string | undefined;
     endedAfter?: string | undefined;
     endedBefore?: string | undefined;
+    id?: Array<string> | undefined;
   } = {}, options?: RequestOptions): Listing<RunPage> {
-    return this.list({"method":"GET","path":"/runs","query":{"limit":"repeated","cursor":"repeated","status":"joined","workflow":"repeated","step":"repeated","key":"repeated","label":"repeated","idempotencyKey":"repeated","errorClass":"repeated","errorContains":"repeated","failure":"repeated","stuck":"repeated","waitingFor":"repeated","createdAfter":"repeated","createdBefore":"repeated","endedAfter":"repeated","endedBefore":"repeated"}}, input, options);
+    return this.list({"method":"GET","path":"/runs","query":{"limit":"repeated","cursor":"repeated","status":"joined","workflow":"repeated","step":"repeated","key":"repeated","label":"repeated","idempotencyKey":"repeated","errorClass":"repeated","errorContains":"repeated","failure":"repeated","stuck":"repeated","waitingFor":"repeated","createdAfter":"repeated","createdBefore":"repeated","endedAfter":"repeated","endedBefore":"repeated","id":"joined"}}, input, options);
+  }
+
+  /** List the bulk jobs of every app in reach, newest first. */
+  listAllBulkJobs(input: {
+    limit?: number | undefined;
+    cursor?: string | undefined;
+    status?: "running" | "completed" | "failed" | "cancelled" | undefined;
+    dryRun?: boolean | undefined;
+    batch?: string | undefined;
+  } = {}, options?: RequestOptions): Listing<BulkJobSummaryPage> {
+    return this.list({"method":"GET","path":"/runs/bulk-jobs","query":{"limit":"repeated","cursor":"repeated","status":"repeated","dryRun":"repeated","batch":"repeated"}}, input, options);
   }
 
   /** Count the runs that began in each recent interval, by status, over every app in reach. */
