@@ -66,6 +66,7 @@ def triggers(cli, app):
     cli.using(HOOK_SECRET="open sesame")(f"send hooked.yaml - --url {url}", input='{"n":  1}')
     [delivery] = cli.json("deliveries list --run last")
     assert re.search(f"accepted .* {delivery['runId']}", cli("deliveries list").stdout)
+    assert delivery["id"] in cli.using(FOLIOT_APP="")("deliveries list").stdout
     assert "application/json" in cli("deliveries show", delivery["id"]).stdout
     assert cli("deliveries show --body", delivery["id"]).stdout == '{"n":  1}'
     assert re.search(

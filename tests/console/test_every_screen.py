@@ -79,3 +79,22 @@ def test_a_viewer_is_offered_no_action(signed_out, shop, screens):
     console.go(f"deliveries?app={shop.id}")
     expect(console.main.locator("tbody tr")).to_have_count(1)
     expect(console.main.get_by_role("button")).to_have_count(0)
+
+
+def test_a_graph_fits_and_long_names_can_be_told_apart(console, shop):
+    names = [f"synchronise_invoices_with_the_ledger_{n}" for n in range(6)]
+    steps = {name: {"depends_on": names[:n][-1:]} for n, name in enumerate(names)}
+    shop.app.register(steps, key="params.order", description="A long story. " * 40)
+    run_ids = [shop.app.start({"order": "cs_test_" * 20 + end}) for end in ("one", "two")]
+    console.go(shop.page_of(run_ids[0]))
+    expect(console.summary).to_contain_text("Completed in")
+    assert console.page.viewport_size["width"] == 1280
+    expect(console.main.locator(".node").last).to_be_in_viewport(ratio=1)
+    expect(console.region("Details").get_by_text("ledger_0")).to_be_in_viewport(ratio=1)
+
+    console.go(f"runs?app={shop.id}")
+    expect(console.main.locator("tbody a")).to_contain_text(["_two", "_one"])
+    console.go(f"workflows?app={shop.id}")
+    story = console.main.get_by_text("A long story.")
+    story.hover()
+    expect(story).to_have_attribute("title", "A long story. " * 40)

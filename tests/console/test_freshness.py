@@ -44,7 +44,9 @@ def test_the_filters_that_show_are_those_that_apply(console, shop):
     shop.failed_run("A-2")
     console.go(f"runs?app={shop.id}&status=failed,running&createdAfter=2001-01-01T00:00:00Z")
     chips = console.main.get_by_role("list", name="Filters in force").get_by_role("button")
-    expect(chips).to_have_text([re.compile("failed or running"), re.compile(r"after: \w+ \d+, 200")])
+    expect(chips).to_have_text(
+        [re.compile("failed or running"), re.compile(r"after: \w+ \d+, 200")]
+    )
     search, rows = console.page.get_by_label("Key", exact=True), console.main.locator("tbody tr")
     search.press_sequentially("A-1")
     console.button("Failed").click()
@@ -93,6 +95,18 @@ def test_buttons_follow_what_others_do(console, shop):
     console.refresh()
     expect(console.main).to_contain_text("This workflow was deleted")
     expect(console.button("Start a run")).to_have_count(0)
+
+
+@pytest.mark.long
+def test_a_screen_says_how_old_it_is_while_the_server_is_slow(console, shop):
+    run_id, held = shop.failed_run(), []
+    console.go(shop.page_of(run_id))
+    expect(console.summary).to_be_visible()
+    console.page.route(f"**/runs/{run_id}", lambda route: held.append(route), times=1)
+    console.refresh()
+    expect(console.page.get_by_role("alert")).to_contain_text("what you see is from")
+    held[0].continue_()
+    expect(console.page.get_by_role("alert")).to_have_count(0)
 
 
 @pytest.mark.long

@@ -116,3 +116,19 @@ def test_a_token_works_while_clerk_hangs_and_tells_apps_of_one_name_apart(new_co
         expect(console.page.get_by_label("App")).to_contain_text(f"Twin ({name})")
     [script] = hanging
     script.abort()
+
+
+@pytest.mark.long
+def test_a_token_and_a_retry_are_offered_while_clerks_keys_are_down(new_console, tmp_path):
+    with Clerk() as clerk, new_database(tmp_path) as environ:
+        clerk.trouble = lambda request: (500, {}, {})
+        environ |= clerk.environ | {"FOLIOT_CLERK_PUBLISHABLE_KEY": PUBLISHABLE_KEY}
+        with Server(tmp_path, environ, "--workers", 1) as server:
+            server.clerk, console = clerk, new_console(server)
+            console.page.route(f"https://{CLERK_HOST}/**", serve_script)
+            console.open()
+            with_clerk(console, server, "someone")
+            expect(console.button("Try again")).to_be_visible()
+            console.page.get_by_label("Token").fill(OPERATOR_TOKEN)
+            console.button("Sign in").click()
+            expect(console.main).to_contain_text("No apps yet")

@@ -25,9 +25,9 @@ _REASONS = ("queued", "worker", "paused")
 _MOST_PAUSES = 1000
 _MOST_SCHEDULES = 100
 _MOST_WAITS = 10
-_NOT_ALLOWED = (
-    "This server may not push to the handler's address. Give the app a public one, or ask whoever "
-    "runs the server to allow this one in FOLIOT_HANDLER_ALLOW_CIDRS."
+_REMEDY = (
+    "Give the app a public address, or ask whoever runs the server to allow this one in "
+    "FOLIOT_HANDLER_ALLOW_CIDRS."
 )
 
 
@@ -124,13 +124,13 @@ def get_app_health(app_id: str) -> Response:
 
 def _handler_problem(url: str, last_push: Json) -> str | None:
     """Only an operator is told the reason and the setting, which speak of the server's network."""
-    foreseen = services().guard.foresee(url)
-    if foreseen and caller().kind == "operator_token":
-        return foreseen
-    was_refused = last_push and last_push["errorClass"] == "blocked_address"
-    if foreseen or not was_refused:
-        return foreseen and _NOT_ALLOWED
-    return f"The last push was refused. {_NOT_ALLOWED}"
+    if foreseen := services().guard.foresee(url):
+        is_operator = caller().kind == "operator_token"
+        return foreseen if is_operator else f"This server may not push to the handler. {_REMEDY}"
+    # A name is judged only when it is looked up for a push.
+    if last_push and last_push["errorClass"] == "blocked_address":
+        return f"The last push was refused for the address that it led to. {_REMEDY}"
+    return None
 
 
 def _health(tx: Transaction, app_id: str) -> dict[str, Json]:

@@ -92,7 +92,10 @@ export function ask({ title, intro, fields = [], preview, submit, ...options }) 
       return render(errorArea, problem(options.isRepeatable ? SEND_AGAIN : GO_AND_LOOK));
     }
     // The preview is out of date. If the new one is a refusal, it says enough.
-    if (preview && error.status === 409 && !isRepeat) await look(0);
+    if (preview && error.status === 409 && !isRepeat) {
+      await look(0);
+      dialog.scrollTo(0, 0);
+    }
     if (!confirm.disabled) render(errorArea, problem(said(error)));
   }
 
@@ -127,8 +130,7 @@ export function ask({ title, intro, fields = [], preview, submit, ...options }) 
       intro && h("p.muted", intro),
       previewArea,
       fields.map((field) => field.element),
-      errorArea,
-      h("footer", close, confirm),
+      h("footer", errorArea, close, confirm),
     ),
   );
   look(0);

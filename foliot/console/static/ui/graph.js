@@ -2,8 +2,9 @@
 
 import { h } from "../lib/dom.js";
 import { count } from "../lib/words.js";
+import { oneLine } from "./parts.js";
 
-const [NARROWEST, WIDEST] = [132, 200];
+const [NARROWEST, USUAL, WIDEST] = [132, 176, 240];
 const HEIGHT = 52;
 const GAP_X = 28;
 const GAP_Y = 20;
@@ -52,7 +53,7 @@ function layOut(steps) {
   const { places, columns } = cells(steps);
   const room = (document.querySelector("main > *")?.clientWidth ?? 0) - 2 * MARGIN - 2;
   const fitting = Math.floor((room + GAP_X) / columns) - GAP_X;
-  const nodeWidth = Math.max(NARROWEST, Math.min(WIDEST, fitting));
+  const nodeWidth = fitting < NARROWEST ? USUAL : Math.min(WIDEST, fitting);
   for (const place of places.values()) {
     place.x = MARGIN + place.column * (nodeWidth + GAP_X);
     place.y = MARGIN + place.row * (HEIGHT + GAP_Y);
@@ -117,7 +118,12 @@ export function graph(steps, describe, selected, choose) {
       onclick: () => choose(name),
       onkeydown,
     };
-    return h("button.node", props, symbol, h("span", h("b.line", name), h("small.line", caption)));
+    return h(
+      "button.node",
+      props,
+      symbol,
+      h("span", h("b", oneLine(name)), h("small.line", caption)),
+    );
   };
   const { width, height, edges, ties } = layout;
   const frame = h(

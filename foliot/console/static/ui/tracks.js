@@ -2,6 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { duration } from "../lib/words.js";
+import { button, muted, oneLine } from "./parts.js";
 import { statusIcon, toneOf } from "./status.js";
 
 /** A span has `status`, `isWork`, `start`, and perhaps `due` and `end`, in milliseconds. */
@@ -26,8 +27,16 @@ export function trackColumn(spans) {
   return [h("div.axis", h("span", "0"), h("span", duration(length))), bar, "wide-only"];
 }
 
-export function spanName({ status }, ...words) {
+export function spanName({ status }, name, onclick, beside, ...below) {
   const said = status.replace("_", " ");
   const mark = { class: toneOf(status), role: "img", "aria-label": said, title: said };
-  return h("div.span-name", h("span.mark", mark, statusIcon(status)), h("div", words));
+  return h(
+    "div.span-name",
+    h("span.mark", mark, statusIcon(status)),
+    h(
+      "div",
+      h("div.with-icon", button(oneLine(name), onclick, "link plain"), muted(beside)),
+      below,
+    ),
+  );
 }

@@ -45,7 +45,7 @@ const resultColumns = (appId) => [
   ["Run", (result) => runName(appId, result.runId, result.key), "w-run"],
   [
     "Steps set going, or why not",
-    (result) => h("div.two-lines", result.message ?? result.willRun.join(", ")),
+    (result) => result.message ?? h("div.two-lines", result.willRun.join(", ")),
   ],
 ];
 

@@ -6,7 +6,7 @@ import { inTurns, pause } from "../../lib/pacing.js";
 import { Pages } from "../../lib/pages.js";
 import { count, number, sum } from "../../lib/words.js";
 import { titled } from "../../ui/code.js";
-import { muted, note, progress } from "../../ui/parts.js";
+import { muted, note, progress, warning } from "../../ui/parts.js";
 import { planView } from "../../ui/plan.js";
 
 const POLL_MS = 200;
@@ -97,6 +97,8 @@ export function outcome(rehearsals, action) {
     action === "redrive" &&
       idle > 0 &&
       note(`In ${count(idle, "run")} there is nothing to start again.`),
+    action === "signal" &&
+      warning("A run that is not waiting for it stores it, and its next wait takes it at once."),
     !["purge", "signal"].includes(action) && planView(plan, warnings),
     refusals.length > 0 &&
       titled(

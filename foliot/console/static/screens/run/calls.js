@@ -13,7 +13,7 @@ import { childLink } from "./items.js";
 import { signalButtons } from "./signals.js";
 import { activity } from "./summary.js";
 
-const WINDOW = 20;
+const WINDOW = 15;
 
 /** `task` is `{step, index}`. With no `from`, the latest: that is where a function stands. */
 export async function loadCalls(run, task, work, from) {
@@ -81,8 +81,9 @@ export function callsTimeline({ run, calls, moveCalls }) {
   const name = (span) =>
     spanName(
       span,
-      button(callName(span.call), () => details(run, span.call), "link plain"),
-      muted(` ${span.call.kind}`),
+      callName(span.call),
+      () => details(run, span.call),
+      span.call.kind !== "run" && span.call.kind,
       span.call.error && h("div.line.small.why", clipped(span.call.error.message, 200)),
       // The summary has the buttons of one wait, and a function may have several open.
       mayAct &&
@@ -93,7 +94,7 @@ export function callsTimeline({ run, calls, moveCalls }) {
   const columns = [
     [title, name, "w-wide"],
     trackColumn(spans),
-    ["Took", (span) => duration(spanLength(span)), "figure w-short"],
+    ["Took", (span) => duration(spanLength(span)), "figure w-short wide-only"],
     mayAct && ["", (span) => repairs(run, calls, span.call), "figure w-repairs"],
   ];
   const [first, last] = [items[0].number, items.at(-1).number];

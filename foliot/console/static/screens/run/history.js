@@ -70,7 +70,7 @@ export function historyTable(history, { run, shown, showMore }) {
     [
       "Time",
       (event) => h("time.muted", { title: moment(event.at) }, CLOCK.format(new Date(event.at))),
-      "w-status",
+      "w-medium",
     ],
     ["Event", (event) => [h("div", label(event.type)), h("div.muted.small", subject(event))]],
     ["Details", (event) => details(run, event), "w-half"],

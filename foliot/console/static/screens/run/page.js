@@ -77,7 +77,8 @@ class RunPage {
 
   /** A step that failed for some of its items opens on those. */
   get itemStatus() {
-    const isFailed = this.run.steps[this.chosen].status === "failed";
+    const step = this.run.steps[this.chosen];
+    const isFailed = step.status === "failed" && step.items?.failed > 0;
     const status = this.view.query.items ?? (isFailed ? "failed" : "all");
     return status === "all" ? "" : status;
   }

@@ -81,11 +81,9 @@ function name(span, choose) {
     inform(`Attempt ${event.attempt ?? 1} of ${task}`, failure(error, { isOpen: true }));
   return spanName(
     span,
-    button(task, () => choose(event.step), "link plain"),
-    muted(
-      isWork ? ` #${event.attempt}` : ` ${event.reason}`,
-      status === "abandoned" && ", abandoned",
-    ),
+    task,
+    () => choose(event.step),
+    [isWork ? ` #${event.attempt}` : ` ${event.reason}`, status === "abandoned" && ", abandoned"],
     error && button(clipped(error.message, 200), why, "link line small why"),
   );
 }

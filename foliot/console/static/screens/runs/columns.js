@@ -20,7 +20,11 @@ export function labelLinks({ appId, labels }) {
 }
 
 export const runName = (appId, id, key) =>
-  h("a", { href: runLink(appId, id), title: key ?? id }, key ? squeezed(key, 72) : shortId(id));
+  h(
+    "a.unspaced",
+    { href: runLink(appId, id), title: key ?? id },
+    key ? squeezed(key, 56) : shortId(id),
+  );
 
 const identity = (run) => [
   h("div", runName(run.appId, run.id, run.key)),
@@ -41,6 +45,6 @@ export const RUN_COLUMNS = {
       ),
     "wide-only",
   ],
-  started: ["Started", (run) => time(run.createdAt), "figure w-short"],
+  started: ["Started", (run) => time(run.createdAt), "figure w-short last-when-narrow"],
   took: ["Duration", (run) => runTime(run.createdAt, run.endedAt), "figure w-short wide-only"],
 };

@@ -32,7 +32,7 @@ const COLUMNS = [
   ],
   ["App", (each) => h("div.two-lines", appName(each.appId)), "w-medium"],
   ["Started by", startedBy, "wide-only"],
-  ["Steps", (each) => each.pausedSteps.length > 0 && badge("paused"), "w-status wide-only"],
+  ["Steps", (each) => each.pausedSteps.length > 0 && badge("paused"), "w-short"],
   ["Version", (each) => each.version, "figure w-short wide-only"],
 ];
 

@@ -142,13 +142,13 @@ export function showWorkflow(view, appId, id) {
       id,
       header(view, appId, workflow, !latest),
       graph(steps, describe, chosen.name, choose),
-      limits.isRead && limitsCard(view, appId, limits),
-      schedulesCard(view, appId, schedules),
       h(
         "div.split",
         card("File", h("div.padded", textBlock(workflow.source))),
         stepPanel(appId, workflow, chosen),
       ),
+      limits.isRead && limitsCard(view, appId, limits),
+      schedulesCard(view, appId, schedules),
       card(
         "Recent runs",
         runs.length ? table([status, run, now, started], runs) : noRuns(appId, workflow.id),
