@@ -19,6 +19,7 @@ from ._proof import (
 )
 
 _PREFIX = "must be the text before each signature, such as v1="
+_SEPARATOR = "must be ',', ';' or a space"
 
 
 class Hmac(AuthMode):
@@ -32,7 +33,7 @@ class Hmac(AuthMode):
         )
         encoding = fields.String(load_default="hex", validate=validate.OneOf(["hex", "base64"]))
         prefix = fields.String(validate=validate.Regexp(r"[!-~][ -~]{0,63}\Z", error=_PREFIX))
-        separator = fields.String(validate=validate.OneOf([",", ";", " "]))
+        separator = fields.String(validate=validate.Regexp(r"[,; ]\Z", error=_SEPARATOR))
         timestamp_header = header_field(required=False)
         max_age_seconds = fields.Integer(strict=True, validate=validate.Range(min=1))
 
