@@ -12,15 +12,16 @@ from foliot.engine import concurrency
 from foliot.engine.catalog import Catalog, Version
 from foliot.engine.outlet import Outlet, Push
 from foliot.engine.params_checks import Checks
+from foliot.engine.reading_ahead import Kept, ReadingAhead
 from foliot.engine.repairs import descendants
 from foliot.engine.run import attempts, flow, scope, sizes
 from foliot.engine.run.kind import Kinds
-from foliot.engine.run.run import SMALL_WORKFLOW, Run
+from foliot.engine.run.run import Run
 from foliot.engine.run.saving import MAX_PUSH_SECONDS, StoredRun
 from foliot.engine.run.task_body import Started, started, task_body
 from foliot.errors import Invalid, NotFound
 from foliot.store.db.transaction import Transaction
-from foliot.store.runs import labels, runs, steps
+from foliot.store.runs import labels, runs
 from foliot.store.runs.records import Parent, RunRecord, StepRecord
 from foliot.store.tenants import apps
 from foliot.store.tenants.owners import Owners
@@ -82,6 +83,7 @@ def no_such_run() -> NotFound:
 class Engine:
     def __init__(self, kinds: Kinds, push_slots: int, link_base: str | None = None) -> None:
         self.catalog = Catalog(kinds, link_base)
+        self.reading_ahead = ReadingAhead(self.catalog)
         self.checks = Checks()
         self.owners = Owners()
         self.outlet = Outlet(push_slots)
@@ -140,24 +142,6 @@ class Engine:
         if record is None or record.app_id != app_id:  # It was purged while we waited.
             raise no_such_run()
         return record
-
-    @contextmanager
-    def reading_ahead(
-        self, tx: Transaction, run_ids: Sequence[int], *, wait: bool = True
-    ) -> Iterator[None]:
-        """Lock and read together the runs that the block will edit, to save round trips."""
-        if len(run_ids) > 1 and not tx.is_tracing_fault:
-            versions = runs.lock_ahead(tx, dict.fromkeys(run_ids), wait=wait)
-            small = [
-                run_id
-                for run_id, version_id in versions.items()
-                if len(self.catalog.version(tx, version_id).workflow.steps) <= SMALL_WORKFLOW
-            ]
-            steps.load_ahead(tx, small)
-        try:
-            yield
-        finally:
-            tx.read_ahead.clear()
 
     @contextmanager
     def editing(self, tx: Transaction, record: RunRecord, *, push: bool = True) -> Iterator[Run]:
@@ -219,9 +203,18 @@ class Engine:
         if not stored.save():
             return False
         for step in run.leased:
-            tx.on_commit(partial(self.outlet.send, self._push(tx, run, step)))
+            leaving = self._push(tx, run, step)
+            tx.on_commit(partial(self.outlet.send, leaving))
+            if leaving.task.body and step is run.leased[-1] and (known := run.steps_to_keep()):
+                kept = Kept(leaving.task.token, run.record, known)
+                tx.on_commit(partial(self.reading_ahead.keep, kept))
         descendants.cancel_children(tx, self.catalog, stored)
         return True
+
+    def release(self, push: Push) -> None:
+        """The push is over, whether or not its end could be recorded."""
+        self.outlet.release(push.task.token)
+        self.reading_ahead.forget(push.task.ref.run_id, push.task.token)
 
     def _push(self, tx: Transaction, run: Run, step: StepRecord) -> Push:
         assert step.task_id

@@ -55,8 +55,10 @@ class Outlet:
         self.is_open = False
 
     def has_room(self, owner: Owner, size: int) -> bool:
-        has_memory = not sizes.is_large(size) or self.bodies.has_room_for(owner, size)
-        return has_memory and self.slots.has_room_for(owner)
+        return self._has_memory(owner, size) and self.slots.has_room_for(owner)
+
+    def _has_memory(self, owner: Owner, size: int) -> bool:
+        return not sizes.is_large(size) or self.bodies.has_room_for(owner, size)
 
     def reserve(
         self, tx: Transaction, owner: Owner, token: str, size: int, *, run_id: int, in_turn: bool
@@ -67,7 +69,7 @@ class Outlet:
             since = self._handing_on.pop(run_id, 0)
             if not 0 <= tx.now - since < KEEP_SLOT_MS:
                 return False
-        if not (self.has_room(owner, size) and self.slots.take(owner, token)):
+        if not (self._has_memory(owner, size) and self.slots.take(owner, token)):
             self.backlogged.add(owner.app)
             return False
         if sizes.is_large(size):

@@ -1,6 +1,6 @@
 """A number of slots or bytes that apps share, so that none can take them all."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -29,18 +29,19 @@ class Budget:
         self._reserve = total // 8 if reserve is None else reserve
         self._free = total
         self._tickets: dict[object, tuple[Owner, int]] = {}
-        self._held: Counter[Group] = Counter()
+        self._held: dict[Group, int] = {}
         self._lock = _native_lock()
 
     def __contains__(self, ticket: object) -> bool:
         return ticket in self._tickets
 
     def held_by(self, group: Group) -> int:
-        return self._held[group]
+        return self._held.get(group, 0)
 
     def has_room_for(self, owner: Owner, amount: int = 1) -> bool:
         free, reserve = self._free, self._reserve
-        of_workspace, of_app, of_workflow = map(self.held_by, owner.groups)
+        held = self._held.get
+        of_workspace, of_app, of_workflow = held(owner[:1], 0), held(owner[:2], 0), held(owner, 0)
         if of_workspace and free - amount < reserve // 2:
             return False
         if not of_app:
@@ -74,14 +75,16 @@ class Budget:
                     self._tickets[ticket] = owner, amount
 
     def release(self, ticket: object) -> None:
-        self.resize(ticket, 0)
+        if ticket in self._tickets:
+            self.resize(ticket, 0)
 
     def _add(self, owner: Owner, amount: int) -> None:
         self._free -= amount
         for group in owner.groups:
-            self._held[group] += amount
-            if not self._held[group]:
-                del self._held[group]
+            if held := self._held.get(group, 0) + amount:
+                self._held[group] = held
+            else:
+                self._held.pop(group, None)
 
 
 class WaitingBudget(Budget):

@@ -43,7 +43,7 @@ class InMemory(Dialect):
     def connection(self, *, writes: bool) -> Database:
         return self.db
 
-    def runner(self, db: Database) -> Runner:
+    def runner(self, db: Database, *, writes: bool = False) -> Runner:
         return _default_dialect().runner(db)
 
     def begin(self, db: Database, *, writes: bool) -> int:

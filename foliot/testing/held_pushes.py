@@ -5,6 +5,7 @@ from foliot.engine.outlet import Push
 from foliot.engine.run.attempts import Result
 from foliot.engine.tasks.pushes import end_push
 from foliot.store.db.database import Store
+from foliot.store.db.writer import Ahead
 
 
 class HeldPushes:
@@ -21,6 +22,7 @@ class HeldPushes:
     def answer(self, push: Push, result: Result) -> None:
         self.sent.remove(push)
         try:
-            self._store.write(lambda tx: end_push(self._engine, tx, push, result))
+            ahead = Ahead(self._engine.reading_ahead.for_answers, push.task.ref.run_id)
+            self._store.write(lambda tx: end_push(self._engine, tx, push, result), ahead=ahead)
         finally:
-            self._engine.outlet.release(push.task.token)
+            self._engine.release(push)

@@ -1,4 +1,4 @@
-"""Answers, calls, expiry, signals, ticks, pauses and repairs, mixed at random over random graphs."""
+"""Answers, calls, expiry, signals, ticks, pauses and repairs, mixed over random graphs."""
 
 import itertools
 import json

@@ -29,6 +29,15 @@ class Pushes(EngineDuty):
     def work(self, tx: Transaction) -> float:
         if not self._outlet.is_open:
             return seconds_until(None, tx.now)
+        due, next_at = self._survey(tx)
+        if not self._lease(tx, self._choose(tx, due)):
+            return seconds_until(next_at, tx.now)
+        # If that emptied an app's lines, its next runs need not stand in them.
+        self._survey(tx)
+        return 0
+
+    def _survey(self, tx: Transaction) -> tuple[Heads, int | None]:
+        """Notes who has a backlog. Returns the lines that can move, and when to look again."""
         heads, outlet = due_work.PUSHES.heads(tx), self._outlet
         owners = {line: self.engine.owners.of(tx, line.app_id, line.workflow) for line in heads}
         with_room = set(filter(outlet.slots.has_room_for, set(owners.values())))
@@ -42,14 +51,12 @@ class Pushes(EngineDuty):
             for line, due_at in heads.items()
             if line in due or (due_at <= tx.now and owners[line] not in with_room)
         }
-        if self._lease(tx, self._choose(tx, due)):
-            return 0
         hopeful = (
             at
             for line, at in starts.items()
             if at > tx.now or outlet.bodies.has_room_for(owners[line])
         )
-        return seconds_until(min(hopeful, default=None), tx.now)
+        return due, min(hopeful, default=None)
 
     def _choose(self, tx: Transaction, due: Heads) -> list[Turn]:
         """About as many as there are slots for."""
@@ -68,7 +75,7 @@ class Pushes(EngineDuty):
         has_moved, refused = False, set()
         # A limit may let only the first one start.
         likely = [turn.row[0] for turn in chosen if not turn.line.limit_id]
-        with self.engine.reading_ahead(tx, likely, wait=False):
+        with self.engine.reading_ahead.unless_locked(tx, likely):
             for turn in chosen:
                 if turn.line in refused or not self._outlet.slots.has_room_for(turn.owner):
                     continue

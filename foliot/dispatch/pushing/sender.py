@@ -82,7 +82,7 @@ class Sender:
             self._put_off(push)
         finally:
             # If nothing could be recorded, `Rescue` now finds a push in flight that has no slot.
-            self._engine.outlet.release(push.task.token)
+            self._engine.release(push)
             if self._engine.outlet.backlogged:
                 self._store.wakeups.wake(topics.PUSHES)
 
@@ -131,7 +131,7 @@ class Sender:
                 failure = result.failure if isinstance(result, Failed) else None
                 self._note_outcome(tx, push.owner.app, failure)
 
-        ahead = Ahead(self._engine.reading_ahead, push.task.ref.run_id)
+        ahead = Ahead(self._engine.reading_ahead.for_answers, push.task.ref.run_id)
         _through_outages(partial(self._store.write, record, by_run(push.run_uuid), ahead))
 
     def _put_off(self, push: Push) -> None:

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from foliot.common import jsontext
+from foliot.common import jsonparts
 from foliot.common.jsontext import Json
 from foliot.engine.run import transitions
 from foliot.engine.run.kind import Kind, Kinds
@@ -98,8 +98,10 @@ class Run:
 
     def step(self, name: str, item: int = WHOLE_STEP) -> StepRecord:
         key = (name, item)
+        if known := self._steps.get(key):
+            return known
         is_whole = item == WHOLE_STEP
-        if key not in self._steps and is_whole and len(self.workflow.steps) <= SMALL_WORKFLOW:
+        if is_whole and len(self.workflow.steps) <= SMALL_WORKFLOW:
             self._load_all_steps()
         if key not in self._steps:
             is_absent = self._has_all_steps if is_whole else key in self.changed_inputs
@@ -153,6 +155,13 @@ class Run:
     def all_steps(self) -> list[StepRecord]:
         self._load_all_steps()
         return [self.step(name) for name in self.workflow.steps]
+
+    def steps_to_keep(self) -> list[StepRecord] | None:
+        """Once it is saved: the steps that a fresh read would give, if they are all known."""
+        if not self._has_all_steps or len(self.workflow.steps) > SMALL_WORKFLOW:
+            return None
+        names = self.workflow.steps
+        return [s for s in self._steps.values() if s.item == WHOLE_STEP and s.name in names]
 
     def work_steps(self) -> list[StepRecord]:
         return [step for step in self.all_steps() if not self.spec(step).undoes]
@@ -233,6 +242,6 @@ class Run:
                 event,
                 step.name if step else None,
                 actor,
-                jsontext.dump(facts) if facts else None,
+                jsonparts.encode(facts).decode() if facts else None,
             )
         )

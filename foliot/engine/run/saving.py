@@ -53,7 +53,7 @@ class StoredRun:
             self.children_to_cancel = self._source.lock_children(run.unwanted_children)
         if is_new and not runs.insert(tx, record):
             return False
-        if not is_new and (run.events or record.undoing):
+        if not is_new and (run.events or run.changed_steps or record.undoing):
             self._update_run()
         if record.place == "waiting" and run.queue_joined:
             line = line_text(record.app_id, record.workflow)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from foliot.common import jsonparts, jsontext, traces
+from foliot.common import jsonparts, traces
 from foliot.common.clock import format_time
 from foliot.common.jsontext import Json
 from foliot.engine import links
@@ -43,7 +43,7 @@ def task_body(run: Run, step: StepRecord, version: int) -> bytes:
     """Stored JSON is spliced in as it is: parsing and writing it again would cost the most."""
     assert step.task is not None and step.task.deadline is not None
     record, spec = run.record, run.spec(step)
-    facts = jsontext.dump(
+    facts = jsonparts.encode(
         {
             "taskId": step.task_id,
             "attempt": step.attempts,
@@ -61,7 +61,7 @@ def task_body(run: Run, step: StepRecord, version: int) -> bytes:
         | ({"scheduledAt": format_time(record.scheduled_at)} if record.scheduled_at else {})
         | ({"traceparent": _traceparent(run, step)} if record.traceparent else {})
     )
-    pieces = [f'{facts[:-1]},"params":'.encode(), _value(run, step, "params")]
+    pieces = [facts[:-1], b',"params":', _value(run, step, "params")]
     pieces += b',"state":', _value(run, step, "state"), b',"inputs":{'
     for place, name in enumerate(spec.depends_on):
         pieces += f'{"," if place else ""}"{name}":'.encode(), _value(run, step, "steps", name)

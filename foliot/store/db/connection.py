@@ -56,7 +56,9 @@ class Connection:
         try:
             now = self._begin()
             now = self._clock() if self._clock else now
-            tx = Transaction(self.db, self._dialect, now, is_timed=self._clock is None)
+            tx = Transaction(
+                self.db, self._dialect, now, is_timed=self._clock is None, writes=self._writes
+            )
             result = body(tx)
             tx.commit()
         except BaseException:

@@ -34,6 +34,10 @@ class Runner(ABC):
     def drain(self) -> None:  # noqa: B027
         """Run whatever was held back."""
 
+    def commit(self) -> None:
+        self.send("COMMIT", {})
+        self.drain()
+
     def discard(self) -> None:  # noqa: B027
         """Before a rollback: forget whatever was held back, and its errors."""
 
@@ -56,8 +60,8 @@ class Dialect(ABC):
         return []
 
     @abstractmethod
-    def runner(self, db: Database) -> Runner:
-        """For a connection that is open."""
+    def runner(self, db: Database, *, writes: bool = False) -> Runner:
+        """For a connection that is open. `writes` is for the transactions of the writer."""
 
     @abstractmethod
     def begin(self, db: Database, *, writes: bool) -> int:

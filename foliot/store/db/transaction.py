@@ -40,24 +40,26 @@ class Mark(NamedTuple):
 
 
 class Transaction:
-    """An operation may be run again after a rollback, on another thread than its caller's.
+    """An operation may be run again after a rollback, and not in its caller's greenlet.
 
     So it must not touch the network, and changes what is outside the database only through
     `on_commit`, or with an `on_rollback` that undoes the change.
     """
 
-    def __init__(self, db: Database, dialect: Dialect, now: int, *, is_timed: bool) -> None:
+    def __init__(
+        self, db: Database, dialect: Dialect, now: int, *, is_timed: bool, writes: bool = False
+    ) -> None:
         """Under a test's clock it is not timed, so that a slow machine changes no result."""
         self.now = now
         self._stopwatch = time.monotonic if is_timed else float
         self.topics: set[str] = set()
         self.is_tracing_fault = False
         """Writes must be flushed task by task, so that an error names the task that caused it."""
-        self.read_ahead: dict[int, dict[Statement, list[Row]]] = {}
-        """Rows that were read early, under their run's lock. The first to ask takes them."""
+        self.read_ahead: dict[int, dict[str, Any]] = {}
+        """By id: a locked run's record and steps, from earlier. The first to ask takes them."""
         self._db = db
         self._dialect = dialect
-        self._runner = dialect.runner(db)
+        self._runner = dialect.runner(db, writes=writes)
         self._writes = 0
         self._savepoints = 0
         self._appended: list[tuple[Statement, Parameters]] = []
@@ -121,8 +123,7 @@ class Transaction:
 
     def commit(self) -> None:
         self._send_appended()
-        self._runner.send("COMMIT", {})
-        self._runner.drain()
+        self._runner.commit()
 
     def roll_back(self) -> None:
         self.drop_effects_since(Mark(0, 0, 0, 0))

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
@@ -92,8 +92,8 @@ class _Shares:
         )
 
     def charge(self, owner: Owner, milliseconds: float) -> None:
-        for group in owner[:1], owner[:2]:
-            self._used_ms[group] += milliseconds
+        self._used_ms[owner[:1]] += milliseconds
+        self._used_ms[owner[:2]] += milliseconds
 
 
 class Writer:
@@ -103,6 +103,8 @@ class Writer:
         self._wakeups = wakeups
         self._waiting: defaultdict[Owner, deque[_Request]] = defaultdict(deque)
         self._rota = Rota()
+        self._fits: dict[Owner, int] = {}
+        """For owners whose share has lately run out: about how many operations it holds."""
         self._last_app = ""
         self._shared_until = 0.0
         self._drainer: gevent.Greenlet[[], None] | None = None
@@ -140,7 +142,10 @@ class Writer:
 
     def _write_group(self) -> None:
         most = self.batch_size(MAX_GROUP)
-        waiting = {owner: islice(self._oldest_first(owner), most) for owner in self._waiting}
+        waiting = {
+            owner: islice(self._oldest_first(owner), min(most, self._fits.get(owner, most)))
+            for owner in self._waiting
+        }
         group = list(islice(self._rota.in_turn(waiting), MAX_GROUP))
         try:
             self._commit(sorted(group, key=lambda request: request.order), _Shares(group))
@@ -153,9 +158,21 @@ class Writer:
             self._waiting.clear()
         for owner in dict.fromkeys(request.owner for request in group if request.answer.ready()):
             self._rota.note_served(owner)
+        self._note_what_fitted(group)
         for request in reversed(group):
             if not request.answer.ready():
                 self._waiting[request.owner].appendleft(request)
+
+    def _note_what_fitted(self, group: list[_Request]) -> None:
+        """A group runs in lock order, so in one that is too large the same kind is always cut off.
+
+        Deliveries would pass the answers to pushes, and the backlog would grow without end.
+        """
+        cut_off = Counter(request.owner for request in group if not request.answer.ready())
+        grown = ((owner, count + 1 + count // 8) for owner, count in self._fits.items())
+        self._fits = {owner: count for owner, count in grown if count < MAX_GROUP}
+        for owner, count in cut_off.items():
+            self._fits[owner] = max(1, sum(request.owner == owner for request in group) - count)
 
     def _oldest_first(self, owner: Owner) -> Iterator[_Request]:
         while requests := self._waiting.get(owner):

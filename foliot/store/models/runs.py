@@ -5,6 +5,7 @@ app and version without a foreign key, which in Postgres would lock those rows a
 """
 
 from peewee import (
+    SQL,
     BigAutoField,
     BigIntegerField,
     BooleanField,
@@ -31,6 +32,7 @@ class Run(Table):
     ended_at = BigIntegerField(null=True)
     open_steps = IntegerField()
     last_event = IntegerField()
+    revision = IntegerField(constraints=[SQL("DEFAULT 0")])
     state_version = IntegerField()
     state_bytes = IntegerField()
     place = TextField(null=True, constraints=one_of("place", "waiting", "holding"))

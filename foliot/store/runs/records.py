@@ -58,6 +58,8 @@ class RunRecord:
     ended_at: int | None = None
     open_steps: int
     last_event: int = 0
+    revision: int = 0
+    """Grows with each change to the run or its steps."""
     state_version: int = 0
     failure: Failure | None = None
     failed_step: str | None = None

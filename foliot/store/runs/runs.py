@@ -17,7 +17,7 @@ _COLUMNS = """
     r.open_steps, r.last_event, r.state_version, r.error_class, r.error_step, r.error_message,
     r.place, r.root_id, r.parent_uuid, r.parent_step, r.parent_item, r.depth, r.ordinal,
     p.key, p.idempotency_key, p.params_length, r.state_bytes, r.scheduled_at, r.traceparent,
-    r.undoing, r.reopened_at
+    r.undoing, r.reopened_at, r.revision
 """
 # Long values are read only when they are needed. The parameters may hold the list of a `for_each`,
 # which no item should have to read again, and a group of writes reads many runs at once.
@@ -31,6 +31,7 @@ _BY_ID = Statement(f"{_SELECT} WHERE r.id = :id")
 # lock lets a descendant be inserted meanwhile.
 _LOCK = Statement(f"{_SELECT} WHERE r.id = :id FOR NO KEY UPDATE")
 _TRY_LOCK = Statement(f"{_SELECT} WHERE r.id = :id FOR NO KEY UPDATE SKIP LOCKED")
+_LOCK_ALONE = Statement("SELECT uuid, revision FROM run WHERE id = :id FOR NO KEY UPDATE")
 _PARAMS = Statement("SELECT params FROM run_payload WHERE run_id = :id")
 _STATE = Statement("SELECT state FROM run_payload WHERE run_id = :id")
 _NEWEST_WITH_KEY = Statement("""
@@ -62,7 +63,7 @@ _PROGRESS = """
     version_id = :version_id, open_steps = :open_steps, last_event = :last_event,
     state_version = :state_version, error_class = :error_class, error_step = :error_step,
     error_message = :error_message, error_cause = :error_cause,
-    place = :place, state_bytes = :state_bytes, undoing = :undoing
+    place = :place, state_bytes = :state_bytes, undoing = :undoing, revision = revision + 1
 """
 # Naming an indexed column makes SQLite rewrite its index entries, even with the same value.
 _UPDATE_PROGRESS = Statement(f"UPDATE run SET {_PROGRESS} WHERE id = :id")
@@ -100,6 +101,7 @@ def _record(row: Row | None) -> RunRecord | None:
         traceparent=row[26],
         undoing=row[27],
         reopened_at=row[28],
+        revision=row[29],
         state=row[-2],
         params=row[-1],
     )
@@ -130,18 +132,23 @@ def get(tx: Transaction, run_id: int) -> RunRecord | None:
 
 def lock(tx: Transaction, run_id: int, *, wait: bool = True) -> RunRecord | None:
     """Whoever changes a run, or any row of it, holds this lock."""
-    rows = tx.read_ahead.get(run_id, {}).pop(_LOCK, None)
-    if rows is None:
-        tx.read_ahead.pop(run_id, None)  # The run may have been changed since.
-        rows = tx.run(_LOCK if wait else _TRY_LOCK, id=run_id)
-    return _record(rows[0]) if rows else None
+    record: RunRecord | None = tx.read_ahead.get(run_id, {}).pop("record", None)
+    if record is not None:
+        return record
+    tx.read_ahead.pop(run_id, None)  # The run may have been changed since.
+    return _record(tx.one(_LOCK if wait else _TRY_LOCK, id=run_id))
 
 
-def lock_ahead(tx: Transaction, run_ids: Iterable[int], *, wait: bool) -> dict[int, int]:
-    """Lock runs in this order for `lock` to find. Returns the version of each that it locked."""
-    found = tx.read_each(_LOCK if wait else _TRY_LOCK, [{"id": run_id} for run_id in run_ids])
-    tx.read_ahead.update({rows[0][0]: {_LOCK: rows} for rows in found if rows})
-    return {rows[0][0]: rows[0][4] for rows in found if rows}
+def lock_each(tx: Transaction, run_ids: Iterable[int]) -> list[RunRecord]:
+    """With one round trip. It leaves out those that another process has."""
+    found = tx.read_each(_TRY_LOCK, [{"id": run_id} for run_id in run_ids])
+    return [record for rows in found if rows and (record := _record(rows[0]))]
+
+
+def lock_revisions(tx: Transaction, run_ids: Iterable[int]) -> list[Row | None]:
+    """Lock them in this order, and read only the uuid and the revision of each."""
+    found = tx.read_each(_LOCK_ALONE, [{"id": run_id} for run_id in run_ids])
+    return [rows[0] if rows else None for rows in found]
 
 
 def params_of(tx: Transaction, run: RunRecord) -> str:
@@ -207,6 +214,7 @@ def insert(tx: Transaction, run: RunRecord) -> bool:
 
 
 def update(tx: Transaction, run: RunRecord, *, status_changed: bool) -> None:
+    run.revision += 1
     tx.run(
         _UPDATE_STATUS if status_changed else _UPDATE_PROGRESS, id=run.id, **_changing_columns(run)
     )

@@ -126,17 +126,13 @@ def _call(stored: str | None) -> tuple[str, int] | None:
 
 
 def load_all(tx: Transaction, run_id: int) -> list[StepRecord]:
-    rows = tx.read_ahead.get(run_id, {}).pop(_ALL, None)
-    if rows is None:
-        rows = tx.run(_ALL, run_id=run_id, item=WHOLE_STEP)
-    return [_record(row) for row in rows]
+    steps: list[StepRecord] | None = tx.read_ahead.get(run_id, {}).pop("steps", None)
+    return load_each(tx, [run_id])[0] if steps is None else steps
 
 
-def load_ahead(tx: Transaction, run_ids: list[int]) -> None:
-    """For `load_all` to find, of runs that were locked ahead."""
+def load_each(tx: Transaction, run_ids: list[int]) -> list[list[StepRecord]]:
     found = tx.read_each(_ALL, [{"run_id": run_id, "item": WHOLE_STEP} for run_id in run_ids])
-    for run_id, rows in zip(run_ids, found, strict=True):
-        tx.read_ahead[run_id][_ALL] = rows
+    return [[_record(row) for row in rows] for rows in found]
 
 
 def load(tx: Transaction, run_id: int, name: str, item: int) -> StepRecord | None:

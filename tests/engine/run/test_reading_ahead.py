@@ -25,7 +25,7 @@ def answer(local, push):
     local.store.write(
         lambda tx: end_push(local.engine, tx, push, result),
         by_run(push.run_uuid),
-        Ahead(local.engine.reading_ahead, push.task.ref.run_id),
+        Ahead(local.engine.reading_ahead.for_answers, push.task.ref.run_id),
     )
 
 

@@ -124,7 +124,7 @@ class Postgres(Dialect):
         own: dict[str, Any] = {"dbname": self._name, "application_name": "foliot check"}
         return psycopg.connect(autocommit=True, prepare_threshold=None, **self._parameters | own)
 
-    def runner(self, db: Database) -> Runner:
+    def runner(self, db: Database, *, writes: bool = False) -> Runner:
         assert isinstance(db, _Connection)
         db.connect(reuse_if_open=True)
         return db.pipeline

@@ -3,15 +3,16 @@
 import fcntl
 import re
 import sqlite3
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
+from time import monotonic
 from typing import Any, TextIO, TypeVar
 
-from gevent import monkey
+import gevent
+from gevent.lock import Semaphore
 from gevent.threadpool import ThreadPool
 from peewee import Database, SqliteDatabase
 
@@ -24,6 +25,10 @@ T = TypeVar("T")
 
 LOCK_PATIENCE_SECONDS = 3.0
 _TURN_POLL_SECONDS = 0.001
+_SECONDS_WITHOUT_A_BREAK = 0.02
+_ROWS_WITHOUT_A_BREAK = 1000
+_ONE_TURN_OF_THE_LOOP = 1e-6
+"""Unlike zero, this lets the loop look at its sockets."""
 _OLDEST_VERSION = (3, 35)  # RETURNING
 _CHECKPOINT_PATIENCE_MS = 100
 _PRAGMAS = {
@@ -34,11 +39,14 @@ _PRAGMAS = {
 }
 _WRITER_PRAGMAS = {
     "secure_delete": 1,  # What is purged must not linger in free pages.
-    # SQLite's own waiting backs off until a busy neighbour starves it; `begin` polls.
-    "busy_timeout": 2,
+    # SQLite's own waiting would hold up every greenlet; `begin` polls.
+    "busy_timeout": 0,
     # Most commits touch the same pages, which a later checkpoint copies only once.
     "wal_autocheckpoint": 4000,
     "cache_size": -8 * 1024,  # KiB
+    # Each CHECK of a status builds a table of its values, anew for every row that is written.
+    # They guard against other programs, and Postgres holds the same statements to them.
+    "ignore_check_constraints": 1,
     # Each RETURNING and IN list opens a temporary table, which is slow if it might become a file.
     "temp_store": "memory",
 }
@@ -57,8 +65,6 @@ _OUTAGES = {
 # which costs as much as the rest of an insert.
 sqlite3.register_adapter(type(None), dict[None, None]().get)
 sqlite3.register_adapter(bool, int)
-
-_thread_sleep = monkey.get_original("time", "sleep")
 
 
 class _NoTurn(Exception):
@@ -105,6 +111,56 @@ class _Immediate(Runner):
         self._cursor.executemany(sql, map(in_order, each))
 
 
+class _OnTheLoop(_Immediate):
+    """For writes, which run among the greenlets. Only their wait for the disk is in a thread.
+
+    A whole transaction in a thread would fight for the interpreter at each statement.
+    """
+
+    def __init__(self, db: Database, thread: ThreadPool) -> None:
+        super().__init__(db)
+        self._thread = thread
+        self._give_way_at = monotonic() + _SECONDS_WITHOUT_A_BREAK
+
+    def fetch(self, sql: str, parameters: Parameters) -> list[Row]:
+        if monotonic() > self._give_way_at:
+            self._give_way()
+        sql, in_order = _compile(sql)
+        return self._cursor.execute(sql, in_order(parameters)).fetchall()
+
+    send = fetch  # type: ignore[assignment]
+
+    def send_each(self, sql: str, each: Sequence[Parameters]) -> None:
+        for start in range(0, len(each), _ROWS_WITHOUT_A_BREAK):
+            self.drain()
+            super().send_each(sql, each[start : start + _ROWS_WITHOUT_A_BREAK])
+
+    def drain(self) -> None:
+        if monotonic() > self._give_way_at:
+            self._give_way()
+
+    def commit(self) -> None:
+        _in_thread(self._thread, lambda: self._cursor.execute("COMMIT"))
+
+    def _give_way(self) -> None:
+        gevent.sleep(_ONE_TURN_OF_THE_LOOP)
+        self._give_way_at = monotonic() + _SECONDS_WITHOUT_A_BREAK
+
+
+def _in_thread(threads: ThreadPool, work: Callable[[], T]) -> T:
+    def outcome() -> T | Exception:
+        # gevent prints whatever a thread raises, so exceptions travel back as values.
+        try:
+            return work()
+        except Exception as error:
+            return error
+
+    result: T | Exception = threads.apply(outcome)
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
 class Sqlite(Dialect):
     reader_count = 3
     single_machine = True
@@ -117,8 +173,9 @@ class Sqlite(Dialect):
         self.path = path
         self.description = str(path)
         self._lock_file: TextIO | None = None
-        # SQLite's waits and syncs would freeze every greenlet, so they happen in real threads.
+        # Syncs and long reads would freeze every greenlet, so they happen in real threads.
         self._writer_thread = ThreadPool(1)
+        self._writing = Semaphore()
         self._reader_threads = ThreadPool(self.reader_count)
 
     def connection(self, *, writes: bool) -> Database:
@@ -132,33 +189,25 @@ class Sqlite(Dialect):
             pragmas=_PRAGMAS | (_WRITER_PRAGMAS if writes else {}),
         )
 
-    def runner(self, db: Database) -> Runner:
-        return _Immediate(db)
+    def runner(self, db: Database, *, writes: bool = False) -> Runner:
+        return _OnTheLoop(db, self._writer_thread) if writes else _Immediate(db)
 
     def begin(self, db: Database, *, writes: bool) -> int:
-        give_up_at = time.monotonic() + LOCK_PATIENCE_SECONDS
+        give_up_at = monotonic() + LOCK_PATIENCE_SECONDS
         while True:
             try:
                 db.execute_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
                 return system_clock()
             except Exception as error:
-                if _primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up_at:
+                if _primary_code(error) != sqlite3.SQLITE_BUSY or monotonic() > give_up_at:
                     raise
+            gevent.sleep(_TURN_POLL_SECONDS)
 
     def perform(self, transaction: Callable[[], T], *, writes: bool) -> T:
-        def outcome() -> T | Exception:
-            # gevent prints whatever a thread raises, so exceptions travel back as values.
-            try:
-                with self._turn_to_write() if writes else nullcontext():
-                    return transaction()
-            except Exception as error:
-                return error
-
-        result: T | Exception
-        result = (self._writer_thread if writes else self._reader_threads).apply(outcome)
-        if isinstance(result, Exception):
-            raise result
-        return result
+        if not writes:
+            return _in_thread(self._reader_threads, transaction)
+        with self._writing, self._turn_to_write():
+            return transaction()
 
     @contextmanager
     def _turn_to_write(self) -> Iterator[None]:
@@ -167,15 +216,15 @@ class Sqlite(Dialect):
         Before 3.51.3, a checkpoint that meets another process's commit can corrupt the file.
         """
         self._lock_file = self._lock_file or self._open_lock_file()
-        give_up_at = time.monotonic() + LOCK_PATIENCE_SECONDS
+        give_up_at = monotonic() + LOCK_PATIENCE_SECONDS
         while True:
             try:
                 fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 break
             except BlockingIOError:
-                if time.monotonic() > give_up_at:
+                if monotonic() > give_up_at:
                     raise _NoTurn("another Foliot process keeps the database locked") from None
-                _thread_sleep(_TURN_POLL_SECONDS)
+                gevent.sleep(_TURN_POLL_SECONDS)
         try:
             yield
         finally:
@@ -201,7 +250,9 @@ class Sqlite(Dialect):
         """The WAL keeps earlier states of pages until they happen to be written over."""
         db.execute_sql(f"PRAGMA busy_timeout = {_CHECKPOINT_PATIENCE_MS}")
         try:
-            [(readers_in_the_way, _, _)] = db.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            [(readers_in_the_way, _, _)] = _in_thread(
+                self._writer_thread, lambda: list(db.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)"))
+            )
         finally:
             db.execute_sql(f"PRAGMA busy_timeout = {_WRITER_PRAGMAS['busy_timeout']}")
         return not readers_in_the_way
