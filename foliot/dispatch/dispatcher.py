@@ -55,7 +55,7 @@ class Dispatcher:
         with suppress(Unavailable):
             # A commit that was under way may yet have leased something.
             self._store.write(lambda tx: None)
-        self._sender.in_flight.join(grace_seconds)
+        self._sender.wait_for_pushes(grace_seconds)
         self._sender.close()
         self._heartbeat.kill()
         with suppress(Unavailable):

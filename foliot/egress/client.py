@@ -4,25 +4,26 @@ It writes its requests itself: a general client cost more than all the rest of a
 """
 
 import re
-import socket
 import ssl
 import time
+from collections.abc import Callable
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-import gevent
+from gevent.event import AsyncResult
 
 from foliot import __version__
 from foliot.common.logs import quoted
 from foliot.egress import certificates
 from foliot.egress.dialer import Connector, Dialer, Resolver, open_socket
+from foliot.egress.exchange import Exchange
 from foliot.egress.failures import Blocked, PushError, TimedOut, Unreachable
 from foliot.egress.guard import Guard
 from foliot.egress.lookups import resolve_name
 from foliot.egress.pool import Pool
-from foliot.egress.urls import Endpoint, HandlerUrl, read_url
-from foliot.egress.wire import Exchange, Unreadable
+from foliot.egress.urls import HandlerUrl, read_url
+from foliot.egress.wire import AnswerReader, Unreadable
 from foliot.plugin import Refused
 
 __all__ = ["Answer", "Blocked", "HandlerClient", "PushError", "TimedOut", "Unreachable"]
@@ -70,63 +71,54 @@ class HandlerClient:
         timeout: float,
         max_bytes: int,
     ) -> Answer:
+        outcome: AsyncResult[Answer | Exception] = AsyncResult()
+        exchange = self.prepare(method, url, body, headers, timeout, max_bytes, outcome.set)
+        try:
+            exchange.start()
+            heard = cast(Answer | Exception, outcome.get())
+        finally:
+            exchange.cancel()
+        if isinstance(heard, Exception):
+            raise heard
+        return heard
+
+    def prepare(
+        self,
+        method: str,
+        url: str,
+        body: bytes,
+        headers: dict[str, str],
+        timeout: float,
+        max_bytes: int,
+        done: Callable[[Answer | Exception], None],
+    ) -> Exchange:
+        """For a caller that cannot wait. It raises `PushError`, or gives one to `done` later."""
         try:
             handler = read_url(url)
         except Refused as refusal:
             raise Blocked("handler address is not allowed", f"the URL {refusal}") from None
         if timeout <= 0:
             raise _timed_out(handler, timeout)
+
+        def on_end(outcome: AnswerReader | Exception) -> None:
+            if isinstance(outcome, AnswerReader):
+                done(_answer(outcome))
+            elif isinstance(outcome, OSError | ValueError | Unreadable):
+                done(_failure(handler, timeout, outcome))
+            else:
+                done(outcome)
+
         head = _head(method, handler, headers, len(body))
-        deadline = gevent.Timeout(timeout)
-        try:
-            with deadline:
-                return _answer(self._exchange(handler.endpoint, head, body, timeout, max_bytes))
-        except gevent.Timeout as expired:
-            if expired is not deadline:
-                raise
-            raise _timed_out(handler, timeout) from None
-        except (OSError, ValueError, Unreadable) as error:
-            raise _failure(handler, timeout, error) from None
+        return Exchange(self._pool, handler.endpoint, head, body, timeout, max_bytes, on_end)
 
     def close(self) -> None:
         self._pool.close()
 
-    def _exchange(
-        self, endpoint: Endpoint, head: bytes, body: bytes, timeout: float, max_bytes: int
-    ) -> Exchange:
-        def run(exchange: Exchange, sock: socket.socket) -> Exchange:
-            try:
-                exchange.run(sock, head, body)
-            except BaseException:
-                sock.close()
-                raise
-            if exchange.leaves_connection_clean:
-                self._pool.keep(endpoint, sock)
-            else:
-                sock.close()
-            return exchange
 
-        if kept := self._pool.reuse(endpoint, timeout):
-            first = Exchange(max_bytes)
-            try:
-                return run(first, kept)
-            except OSError as error:
-                # A handler may close a kept connection just as a push sets out on it, as uvicorn
-                # does after a 500. That is no fault of this task, which is safe to send twice.
-                if first.has_heard or isinstance(error, TimeoutError):
-                    raise
-        return run(Exchange(max_bytes), self._pool.connect(endpoint, timeout))
-
-
-def _answer(exchange: Exchange) -> Answer:
-    body, limit = exchange.body, exchange.limit
-    retry_after = exchange.headers.get(b"retry-after", b"").decode("latin-1")
-    return Answer(
-        exchange.status,
-        bytes(body[:limit]),
-        len(body) > limit,
-        read_retry_after(retry_after, time.time()),
-    )
+def _answer(read: AnswerReader) -> Answer:
+    body, limit, retry_after = read.body, read.limit, read.headers.get(b"retry-after")
+    delay = read_retry_after(retry_after.decode("latin-1"), time.time()) if retry_after else None
+    return Answer(read.status, bytes(body[:limit]), len(body) > limit, delay)
 
 
 def _head(method: str, handler: HandlerUrl, headers: dict[str, str], length: int) -> bytes:

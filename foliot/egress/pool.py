@@ -4,8 +4,11 @@ import select
 import socket
 import ssl
 import time
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
+import gevent
 from gevent import monkey
 
 from foliot.egress.dialer import Dialer
@@ -18,29 +21,68 @@ MAX_IDLE_SECONDS = 30.0
 _poll = monkey.get_original("select", "poll")
 
 
+READABLE, WRITABLE = 1, 2
+
+
+class Connection:
+    """A socket that never waits, with the watchers that say when it is ready."""
+
+    def __init__(self, sock: socket.socket, loop: Any) -> None:
+        sock.settimeout(0)
+        self.sock = sock
+        self._loop = loop
+        self._watchers: dict[int, Any] = {}
+        self._watching: Any = None
+
+    def watch(self, events: int, on_ready: Callable[[int], None]) -> None:
+        if events not in self._watchers:
+            self._watchers[events] = self._loop.io(self.sock.fileno(), events)
+        if self._watching is not self._watchers[events]:
+            self.stop_watching()
+            self._watching = self._watchers[events]
+            self._watching.start(on_ready, pass_events=True)
+
+    def stop_watching(self) -> None:
+        if self._watching is not None:
+            self._watching.stop()
+            self._watching = None
+
+    def close(self) -> None:
+        self.stop_watching()
+        for watcher in self._watchers.values():
+            watcher.close()
+        self.sock.close()
+
+
 class Pool:
     """Keeps at most `max_idle` sockets, over all endpoints.
 
-    Whoever is given a socket closes it, or hands it to `keep`.
+    Whoever is given a connection closes it, or hands it to `keep`.
     """
 
     def __init__(self, dialer: Dialer, max_idle: int) -> None:
         self._dialer = dialer
         self._max_idle = max_idle
         # Both have the longest idle first.
-        self._endpoints: dict[socket.socket, Endpoint] = {}
-        self._idle_since: dict[Endpoint, dict[socket.socket, float]] = {}
+        self._endpoints: dict[Connection, Endpoint] = {}
+        self._idle_since: dict[Endpoint, dict[Connection, float]] = {}
 
-    def reuse(self, endpoint: Endpoint, timeout: float) -> socket.socket | None:
+    @property
+    def loop(self) -> Any:
+        return gevent.get_hub().loop
+
+    def reuse(self, endpoint: Endpoint) -> Connection | None:
         while idle := self._idle_since.get(endpoint):
-            sock = next(reversed(idle))
-            if time.monotonic() - self._remove(sock) <= MAX_IDLE_SECONDS and _is_quiet(sock):
-                sock.settimeout(timeout)
-                return sock
-            sock.close()
+            kept = next(reversed(idle))
+            if time.monotonic() - self._remove(kept) <= MAX_IDLE_SECONDS and _is_quiet(kept.sock):
+                return kept
+            kept.close()
         return None
 
-    def connect(self, endpoint: Endpoint, timeout: float) -> socket.socket:
+    def connect(self, endpoint: Endpoint, timeout: float) -> Connection:
+        return Connection(self._open(endpoint, timeout), self.loop)
+
+    def _open(self, endpoint: Endpoint, timeout: float) -> socket.socket:
         sock = self._dialer.dial(endpoint, timeout)
         if endpoint.scheme == "http":
             return sock
@@ -55,9 +97,10 @@ class Pool:
             raise
         return secured
 
-    def keep(self, endpoint: Endpoint, sock: socket.socket) -> None:
-        self._endpoints[sock] = endpoint
-        self._idle_since.setdefault(endpoint, {})[sock] = time.monotonic()
+    def keep(self, endpoint: Endpoint, connection: Connection) -> None:
+        connection.stop_watching()
+        self._endpoints[connection] = endpoint
+        self._idle_since.setdefault(endpoint, {})[connection] = time.monotonic()
         self._shrink_to(self._max_idle)
 
     def close(self) -> None:
@@ -69,9 +112,9 @@ class Pool:
             self._remove(oldest)
             oldest.close()
 
-    def _remove(self, sock: socket.socket) -> float:
-        endpoint = self._endpoints.pop(sock)
-        since = self._idle_since[endpoint].pop(sock)
+    def _remove(self, connection: Connection) -> float:
+        endpoint = self._endpoints.pop(connection)
+        since = self._idle_since[endpoint].pop(connection)
         if not self._idle_since[endpoint]:
             del self._idle_since[endpoint]
         return since

@@ -38,6 +38,8 @@ class ReadingAhead:
     def for_answers(self, tx: Transaction, run_ids: Sequence[int]) -> Iterator[None]:
         """Locks the runs, in this order."""
         in_order, others = list(dict.fromkeys(run_ids)), []
+        if len(in_order) == 1 and in_order[0] not in self._kept:
+            in_order = []  # Its own edit reads it in one trip.
         for run_id, row in zip(in_order, runs.lock_revisions(tx, in_order), strict=True):
             # Taken out, since editing changes it, and the transaction may yet be rolled back.
             kept = self._kept.pop(run_id, None)

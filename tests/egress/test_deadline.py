@@ -1,11 +1,11 @@
+import socket
 from itertools import chain, repeat
-from types import SimpleNamespace
 
-import gevent
 import pytest
 
-from foliot.egress.wire import Exchange
+from foliot.egress.client import TimedOut
 from tests.egress.patched import run_patched
+from tests.egress.stand_in import post_through
 
 
 def test_the_deadline_covers_the_whole_push(server):
@@ -23,9 +23,13 @@ def test_more_pushes_at_once_than_the_pool_keeps(server):
 
 
 def test_a_deadline_fires_even_if_data_is_always_ready():
-    pieces = chain([b"HTTP/1.1 200 OK\r\n\r\n"], repeat(b"x", 5_000_000), [b""])
-    sock = SimpleNamespace(
-        sendall=len, gettimeout=float, settimeout=float, recv=lambda _: next(pieces)
-    )
-    with pytest.raises(gevent.Timeout), gevent.Timeout(0.01):
-        Exchange(10_000_000).run(sock, b"", b"")
+    pieces = chain([b"HTTP/1.1 200 OK\r\n\r\n"], repeat(b"x"))
+
+    class Endless(socket.socket):
+        def recv(self, size):
+            return next(pieces)
+
+    ours, theirs = socket.socketpair()
+    theirs.sendall(b"never read")
+    with theirs, pytest.raises(TimedOut):
+        post_through(Endless(fileno=ours.detach()), b"", timeout=0.01)

@@ -9,10 +9,11 @@ import gevent
 import pytest
 from gevent.socket import wait_write
 
-from foliot.egress import wire
+from foliot.egress import exchange
 from foliot.egress.client import TimedOut
 from tests.egress.handlers import whole
 from tests.egress.patched import run_patched
+from tests.egress.stand_in import post_through
 
 SIZE = 32 * 1024 * 1024
 REFUSALS = ["/early", "/early-until-close", "/early-cut-short", "/early-then-idle"]
@@ -54,7 +55,7 @@ def test_a_handler_that_reads_gets_all_of_it_uncopied(client, either_server, tas
 
 
 def test_an_acceptance_stands_though_the_task_is_never_read(client, server, task, monkeypatch):
-    monkeypatch.setattr(wire, "_STALL_AFTER_ANSWER_MS", 10)
+    monkeypatch.setattr(exchange, "_STALL_AFTER_ANSWER_SECONDS", 0.01)
     assert post(client, server.url + "/accept-then-idle", task) == (202, b"")
 
 
@@ -69,7 +70,7 @@ def test_other_greenlets_run_though_the_socket_is_always_ready(task):
     class Bottomless(socket.socket):
         def send(self, data):
             sent[0] += len(data)
-            if sent[0] == SIZE:
+            if sent[0] > SIZE:
                 theirs.sendall(whole(b"done"))
             return len(data)
 
@@ -81,6 +82,6 @@ def test_other_greenlets_run_though_the_socket_is_always_ready(task):
     ours, theirs = socket.socketpair()
     watcher = gevent.spawn(watch)
     with theirs, Bottomless(fileno=ours.detach()) as sock:
-        wire.Exchange(100).run(sock, b"head", task)
+        assert post_through(sock, task, timeout=30).body == b"done"
         watcher.kill()
     assert len(set(seen)) >= 16

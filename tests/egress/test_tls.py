@@ -6,7 +6,7 @@ import subprocess
 import gevent
 import pytest
 
-from foliot.egress.client import Unreachable
+from foliot.egress.client import TimedOut, Unreachable
 from tests.egress.handlers import serving
 from tests.egress.patched import run_patched
 from tests.support.process import REPO
@@ -87,12 +87,13 @@ def test_a_handshake_that_is_interrupted_closes_its_socket(client, monkeypatch):
 
     def interrupted(sock):
         begun.append(sock)
-        raise gevent.GreenletExit
+        gevent.sleep(60)
 
     monkeypatch.setattr(ssl.SSLSocket, "do_handshake", interrupted)
-    with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(gevent.GreenletExit):
+    with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(TimedOut):
         url = f"https://127.0.0.1:{mute.getsockname()[1]}"
-        client.post(url, b"", {}, timeout=10, max_bytes=100)
+        client.post(url, b"", {}, timeout=0.5, max_bytes=100)
+    gevent.sleep(0)
     assert [sock.fileno() for sock in begun] == [-1]
 
 

@@ -1,6 +1,7 @@
 """A whole server process within the test, whose duties move only when the test says."""
 
 import json
+from types import SimpleNamespace
 
 import gevent
 
@@ -17,7 +18,7 @@ class Stepped:
         self._local = local
         self.respond = respond
         monkeypatch.setattr(Duty, "run_for_ever", lambda duty: self.duties.append(duty))
-        monkeypatch.setattr(HandlerClient, "post", self._post)
+        monkeypatch.setattr(HandlerClient, "prepare", self._prepare)
         monkeypatch.setattr(sender, "POLL_SECONDS", 0)
         self.start()
 
@@ -31,7 +32,7 @@ class Stepped:
 
     def crash(self):
         """Pushes in flight and their slots are forgotten, and a new process takes over."""
-        self._sender.in_flight.kill()
+        self._sender.close()
         self._local.engine.outlet = Outlet(self._local.services.settings.max_pushes)
         self.start()
 
@@ -39,9 +40,20 @@ class Stepped:
         self._local.now += round(seconds * 1000)
         for duty in self.duties:
             duty._safe_tick()
-            self._sender.in_flight.join()
+            self._sender.wait_for_pushes()
 
-    def _post(self, url, body, headers, **limits):
+    def _prepare(self, method, url, body, headers, timeout, max_bytes, done):
+        def exchange():
+            try:
+                heard = self._post(body)
+            except Exception as error:
+                heard = error
+            done(heard)
+
+        task = gevent.Greenlet(exchange)
+        return SimpleNamespace(start=task.start, cancel=lambda: task.kill(block=False))
+
+    def _post(self, body):
         result = self.respond(json.loads(body))
         status, answer, _ = result if isinstance(result, tuple) else (200, result, {})
         return Answer(status, json.dumps(answer).encode() if answer else b"", False, None)

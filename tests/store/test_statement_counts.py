@@ -27,11 +27,11 @@ class Count(NamedTuple):
 
 COUNTS = {
     "a delivery starts a run": Count(12, 12, 6),
-    "an answer starts the next step": Count(14, 14, 6),
-    "an answer ends the run": Count(10, 10, 4),
-    "an attempt fails": Count(9, 10, 5),
+    "an answer starts the next step": Count(13, 13, 5),
+    "an answer ends the run": Count(9, 9, 3),
+    "an attempt fails": Count(8, 9, 4),
     "a push that waited is leased": Count(12, 13, 8),
-    "an answer starts the next item": Count(19, 19, 10),
+    "an answer starts the next item": Count(18, 18, 9),
     "a worker claims a task": Count(11, 12, 7),
     "a worker completes a task": Count(14, 15, 7),
     "a sleep ends": Count(13, 13, 6),
@@ -76,8 +76,8 @@ def expecting(local, size):
     def expecting(what):
         with counting(local) as counts:
             yield
-        # A short run's steps are read all at once. A long one reads only the two that it needs.
-        allowed = (0,) if size == SHORT else (0, 1)
+        # A short run is kept while it is pushed. A long one reads the two steps that it needs.
+        allowed = (0,) if size == SHORT else (0, 1, 2)
         for name, count in counts.items():
             assert count - getattr(COUNTS[what], name) in allowed, f"{what}: {counts}"
 

@@ -243,8 +243,8 @@ def test_an_app_fills_only_its_share_of_a_commit(store, committed):
     gevent.joinall(jobs, raise_error=True)
     assert list(commits.values()) == [
         ["small", "large 4", "large 0"],
-        ["large 3", "large 1"],
-        ["large 2"],
+        ["large 2", "large 1"],
+        ["large 3"],
     ]
     assert len(committed()) == 6
 

@@ -29,15 +29,15 @@ class Pushes(EngineDuty):
     def work(self, tx: Transaction) -> float:
         if not self._outlet.is_open:
             return seconds_until(None, tx.now)
-        due, next_at = self._survey(tx)
-        if not self._lease(tx, self._choose(tx, due)):
-            return seconds_until(next_at, tx.now)
-        # If that emptied an app's lines, its next runs need not stand in them.
-        self._survey(tx)
-        return 0
+        due, without_room, next_at = self._survey(tx)
+        chosen, in_full = self._choose(tx, due)
+        left = self._lease(tx, chosen)
+        # If that has emptied an app's lines, its next runs need not stand in them.
+        self._outlet.backlogged -= in_full - {turn.owner.app for turn in left} - without_room
+        return 0 if len(left) < len(chosen) else seconds_until(next_at, tx.now)
 
-    def _survey(self, tx: Transaction) -> tuple[Heads, int | None]:
-        """Notes who has a backlog. Returns the lines that can move, and when to look again."""
+    def _survey(self, tx: Transaction) -> tuple[Heads, set[str], int | None]:
+        """The lines that can move, the apps whose lines lack a slot, and when to look again."""
         heads, outlet = due_work.PUSHES.heads(tx), self._outlet
         owners = {line: self.engine.owners.of(tx, line.app_id, line.workflow) for line in heads}
         with_room = set(filter(outlet.slots.has_room_for, set(owners.values())))
@@ -46,33 +46,36 @@ class Pushes(EngineDuty):
             tx, {line: heads[line] for line in heads if owners[line] in with_room}
         )
         due = {line: heads[line] for line, at in starts.items() if at <= tx.now}
-        outlet.backlogged = {
-            line.app_id
-            for line, due_at in heads.items()
-            if line in due or (due_at <= tx.now and owners[line] not in with_room)
-        }
+        waiting = (line for line, due_at in heads.items() if due_at <= tx.now)
+        without_room = {line.app_id for line in waiting if owners[line] not in with_room}
+        outlet.backlogged = without_room | {line.app_id for line in due}
         hopeful = (
             at
             for line, at in starts.items()
             if at > tx.now or outlet.bodies.has_room_for(owners[line])
         )
-        return due, min(hopeful, default=None)
+        return due, without_room, min(hopeful, default=None)
 
-    def _choose(self, tx: Transaction, due: Heads) -> list[Turn]:
-        """About as many as there are slots for."""
+    def _choose(self, tx: Transaction, due: Heads) -> tuple[list[Turn], set[str]]:
+        """About as many as there are slots for, and the apps of which that is all that is due."""
         slots, chosen, of_app = self._outlet.slots, [], Counter[str]()
+        in_full = {line.app_id for line in due}
 
         def has_room(owner: Owner, _: Line) -> bool:
-            return of_app[owner.app] < slots.room_for(owner)
+            if of_app[owner.app] >= slots.room_for(owner):
+                in_full.discard(owner.app)
+                return False
+            return True
 
         most = self.store.batch_size(_PER_TICK)
         for turn in islice(self._turns.order(tx, due, most, has_room, slots.held_by), most):
             chosen.append(turn)
             of_app[turn.owner.app] += 1
-        return chosen
+        return chosen, in_full if len(chosen) < most else set()
 
-    def _lease(self, tx: Transaction, chosen: list[Turn]) -> bool:
-        has_moved, refused = False, set()
+    def _lease(self, tx: Transaction, chosen: list[Turn]) -> set[Turn]:
+        """Returns those that are still in line."""
+        left, refused = set(chosen), set()
         # A limit may let only the first one start.
         likely = [turn.row[0] for turn in chosen if not turn.line.limit_id]
         with self.engine.reading_ahead.unless_locked(tx, likely):
@@ -82,9 +85,10 @@ class Pushes(EngineDuty):
                 outcome = offer_push(self.engine, tx, TaskRef(*turn.row))
                 # Also after a refusal, or a line of tasks that are too large would keep the turn.
                 self._turns.note_served(turn)
-                has_moved |= outcome == "moved"
-                if outcome == "refused":
+                if outcome == "moved":
+                    left.discard(turn)
+                elif outcome == "refused":
                     refused.add(turn.line)
-                if has_moved and tx.is_turn_over:
+                if len(left) < len(chosen) and tx.is_turn_over:
                     break
-        return has_moved
+        return left

@@ -1,44 +1,38 @@
-"""Sending the pushes that this process has leased, and recording how each went."""
+"""Sending the pushes that this process has leased, and recording how each went.
+
+A push goes through the methods of `_Flight` from top to bottom. They are callbacks, which cannot
+wait, so a stage that has to is given a greenlet.
+"""
 
 import logging
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime
-from functools import lru_cache, partial
-from typing import TypeVar
+from contextlib import suppress
+from functools import partial
 
 import gevent
-from gevent.pool import Group
-from standardwebhooks import Webhook
+from gevent.event import Event
 
-from foliot.common import counters, traces
-from foliot.common.clock import SECOND, system_clock
 from foliot.dispatch.bad_rows import postpone_task
 from foliot.dispatch.pushing.answers import MAX_ANSWER_BYTES, read_answer, read_push_error
-from foliot.egress.client import Answer, HandlerClient, PushError
+from foliot.dispatch.pushing.observing import LastPushes, about, observe
+from foliot.dispatch.pushing.signing import OpenSecret, Signer
+from foliot.egress.client import Answer, HandlerClient, PushError, Unreachable
+from foliot.egress.exchange import Exchange
 from foliot.engine import topics
 from foliot.engine.core import Engine
 from foliot.engine.outlet import Push
-from foliot.engine.run.attempts import Completed, Failed, HandedBack, Result
+from foliot.engine.run.attempts import Failed, Result
 from foliot.engine.tasks.pushes import end_push
 from foliot.errors import Unavailable
 from foliot.fairness.owners import current_owner
-from foliot.fairness.parsing import Parsing
+from foliot.fairness.parsing import SMALL_BYTES, Parsing
 from foliot.store.db.database import Store
 from foliot.store.db.transaction import Transaction
 from foliot.store.db.wakeups import POLL_SECONDS
 from foliot.store.db.writer import Ahead, by_run
-from foliot.store.flow import processes
-from foliot.store.runs.records import WHOLE_STEP, Failure
-
-T = TypeVar("T")
 
 log = logging.getLogger(__name__)
-
-OpenSecret = Callable[[str, str], str]
-"""From an app's id and its sealed signing secret to the secret."""
-
-_OUTCOMES = {Completed: "completed", HandedBack: "handed_back"}
 
 
 class Sender:
@@ -50,130 +44,168 @@ class Sender:
         open_secret: OpenSecret,
         parsing: Parsing,
     ) -> None:
-        self.in_flight = Group()
-        self._store = store
-        self._engine = engine
-        self._parsing = parsing
-        self._client = client
-        self._signer = lru_cache(4096)(lambda app_id, sealed: Webhook(open_secret(app_id, sealed)))
-        self._noted: dict[str, tuple[int, str | None]] = {}
+        self.store = store
+        self.engine = engine
+        self.client = client
+        self.parsing = parsing
+        self.signer = Signer(open_secret)
+        self.last_pushes = LastPushes()
+        self._in_flight: set[_Flight] = set()
+        self._landed = Event()
 
     def send(self, push: Push) -> None:
-        self.in_flight.spawn(self._deliver, push)
+        flight = _Flight(self, push)
+        self._in_flight.add(flight)
+        flight.begin()
+
+    def forget(self, flight: "_Flight") -> None:
+        self._in_flight.discard(flight)
+        if not self._in_flight:
+            self._landed.set()
+
+    def wait_for_pushes(self, seconds: float | None = None) -> None:
+        with suppress(TimeoutError), gevent.Timeout(seconds, TimeoutError):
+            while self._in_flight:
+                self._landed.clear()
+                self._landed.wait()
 
     def close(self) -> None:
-        self.in_flight.kill()
-        self._client.close()
+        """Give up what is in flight."""
+        for flight in list(self._in_flight):
+            flight.end()
+        self.client.close()
 
-    def _deliver(self, push: Push) -> None:
-        """Post the task, read the answer, record it, and free the slot."""
-        current_owner.set(push.owner)
+
+class _Flight:
+    def __init__(self, sender: Sender, push: Push) -> None:
+        self._sender = sender
+        self._push = push
+        self._began = time.monotonic()
+        self._exchange: Exchange | None = None
+        self._greenlet: gevent.Greenlet[..., None] | None = None
+        self._is_over = False
+
+    def begin(self) -> None:
+        if body := self._push.task.body:
+            self._guarded(self._post, body)
+        else:
+            self._in_greenlet(self._read_large_task)
+
+    def _read_large_task(self) -> None:
+        read = partial(self._sender.engine.task_body, task=self._push.task)
         try:
-            began = time.monotonic()
-            heard = self._post(push)
-            seconds = time.monotonic() - began
-            with self._parsing.turn(len(heard.body) if isinstance(heard, Answer) else 0):
-                heard = read_answer(heard) if isinstance(heard, Answer) else heard
-                if heard != "interrupted":
-                    _observe(push, heard, seconds)
-                self._record(push, heard)
-        except Exception:
-            log.exception("push broke off", extra=_about(push))
-            self._put_off(push)
-        finally:
-            # If nothing could be recorded, `Rescue` now finds a push in flight that has no slot.
-            self._engine.release(push)
-            if self._engine.outlet.backlogged:
-                self._store.wakeups.wake(topics.PUSHES)
+            body = self._sender.store.read(read)
+        except Unavailable:
+            self._in_greenlet(self._read_large_task, after_seconds=POLL_SECONDS)
+            return
+        if body is None:  # A repair has ended the attempt already.
+            self._record("interrupted")
+        else:
+            self._post(body)
 
-    def _post(self, push: Push) -> Answer | Result:
+    def _post(self, body: bytes) -> None:
+        push, sender = self._push, self._sender
         if push.handler.url is None:
             problem = "the app has no handlerBaseUrl"
-            log.warning("push failed: %s", problem, extra=_about(push))
-            return Failed(Failure("handler_unreachable", problem))
-        body = push.task.body or _through_outages(
-            partial(self._store.read, partial(self._engine.task_body, task=push.task))
-        )
-        if body is None:
-            return "interrupted"
+            self._hear(Unreachable(problem, problem))
+            return
+        headers, hear = sender.signer.headers(push, body), partial(self._guarded, self._hear)
         try:
-            return self._client.post(
+            self._exchange = exchange = sender.client.prepare(
+                "POST",
                 push.handler.url,
                 body,
-                self._headers(push, body),
-                timeout=push.timeout_seconds,
-                max_bytes=MAX_ANSWER_BYTES,
+                headers,
+                push.timeout_seconds,
+                MAX_ANSWER_BYTES,
+                hear,
             )
         except PushError as error:
-            log.warning("push failed: %s", error.detail, extra=_about(push))
-            return read_push_error(error)
+            self._hear(error)
+        else:
+            exchange.start()
 
-    def _headers(self, push: Push, body: bytes) -> dict[str, str]:
-        handler, now = push.handler, system_clock()
-        sealed = [handler.secret]
-        if handler.previous_secret and now < (handler.rollover_ends_at or 0):
-            sealed.append(handler.previous_secret)
-        moment = datetime.fromtimestamp(now // SECOND, UTC)
-        return {
-            "content-type": "application/json",
-            "webhook-id": push.task_id,
-            "webhook-timestamp": str(now // SECOND),
-            "webhook-signature": " ".join(
-                self._signer(push.owner.app, secret).sign(push.task_id, moment, body)
-                for secret in sealed
-            ),
-        } | ({traces.HEADER: push.task.traceparent} if push.task.traceparent else {})
+    def _hear(self, heard: Answer | Exception) -> None:
+        self._exchange, self._seconds = None, time.monotonic() - self._began
+        if isinstance(heard, PushError):
+            log.warning("push failed: %s", heard.detail, extra=about(self._push))
+            self._observe(read_push_error(heard))
+        elif isinstance(heard, Exception):
+            raise heard
+        elif len(heard.body) <= SMALL_BYTES:
+            self._observe(read_answer(heard))
+        else:
+            self._in_greenlet(self._read_large_answer, heard)
 
-    def _record(self, push: Push, result: Result) -> None:
+    def _read_large_answer(self, answer: Answer) -> None:
+        with self._sender.parsing.turn(len(answer.body)):
+            self._observe(read_answer(answer))
+            Event().wait()  # It holds its room until `end` ends this greenlet.
+
+    def _observe(self, result: Result) -> None:
+        observe(self._push, result, self._seconds)
+        self._record(result)
+
+    def _record(self, result: Result) -> None:
+        push, sender = self._push, self._sender
+
         def record(tx: Transaction) -> None:
-            end_push(self._engine, tx, push, result)
+            end_push(sender.engine, tx, push, result)
             if result not in ("interrupted", "unstored"):
                 failure = result.failure if isinstance(result, Failed) else None
-                self._note_outcome(tx, push.owner.app, failure)
+                sender.last_pushes.note(tx, push.owner.app, failure)
 
-        ahead = Ahead(self._engine.reading_ahead.for_answers, push.task.ref.run_id)
-        _through_outages(partial(self._store.write, record, by_run(push.run_uuid), ahead))
+        ahead = Ahead(sender.engine.reading_ahead.for_answers, push.task.ref.run_id)
+        done = partial(self._after_writing, result)
+        sender.store.begin_write(record, by_run(push.run_uuid), ahead, push.owner, done)
 
-    def _put_off(self, push: Push) -> None:
-        """If it were sent again at once, it would most likely meet the same fault for ever."""
+    def _after_writing(self, result: Result, _: None, error: Exception | None) -> None:
+        if error is None or self._is_over:
+            self.end()
+        elif isinstance(error, Unavailable):
+            gevent.spawn_later(POLL_SECONDS, self._guarded, self._record, result)
+        elif result != "unstored":
+            self._break_off(error)
+        else:
+            self._in_greenlet(self._postpone)
+
+    def _break_off(self, error: Exception) -> None:
+        log.error("push broke off", exc_info=error, extra=about(self._push))
+        self._record("unstored")  # Sent again at once, it would meet the same fault for ever.
+
+    def _postpone(self) -> None:
         try:
-            self._record(push, "unstored")
+            postpone_task(self._sender.store, self._push.task.ref)
         except Exception:
-            postpone_task(self._store, push.task.ref)
+            log.exception("push could not be put off", extra=about(self._push))
+        self.end()
 
-    def _note_outcome(self, tx: Transaction, app_id: str, failure: Failure | None) -> None:
-        """For the app's health. Processes share the row, so a repeat is written once a second."""
-        outcome = (tx.now // SECOND, failure.error_class if failure else None)
-        # Waiting for the row could deadlock, and whoever has it is writing the same news.
-        if self._noted.get(app_id) != outcome and tx.try_lock(f"last push {app_id}"):
-            self._noted[app_id] = outcome
-            tx.on_rollback(lambda: self._noted.pop(app_id, None))
-            processes.note_push(tx, app_id, failure)
+    def end(self) -> None:
+        """If nothing could be recorded, `Rescue` now finds a push in flight that has no slot."""
+        sender, self._is_over = self._sender, True
+        if self._exchange is not None:
+            self._exchange.cancel()
+        if self._greenlet is not None:
+            self._greenlet.kill(block=False)
+        sender.engine.release(self._push)
+        sender.forget(self)
+        if sender.engine.outlet.backlogged:
+            sender.store.wakeups.wake(topics.PUSHES)
 
-
-def _through_outages(use_database: Callable[[], T]) -> T:
-    while True:
+    def _guarded(self, stage: Callable[..., None], *arguments: object) -> None:
         try:
-            return use_database()
-        except Unavailable:
-            gevent.sleep(POLL_SECONDS)
+            if not self._is_over:
+                stage(*arguments)
+        except Exception as error:
+            self._break_off(error)
 
+    def _in_greenlet(
+        self, stage: Callable[..., None], *arguments: object, after_seconds: float = 0
+    ) -> None:
+        def run() -> None:
+            current_owner.set(self._push.owner)
+            self._guarded(stage, *arguments)
 
-def _observe(push: Push, result: Result, seconds: float) -> None:
-    if isinstance(result, Failed):
-        name, status = result.failure.error_class, result.failure.status
-        # The handler's own words stay out of the log: they are the tenant's, and may be secret.
-        if status is not None:
-            log.warning("push failed: %s, with status %d", name, status, extra=_about(push))
-    else:
-        name = result if isinstance(result, str) else _OUTCOMES[type(result)]
-        if log.isEnabledFor(logging.DEBUG):
-            log.debug("push %s after %.0f ms", name, seconds * SECOND, extra=_about(push))
-    counters.PUSHES.add(name)
-    counters.PUSH_SECONDS.observe(seconds)
-
-
-def _about(push: Push) -> dict[str, object]:
-    ref = push.task.ref
-    index = None if ref.item == WHOLE_STEP else ref.item
-    return {"app": push.owner.app, "run_id": push.run_uuid, "step": ref.name, "index": index}
+        if self._greenlet is not None:
+            self._greenlet.kill(block=False)
+        self._greenlet = gevent.spawn_later(after_seconds, run)

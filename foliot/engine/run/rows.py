@@ -201,6 +201,10 @@ class RunSource:
     def has_running_child(self) -> bool:
         return family.has_running_child(self._tx, self._record)
 
+    def has_descendant_that_undoes(self) -> bool:
+        versions = {each.version_id for each in self.descendants() if each.status == "running"}
+        return any(self._catalog.version(self._tx, each).workflow.undo_of for each in versions)
+
     def descendants(self) -> list[Member]:
         return family.descendants(self._tx, self._record)
 

@@ -13,13 +13,15 @@ SMALL_BYTES = 64 * 1024
 
 def of_inputs(run: Run, step: StepRecord) -> int:
     """The outputs of its dependencies, without the one that holds its `for_each` list."""
-    if run.spec(step).undoes:
+    spec = run.spec(step)
+    if spec.undoes:
         return run.undone_by(step).output_bytes
-    path = run.spec(step).for_each
-    holder = scope.source_of(path)[:2] if path else None
-    return sum(
-        other.output_bytes for other in run.dependencies(step) if ("steps", other.name) != holder
-    )
+    holder = scope.source_of(spec.for_each)[:2] if spec.for_each else None
+    size = 0
+    for other in run.named(spec.depends_on):
+        if other.output_bytes and ("steps", other.name) != holder:
+            size += other.output_bytes
+    return size
 
 
 def of_calls(step: StepRecord) -> int:

@@ -1,6 +1,6 @@
 """How a step or an item begins to wait, and how it ends."""
 
-import secrets
+import random
 from collections.abc import Iterable
 
 from foliot.common import jsontext
@@ -38,7 +38,7 @@ def wait(run: Run, step: StepRecord, task: TaskRecord) -> None:
 
 def give_task(run: Run, step: StepRecord, task: TaskRecord) -> None:
     if step.task_id is None:
-        step.task_id = task_id(run, secrets.token_hex(6))
+        step.task_id = task_id(run, random.randbytes(6).hex())
     if step.call_counts:
         # Its calls make it larger with each send, and it sees the same state in all of them.
         crowd = (step.task.crowd if step.task else _crowd(run, step)) % (MOST_CROWDED + 1)

@@ -20,10 +20,17 @@ _NOTHING_WAKES_MS = SECOND
 
 def is_needed(run: Run) -> bool:
     """A child may turn out to have completed, so one that was started counts too."""
-    return any(
-        step.has_acted or (run.spec(step).kind == "workflow" and (step.child or step.item_counts))
-        for step in map(run.undone_by, run.undo_steps())
-    )
+    if any(
+        step.has_acted or _has_children(run, step) for step in map(run.undone_by, run.undo_steps())
+    ):
+        return True
+    # It stays open for its children's undoing as well, so that a failure of that shows here.
+    has_children = any(_has_children(run, step) or step.call_counts for step in run.all_steps())
+    return has_children and run.source.has_descendant_that_undoes()
+
+
+def _has_children(run: Run, step: StepRecord) -> bool:
+    return run.spec(step).kind == "workflow" and bool(step.child or step.item_counts)
 
 
 def begin(run: Run, cause: UndoCause, actor: str | None = None, **detail: Json) -> None:

@@ -4,20 +4,22 @@ import secrets
 from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import gevent
+from gevent.event import AsyncResult
 
 from foliot.common.clock import Clock
 from foliot.errors import StartupError, Unavailable
 from foliot.fairness.budget import WaitingBudget
+from foliot.fairness.owners import Owner, current_owner
 from foliot.settings import Settings
 from foliot.store.db.connection import Connection
 from foliot.store.db.dialect import Dialect
 from foliot.store.db.sqlite.dialect import Sqlite
 from foliot.store.db.transaction import Transaction
 from foliot.store.db.wakeups import Wakeups
-from foliot.store.db.writer import UNORDERED, Ahead, LockOrder, Writer
+from foliot.store.db.writer import UNORDERED, Ahead, Done, LockOrder, Writer
 from foliot.store.flow import processes
 
 T = TypeVar("T")
@@ -68,7 +70,27 @@ class Store:
         ahead: Ahead | None = None,
     ) -> T:
         """Return what `operation` returns, once it is on disk. If it raises, it changed nothing."""
-        return self._writer.submit(operation, order, ahead)
+        outcome: AsyncResult[T] = AsyncResult()
+
+        def done(result: T, error: Exception | None) -> None:
+            if error is None:
+                outcome.set(result)
+            else:
+                outcome.set_exception(error)
+
+        self._writer.submit(operation, order, ahead, current_owner.get(), done)
+        return cast(T, outcome.get())
+
+    def begin_write(
+        self,
+        operation: Callable[[Transaction], object],
+        order: LockOrder,
+        ahead: Ahead | None,
+        owner: Owner,
+        done: Done,
+    ) -> None:
+        """As `write`, for a callback of the event loop, which cannot wait."""
+        self._writer.submit(operation, order, ahead, owner, done)
 
     def batch_size(self, when_alone: int) -> int:
         """How many things a duty should put into one write: fewer, while apps share the writer."""

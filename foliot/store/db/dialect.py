@@ -31,6 +31,11 @@ class Runner(ABC):
     @abstractmethod
     def send_each(self, sql: str, each: Sequence[Parameters]) -> None: ...
 
+    def insert(self, sql: str, parameters: Parameters) -> int | None:
+        """For an insert of one row that ends in `RETURNING` its id. None if it wrote none."""
+        rows = self.fetch(sql, parameters)
+        return rows[0][0] if rows else None
+
     def drain(self) -> None:  # noqa: B027
         """Run whatever was held back."""
 

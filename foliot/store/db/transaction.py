@@ -99,6 +99,11 @@ class Transaction:
         rows = self.run(statement, **parameters)
         return rows[0] if rows else None
 
+    def insert(self, statement: Statement, **parameters: Any) -> int | None:
+        """Returns the id of the new row, if its table has ids, and None if it wrote no row."""
+        self._writes += 1
+        return self._runner.insert(statement.sql, parameters)
+
     def read_each(self, statement: Statement, each: Sequence[Parameters]) -> list[list[Row]]:
         """With one wait for all of them."""
         return self._runner.fetch_each(statement.sql, each)

@@ -5,22 +5,19 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby, islice
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple
 
 import gevent
-from gevent.event import AsyncResult
 
 from foliot.errors import RequestError, Unavailable
-from foliot.fairness.owners import Group, Owner, current_owner
+from foliot.fairness.owners import Group, Owner
 from foliot.fairness.rota import Rota
 from foliot.store.db.connection import Connection
 from foliot.store.db.dialect import Dialect
 from foliot.store.db.transaction import Transaction
 from foliot.store.db.wakeups import Wakeups
-
-T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -64,16 +61,32 @@ class Ahead(NamedTuple):
     run_id: int
 
 
+Done = Callable[[Any, Exception | None], None]
+"""Is given what an operation returned, or else why it changed nothing. It must not wait."""
+
+
 @dataclass(slots=True)
 class _Request:
     operation: Callable[[Transaction], Any]
     order: LockOrder
     ahead: Ahead | None
     owner: Owner
-    answer: "AsyncResult[Any]" = field(default_factory=AsyncResult)
+    done: Done
+    is_answered: bool = False
     has_run: bool = False
     result: Any = None
     refusal: RequestError | None = None
+
+    def answer(self, error: Exception | None) -> None:
+        self.is_answered = True
+        _call_safely(self.done, self.result, error)
+
+
+def _call_safely(callback: Callable[..., object], *arguments: Any) -> None:
+    try:
+        callback(*arguments)
+    except Exception:
+        log.exception("an action after a write failed")
 
 
 class _Shares:
@@ -110,18 +123,21 @@ class Writer:
         self._drainer: gevent.Greenlet[[], None] | None = None
 
     def submit(
-        self, operation: Callable[[Transaction], T], order: LockOrder, ahead: Ahead | None
-    ) -> T:
-        request = _Request(operation, order, ahead, current_owner.get())
-        self._waiting[request.owner].append(request)
-        if (app := request.owner.app) and app != self._last_app:
+        self,
+        operation: Callable[[Transaction], Any],
+        order: LockOrder,
+        ahead: Ahead | None,
+        owner: Owner,
+        done: Done,
+    ) -> None:
+        self._waiting[owner].append(_Request(operation, order, ahead, owner, done))
+        if (app := owner.app) and app != self._last_app:
             if self._last_app:
                 self._shared_until = time.monotonic() + _WRITING_FOR_SECONDS
             self._last_app = app
         if self._drainer is None or self._drainer.dead:
             # It starts a loop turn from now, when this turn's other callers have queued too.
             self._drainer = gevent.spawn(self._drain)
-        return cast(T, request.answer.get())
 
     def batch_size(self, when_alone: int) -> int:
         """How many things one workflow, or one duty, should put into a commit."""
@@ -151,16 +167,16 @@ class Writer:
             self._commit(sorted(group, key=lambda request: request.order), _Shares(group))
         except Unavailable as outage:
             # Those who queued behind the outage have waited through it already.
-            for requests in (group, *self._waiting.values()):
-                for request in requests:
-                    if not request.answer.ready():
-                        request.answer.set_exception(Unavailable(outage.message))
+            behind = [request for requests in self._waiting.values() for request in requests]
             self._waiting.clear()
-        for owner in dict.fromkeys(request.owner for request in group if request.answer.ready()):
+            for request in group + behind:
+                if not request.is_answered:
+                    request.answer(Unavailable(outage.message))
+        for owner in dict.fromkeys(request.owner for request in group if request.is_answered):
             self._rota.note_served(owner)
         self._note_what_fitted(group)
         for request in reversed(group):
-            if not request.answer.ready():
+            if not request.is_answered:
                 self._waiting[request.owner].appendleft(request)
 
     def _note_what_fitted(self, group: list[_Request]) -> None:
@@ -168,7 +184,7 @@ class Writer:
 
         Deliveries would pass the answers to pushes, and the backlog would grow without end.
         """
-        cut_off = Counter(request.owner for request in group if not request.answer.ready())
+        cut_off = Counter(request.owner for request in group if not request.is_answered)
         grown = ((owner, count + 1 + count // 8) for owner, count in self._fits.items())
         self._fits = {owner: count for owner, count in grown if count < MAX_GROUP}
         for owner, count in cut_off.items():
@@ -202,18 +218,13 @@ class Writer:
             elif retries and self._dialect.is_deadlock(error):
                 self._commit(group, shares, retries - 1)
             else:
-                group[0].answer.set_exception(error)
+                group[0].answer(error)
             return
-        for request in (request for request in group if request.has_run):
-            if request.refusal is None:
-                request.answer.set(request.result)
-            else:
-                request.answer.set_exception(request.refusal)
+        for request in group:
+            if request.has_run:
+                request.answer(request.refusal)
         for callback in tx.commit_callbacks():
-            try:
-                callback()
-            except Exception:
-                log.exception("an action after a commit failed")
+            _call_safely(callback)
         self._wakeups.announce(tx.topics)
 
 

@@ -169,7 +169,11 @@ class Task(Table):
 IS_PUSH = "phase = 'push' AND NOT paused"
 IS_PULL = "phase = 'pull' AND NOT paused"
 IS_CHECK = "phase = 'check'"
-IS_TIMER = "phase NOT IN ('push', 'pull', 'pushing', 'check') AND due_at IS NOT NULL"
+# Not as NOT IN, for which SQLite would build a table of the values each time that a row is written.
+IS_TIMER = (
+    "phase <> 'pushing' AND phase <> 'push' AND phase <> 'pull' AND phase <> 'check' "
+    "AND due_at IS NOT NULL"
+)
 
 add_index(Task, "task_by_id", "task_id", "item >= 0")
 add_index(Task, "task_by_state", "run state_version", "item >= 0 AND state_version IS NOT NULL")

@@ -21,7 +21,7 @@ _WAKE_PARENT = Statement(f"""
       AND (item = :item OR name <> :name)
 """)
 _MEMBERS = Statement("""
-    SELECT id, uuid, parent_uuid, parent_step, parent_item, status, error_class
+    SELECT id, uuid, parent_uuid, parent_step, parent_item, status, error_class, version_id
     FROM run WHERE root_id = :root_id
 """)
 _RUNNING_CHILD = Statement("""
@@ -39,6 +39,7 @@ class Member(NamedTuple):
     item: int
     status: str
     error_class: str | None
+    version_id: int
 
 
 def count_descendants(tx: Transaction, root_id: int) -> int:

@@ -179,7 +179,7 @@ def with_idempotency_key(tx: Transaction, app_id: str, workflow: str, key: str) 
 def insert(tx: Transaction, run: RunRecord) -> bool:
     """Store the run and give it its `id`. False if another has its idempotency key."""
     parent = run.parent
-    row = tx.one(
+    run_id = tx.insert(
         _INSERT,
         uuid=run.uuid,
         app_id=run.app_id,
@@ -197,9 +197,9 @@ def insert(tx: Transaction, run: RunRecord) -> bool:
         ordinal=parent and parent.ordinal,
         **_changing_columns(run),
     )
-    if row is None:
+    if run_id is None:
         return False
-    run.id = row[0]
+    run.id = run_id
     tx.weigh(run.params)
     tx.run(
         _INSERT_PAYLOAD,

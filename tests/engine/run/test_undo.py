@@ -197,6 +197,22 @@ def test_children_are_undone_before_their_parent_and_a_failed_undo_shows_there(l
     assert app.run(run_id)["status"] == "cancelled"
 
 
+def test_a_parent_with_no_undo_of_its_own_waits_for_its_childs(local, app):
+    app.register({"work": None, "back": {"undoes": "work"}}, "kid")
+    app.register({"kid": {"workflow": {"id": "kid"}}})
+    run_id = app.start()
+    work = only(local)
+    repair(app, run_id, "cancel")
+    local.complete(work)
+    assert app.run(run_id)["undoing"] == {"cause": "cancelled"}
+    local.fail("back")
+    local.advance()
+    assert app.run(run_id)["error"]["class"] == "undo_failed"
+    repair(app, run_id, "redrive")
+    assert complete_in_turn(local) == ["back"]
+    assert app.run(run_id)["status"] == "cancelled"
+
+
 def test_starting_can_wait_for_the_output(app):
     app.register({"nap": {"sleep": {"seconds": 0}}}, output="steps.nap.status")
     run = app.post("/runs?waitSeconds=5", {"workflow": "flow"}).expect(201)

@@ -130,6 +130,12 @@ class _OnTheLoop(_Immediate):
 
     send = fetch  # type: ignore[assignment]
 
+    def insert(self, sql: str, parameters: Parameters) -> int | None:
+        sql, in_order = _compile(sql)
+        # RETURNING would make SQLite build a table for the one value.
+        cursor = self._cursor.execute(sql.rpartition(" RETURNING ")[0], in_order(parameters))
+        return cursor.lastrowid or 0 if cursor.rowcount else None
+
     def send_each(self, sql: str, each: Sequence[Parameters]) -> None:
         for start in range(0, len(each), _ROWS_WITHOUT_A_BREAK):
             self.drain()
