@@ -104,7 +104,6 @@ class Catalog:
         content = digest(json.dumps(workflow.document, sort_keys=True))
         head = rows.head(tx, app_id, workflow.id)
         latest = rows.version(tx, head.version_id) if head else None
-        before = self.version(tx, head.version_id).workflow if head and not head.deleted else None
         unchanged = latest is not None and latest.digest == content
         if latest is None or not unchanged:
             latest = rows.add_version(
@@ -125,7 +124,8 @@ class Catalog:
             rows.set_head(tx, app_id, workflow.id, latest.id)
             tx.forget((Version, app_id, workflow.id))
             planning.follow_file(tx, app_id, workflow, latest.id)
-            _apply_numbers(tx, app_id, workflow, before)
+            before = self.version(tx, head.version_id) if head and not head.deleted else None
+            _apply_numbers(tx, app_id, workflow, before.workflow if before else None)
         return Version(latest.id, app_id, latest.number, workflow), is_new
 
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from peewee import SQL, fn
 
 from foliot.store.db.dialect import Row
-from foliot.store.db.transaction import Statement, Transaction
+from foliot.store.db.transaction import TURN_MS, Statement, Transaction
 from foliot.store.flow import limits
 from foliot.store.models.flow import IS_KEYED, KeyTurn
 from foliot.store.models.runs import Task
@@ -42,6 +42,8 @@ _TASKS = Statement(f"""
     WHERE {IS_KEYED} AND limit_id = :limit_id AND line = :line ORDER BY due_at LIMIT :limit
 """)
 _CONTENDED_MS = 20
+_CHOOSING_MS = TURN_MS / 5
+"""Each key takes reads of its own. A caller that chooses first needs time left to start them."""
 
 
 def _key(limit_id: str) -> dict[str, str]:
@@ -106,6 +108,7 @@ def first_due_at(tx: Transaction, line: str) -> int | None:
 def due(tx: Transaction, line: str, most: int) -> Iterator[Row]:
     """One task of each key that has room, then a second of each, and so on. It writes."""
     rest: deque[tuple[str, deque[Row]]] = deque()
+    enough_at = tx.turn_ms + _CHOOSING_MS
     for limit_id in _keys_in_turn(tx, line, most):
         if not limits.try_lock(tx, limit_id):
             continue
@@ -115,9 +118,11 @@ def due(tx: Transaction, line: str, most: int) -> Iterator[Row]:
         if not tasks:
             send_to_back(tx, limit_id)
             continue
+        mark = tx.mark()
         yield tasks.popleft()
         rest.append((limit_id, tasks))
-        if len(rest) == most:
+        is_only_choosing = not tx.has_written_since(mark)
+        if len(rest) == most or (is_only_choosing and tx.turn_ms > enough_at):
             return
     while rest:
         limit_id, tasks = rest.popleft()

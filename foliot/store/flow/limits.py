@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from peewee import Case, Tuple, Value, fn
+from peewee import Case, Tuple, fn
 
 from foliot.common.clock import MINUTE, SECOND
 from foliot.store.db.text import digest, escape, unescape
@@ -49,6 +49,8 @@ _LAST_EXPIRY = Statement(f"SELECT max(expires_at) {_LIVE}")
 
 # Starts cannot be spaced more finely than commits, so a fast rate may catch up by this much.
 _CATCH_UP_MS = 20
+# So that tidying does not lock the row of a limit that is busy.
+_IDLE_AFTER = 10 * SECOND
 
 
 class Rule(NamedTuple):
@@ -118,15 +120,14 @@ def state(tx: Transaction, limit_id: str) -> State:
 
 
 def is_closed(limit_id: Any, now: int) -> Any:
-    """As a condition on a column of another query."""
+    """As a condition on a column of another query. Each limit is judged once, not for each row."""
     live = Permit.expires_at > now
-    in_use = Permit.select(fn.COUNT(Permit.token)).where(Permit.limit_id == limit_id, live)
-    held = Permit.select(Permit.token).where(Permit.limit_id == Value(_HOLD).concat(limit_id), live)
-    spent = StepLimit.select(StepLimit.limit_id).where(
-        StepLimit.limit_id == limit_id,
-        (StepLimit.opens_at > now) | (StepLimit.concurrency <= in_use),
-    )
-    return fn.EXISTS(spent) | fn.EXISTS(held)
+    own = Permit.limit_id == StepLimit.limit_id
+    in_use = Permit.select(fn.COUNT(Permit.token)).where(own, live)
+    is_spent = (StepLimit.opens_at > now) | (StepLimit.concurrency <= in_use)
+    held = Permit.select(fn.SUBSTR(Permit.limit_id, len(_HOLD) + 1))
+    held = held.where(live, fn.SUBSTR(Permit.limit_id, 1, len(_HOLD)) == _HOLD)
+    return limit_id.in_(StepLimit.select(StepLimit.limit_id).where(is_spent)) | limit_id.in_(held)
 
 
 def try_lock(tx: Transaction, limit_id: str) -> bool:
@@ -153,7 +154,7 @@ def pass_through(tx: Transaction, limit_id: str, rule: Rule, *, has_permit: bool
         key_paths=key_paths,
         opens_at=float(opens_at),
         concurrency=concurrency,
-        idle_at=max(math.ceil(opens_at) + _CATCH_UP_MS, tx.now),
+        idle_at=max(math.ceil(opens_at), tx.now) + _IDLE_AFTER,
     )
     return may_start
 
@@ -174,8 +175,9 @@ def change_numbers(tx: Transaction, group_id: str, rule: Rule) -> None:
         rows = tx.locking(rows, skip_locked=True)
     else:
         tx.lock(f"limit {group_id}")
-    opens_at = Case(None, [(StepLimit.opens_at > latest, latest)], StepLimit.opens_at)
-    idle_at = math.ceil(latest) + _CATCH_UP_MS
+    is_later = StepLimit.opens_at > latest
+    opens_at = Case(None, [(is_later, latest)], StepLimit.opens_at)
+    idle_at = Case(None, [(is_later, math.ceil(latest) + _IDLE_AFTER)], StepLimit.idle_at)
     change = StepLimit.update(concurrency=concurrency, opens_at=opens_at, idle_at=idle_at)
     tx.change(change.where(StepLimit.limit_id.in_(rows)))
 

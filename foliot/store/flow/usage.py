@@ -1,5 +1,6 @@
 """Who is using a limit or a concurrency queue, and who waits for it. Every count has a ceiling."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 from peewee import SQL, Select, fn
@@ -49,7 +50,7 @@ def of_limit(tx: Transaction, app_id: str, limit_id: str, running: int) -> Usage
         lines = [
             kind & (Task.line == line.text)
             for kind, work in ((SQL(IS_PUSH), due_work.PUSHES), (pulls, due_work.PULLS))
-            for line in work.heads(tx, app_id)
+            for line in tx.remember((work, app_id), partial(work.heads, tx, app_id))
             if line.limit_id == limit_id
         ]
     waiting = 0
