@@ -12,6 +12,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from bench.certificate import write_certificate
 from bench.http import Connection
 from tests.support.databases import new_database
 from tests.support.server import Server
@@ -37,9 +38,10 @@ _events = itertools.count()
 
 
 @contextmanager
-def running_handler(module):
+def running_handler(module, *arguments):
     """Runs the module as a process, and yields the URL that it listens on."""
-    with subprocess.Popen([sys.executable, "-m", module], stdout=subprocess.PIPE) as handler:
+    command = [sys.executable, "-m", module, *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as handler:
         try:
             yield f"http://127.0.0.1:{int(handler.stdout.readline())}/"
         finally:
@@ -47,21 +49,29 @@ def running_handler(module):
 
 
 @contextmanager
-def running_foliot(cluster=None, *flags):
+def running_foliot(cluster=None, *flags, python=sys.executable, https=False):
     """On SQLite, or on a new database of a Postgres cluster. Only `flags` change a default."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="foliot-bench-")))
         environ = stack.enter_context(new_database(folder, cluster))
-        url = stack.enter_context(running_handler("bench.handler"))
-        yield stack.enter_context(serving(folder, environ, url, *flags))
+        if https:
+            certificate = write_certificate(folder / "handler.pem")
+            environ = environ | {"SSL_CERT_FILE": certificate}
+            url = stack.enter_context(running_handler("bench.handler", certificate))
+            url = url.replace("http:", "https:")
+        else:
+            url = stack.enter_context(running_handler("bench.handler"))
+        yield stack.enter_context(serving(folder, environ, url, *flags, python=python))
 
 
 @contextmanager
-def serving(folder, environ, handler_url, *flags):
-    """One node, with the workflow of three steps."""
+def serving(folder, environ, handler_url, *flags, python=sys.executable):
+    """One node, with the workflow of three steps. Another `python` has another Foliot."""
     (folder / "three.yaml").write_text(THREE_STEPS)
     environ = environ | {"BENCH_SECRET": SECRET}
-    with Server(folder, environ, "three.yaml", "--handler-url", handler_url, *flags) as server:
+    command = [python, "-m", "foliot", "serve", "three.yaml", "--port", "0"]
+    command += ["--handler-url", handler_url, *map(str, flags)]
+    with Server(folder, environ, command=command) as server:
         server.get("/health").expect(200)
         server.environ, server.handler_url = environ, handler_url
         yield server
@@ -77,11 +87,12 @@ def signature(signed):
     return hmac.new(SECRET.encode(), signed, hashlib.sha256).hexdigest()
 
 
-async def deliver(connection):
+async def deliver(connection, path="/three", more_headers=()):
     """One signed delivery. Returns its run's id."""
     (_, body), at = new_event(), int(time.time())
     headers = {"Stripe-Signature": f"t={at},v1={signature(f'{at}.'.encode() + body)}"}
-    status, answer = await connection.request("POST", "/three", body, headers)
+    headers.update(more_headers)
+    status, answer = await connection.request("POST", path, body, headers)
     assert status == 202, answer
     return json.loads(answer)["run_id"]
 

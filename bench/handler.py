@@ -1,6 +1,8 @@
 """The handler: answers every push at once, with nothing. It runs as a process of its own."""
 
 import asyncio
+import ssl
+import sys
 
 from bench.http import Messages, serve
 
@@ -12,5 +14,14 @@ class NoOp(Messages):
         self.transport.write(_DONE)
 
 
+def main(certificate=None):
+    """With a certificate it speaks HTTPS."""
+    tls = None
+    if certificate:
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(certificate)
+    asyncio.run(serve(NoOp, backlog=1024, tls=tls))
+
+
 if __name__ == "__main__":
-    asyncio.run(serve(NoOp, backlog=1024))
+    main(*sys.argv[1:])

@@ -69,9 +69,9 @@ def one_at_a_time(port, send):
             loop.run_until_complete(asyncio.sleep(0))
 
 
-async def serve(protocol, backlog):
+async def serve(protocol, backlog, tls=None):
     """On a free loopback port, which it prints."""
     loop = asyncio.get_running_loop()
-    server = await loop.create_server(protocol, "127.0.0.1", 0, backlog=backlog)
+    server = await loop.create_server(protocol, "127.0.0.1", 0, backlog=backlog, ssl=tls)
     print(server.sockets[0].getsockname()[1], flush=True)
     await server.serve_forever()
