@@ -1,11 +1,11 @@
 """All that a plugin author imports."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, ItemsView, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from ipaddress import IPv4Address, IPv6Address
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, TypeVar, overload
 
 import pluggy
 from marshmallow import Schema
@@ -25,6 +25,8 @@ __all__ = [
     "TryLater",
     "hookimpl",
 ]
+
+_T = TypeVar("_T")
 
 hookimpl = pluggy.HookimplMarker("foliot")
 
@@ -58,6 +60,21 @@ class Headers(Mapping[str, str]):
 
     def __len__(self) -> int:
         return len(self._values)
+
+    # Mapping's own versions of these three go through `__getitem__`, at several times the cost.
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and name.lower() in self._values
+
+    @overload
+    def get(self, name: str, /) -> str | None: ...
+    @overload
+    def get(self, name: str, /, default: _T) -> str | _T: ...
+    def get(self, key: str, default: Any = None) -> Any:
+        return self._values.get(key.lower(), default)
+
+    def items(self) -> ItemsView[str, str]:
+        return self._values.items()
 
 
 class Fetch(Protocol):

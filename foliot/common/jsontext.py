@@ -86,7 +86,7 @@ def dump_checked(value: Json) -> str:
 
 def _decode(data: bytes, decoder: json.JSONDecoder) -> tuple[str, Json]:
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode().removeprefix("\ufeff")
         return text, decoder.decode(text)
     except InvalidJson:
         raise

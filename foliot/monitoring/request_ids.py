@@ -20,7 +20,7 @@ def with_request_ids(app: WSGIApplication) -> WSGIApplication:
     def call(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         request_id = environ.get("HTTP_X_REQUEST_ID")
         if not request_id or not _HARMLESS.fullmatch(request_id):
-            request_id = random.randbytes(8).hex()  # It is no secret, so needs no system call.
+            request_id = f"{random.getrandbits(64):016x}"  # No secret, so it needs no system call.
 
         def start(status: str, headers: Any, exc_info: Any = None) -> Any:
             if not status.startswith(_UNIFORM_AT.get(environ.get("PATH_INFO", ""), _UNIFORM)):

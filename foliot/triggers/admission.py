@@ -19,7 +19,7 @@ from foliot.workflows.model.paths import MISSING
 from foliot.workflows.model.trigger import Trigger
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Candidate:
     """An event that passed the filter. Only the database can say what becomes of it."""
 

@@ -4,13 +4,14 @@ import logging
 import re
 from collections.abc import Callable, Collection
 from datetime import UTC, datetime
+from functools import lru_cache
 from urllib.parse import parse_qsl
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from foliot.common import counters
 from foliot.common.logs import quoted
 from foliot.errors import Unavailable
-from foliot.plugin import Delivery, Headers, Reply
+from foliot.plugin import Delivery, Fetch, Headers, Reply
 from foliot.settings import Settings
 from foliot.triggers.mounts import Mount
 from foliot.triggers.receiver import Receiver
@@ -87,7 +88,8 @@ class TriggerEndpoint:
             raise wire.Refusal(503, "busy", reason, status="rejected")
         try:
             body = wire.read_body(environ, settings.max_body_bytes, settings.body_timeout_ms)
-            return self._receiver.receive(mount, _delivery(environ, body, settings))
+            delivery = _delivery(environ, body, settings, self._receiver.fetch_for(mount))
+            return self._receiver.receive(mount, delivery)
         except wire.BodyRefused as refusal:
             self._receiver.note_refusal(mount, refusal.reason)
             raise
@@ -99,12 +101,8 @@ def _methods(mount: Mount | None) -> Collection[str]:
     return ("POST",) if mount is None else mount.methods
 
 
-def _delivery(environ: WSGIEnvironment, body: bytes, settings: Settings) -> Delivery:
-    headers = {
-        key.removeprefix("HTTP_").replace("_", "-"): value
-        for key, value in environ.items()
-        if key.startswith(("HTTP_", "CONTENT_"))
-    }
+def _delivery(environ: WSGIEnvironment, body: bytes, settings: Settings, fetch: Fetch) -> Delivery:
+    headers = {name: value for key, value in environ.items() if (name := _header_at(key))}
     host = environ.get("HTTP_HOST") or f"{environ['SERVER_NAME']}:{environ['SERVER_PORT']}"
     public_origin = settings.public_origin(environ.get("SCRIPT_NAME", ""))
     origin = public_origin or f"{environ['wsgi.url_scheme']}://{host}"
@@ -117,4 +115,12 @@ def _delivery(environ: WSGIEnvironment, body: bytes, settings: Settings) -> Deli
         headers=Headers(headers),
         body=body,
         received_at=datetime.now(UTC),
+        fetch=fetch,
     )
+
+
+@lru_cache(maxsize=256)
+def _header_at(key: str) -> str | None:
+    """The name of the header that a key of the WSGI environment stands for, if any."""
+    is_header = key.startswith(("HTTP_", "CONTENT_"))
+    return key.removeprefix("HTTP_").replace("_", "-") if is_header else None

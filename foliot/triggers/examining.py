@@ -14,7 +14,7 @@ PARAMS_ALLOWANCE = 16 * 1024**2
 """Beyond the request's own size, since one large value can be mapped thousands of times."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Plan:
     version: Version
     action: Verdict | Candidate | LaterEvent

@@ -14,6 +14,7 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.tenants import workflows
 from foliot.store.triggers import hooks, trigger_secrets
 from foliot.triggers.collisions import collisions
+from foliot.triggers.lookups import Lookups
 from foliot.triggers.mounts import Mount, hook_address
 from foliot.triggers.secrets import open_secret
 from foliot.web.addresses import HOOKS
@@ -31,11 +32,12 @@ class Hooks:
         self._catalog = catalog
         self._vault = vault
         self._modes = modes
+        self._lookups = Lookups(store)
         self._built: dict[str, tuple[hooks.Found, Mount]] = {}
 
     def find(self, address: str) -> Mount | None:
         """Asks the database each time, so that a change holds at once on every process."""
-        found = self._store.read(lambda tx: hooks.find(tx, address))
+        found = self._lookups.find(address)
         cached = self._built.get(address)
         if cached and cached[0] == found:
             return cached[1]

@@ -29,7 +29,7 @@ _RUNS_AT_ONCE = 100
 _RUNS_AT_ONCE_IN_ALL = 400
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Verified:
     delivery: Delivery
     address: str
@@ -119,5 +119,7 @@ def _plans(
 
 
 def _order(plans: Sequence[Plan]) -> LockOrder:
-    orders = (plan.action.order for plan in plans if isinstance(plan.action, Candidate))
-    return next((order for order in orders if order != UNORDERED), UNORDERED)
+    for plan in plans:
+        if isinstance(plan.action, Candidate) and plan.action.window:
+            return plan.action.order
+    return UNORDERED

@@ -1,7 +1,6 @@
 """The ordered checks of a delivery whose body has arrived."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
 from foliot.access.secrets.vault import Vault
@@ -10,7 +9,7 @@ from foliot.engine.core import Engine
 from foliot.extensions.trigger_auth import Verifier
 from foliot.fairness.owners import current_owner
 from foliot.fairness.parsing import Parsing
-from foliot.plugin import AuthMode, Claims, Delivery, Refused, Reply, TryLater
+from foliot.plugin import AuthMode, Claims, Delivery, Fetch, Refused, Reply, TryLater
 from foliot.store.db.database import Store
 from foliot.triggers import answering
 from foliot.triggers.app_secrets import AppSecrets
@@ -58,6 +57,9 @@ class Receiver:
     def find(self, path: str) -> Mount | None:
         return self.hooks.find(path) if belongs_to_an_app(path) else self.file_mounts.get(path)
 
+    def fetch_for(self, mount: Mount) -> Fetch:
+        return partial(self.fetch, trusted=mount.by_operator)
+
     def note_refusal(self, mount: Mount, reason: str) -> None:
         self._note(mount, "rejected", reason)
 
@@ -71,7 +73,6 @@ class Receiver:
         verifier = mount.verifier
         if isinstance(verifier, str):
             return self._refuse(mount, _forbidden(mount, verifier))
-        delivery = replace(delivery, fetch=partial(self.fetch, trusted=mount.by_operator))
         try:
             proved = _prove(mount, verifier, delivery)
         except TryLater as delay:

@@ -1,7 +1,5 @@
 """The limit on deliveries being handled at once in a process."""
 
-from collections import Counter
-
 # A share stops once it holds this many times what it would leave free: 224 of 256 on its own.
 _SHARE_TO_FREE = 7
 
@@ -11,10 +9,10 @@ class Slots:
 
     def __init__(self, limit: int) -> None:
         self._free = limit
-        self._held: Counter[str | None] = Counter()
+        self._held: dict[str | None, int] = {}
 
     def take(self, share: str | None) -> bool:
-        held = self._held[share]
+        held = self._held.get(share, 0)
         over_share = share is not None and held > _SHARE_TO_FREE * (self._free - 1)
         if not self._free or over_share:
             return False

@@ -17,7 +17,7 @@ class Reach(NamedTuple):
     bulk_job: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Verdict:
     """The sender's reply, and the reason for those who operate the workflow."""
 

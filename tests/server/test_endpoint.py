@@ -30,6 +30,9 @@ class Receiver:
     def find(self, path):
         return self.mount if path == "/in" else None
 
+    def fetch_for(self, mount):
+        return None
+
     def receive(self, mount, delivery):
         self.deliveries.append(delivery)
         return Reply(b"taken", 202)

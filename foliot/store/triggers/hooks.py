@@ -1,8 +1,9 @@
 """Which versions of which workflows answer at each address under /hooks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from foliot.store.db.dialect import Row
 from foliot.store.db.text import digest, escape
 from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.models.triggers import Hook, HookSecret
@@ -34,10 +35,13 @@ class Found(NamedTuple):
     secrets: frozenset[SealedSecret]
 
 
-def find(tx: Transaction, address: str) -> Found | None:
-    rows = tx.run(_FIND, address_digest=digest(address), now=tx.now)
-    if not rows:
-        return None
+def find(tx: Transaction, addresses: Sequence[str]) -> dict[str, Found]:
+    """Leaves out those at which nothing answers."""
+    each = tx.read_each(_FIND, [{"address_digest": digest(a), "now": tx.now} for a in addresses])
+    return {address: _found(rows) for address, rows in zip(addresses, each, strict=True) if rows}
+
+
+def _found(rows: list[Row]) -> Found:
     secrets = frozenset(SealedSecret(*row[3:]) for row in rows if row[3] is not None)
     return Found(frozenset(row[0] for row in rows), rows[0][1], rows[0][2] or 0, secrets)
 
