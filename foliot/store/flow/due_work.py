@@ -97,8 +97,10 @@ def _due_work(
             FROM busy WHERE name IS NOT NULL
         """),
         # Given `=` for `IN`, Postgres drops the line from ORDER BY, and may walk an index of times.
+        # Given fewer than three, it expects one row of a table that is still empty, and sorts.
         Statement(f"""
-            SELECT {due}, {columns} FROM {rows} AND {line} IN (:line, :line) AND {due} <= :now
+            SELECT {due}, {columns} FROM {rows}
+            AND {line} IN (:line, :line, :line) AND {due} <= :now
             ORDER BY {line}, {due} LIMIT :limit
         """),
         Statement(f"SELECT {line}, {due} FROM {rows} ORDER BY {due} LIMIT {_FEW}")
