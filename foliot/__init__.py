@@ -1,3 +1,3 @@
 """Foliot: a self-hosted, multi-tenant durable workflow server."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

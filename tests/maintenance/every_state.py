@@ -15,10 +15,12 @@ from foliot.common.clock import parse_time
 from foliot.monitoring.alerts.finding import SETTLING, FindAlerts
 from foliot.store.flow import processes
 from foliot.store.models import all_tables
+from foliot.store.models.triggers import ErasureLead
 from tests.access.clerk import Clerk, send_event
 from tests.access.oidc import Browser, Issuer
 from tests.access.teams import Team
 from tests.api.bulk.jobs import Jobs
+from tests.engine.calls.talking import call
 from tests.support.databases import new_database
 from tests.support.local import Local
 
@@ -32,8 +34,10 @@ TRIGGER = {
     "auth": {"mode": "shared_secret", "header": "X-Token", "secret_from": "HOOK"},
     "dedup": {"id_from": "body.id"},
 }
+PUBLIC = {"FOLIOT_PUBLIC_URL": "https://foliot.example"}
 TWO_STEPS = {"first": None, "second": {"depends_on": ["first"]}}
 HOUR = 3600
+LEAD = {"run_uuid": "a purged run", "lead_id": "its delivery", "app_id": "shop"}
 DELETED_ACCOUNT = "user_deleted"
 
 
@@ -103,11 +107,21 @@ def fill(local):
     app.start({"order": 1}, "followed")
     early = {"id": "kept", "type": "paid", "order": 2}
     local.deliver("/hooks/shop/later", early, {"X-Token": HOOK_SECRET}).expect(200)
+    start("function", {"loop": {"signals": "go"}, "patch": None})
+    go = {"signals": ["go"]}
+    calls = [call("a", output=AWKWARD), call("w", links=go), call("w", wait=go)]
+    local.complete("loop", calls=calls, resume=True)
+    local.complete("loop", calls=[call("w")], resume=True)
+    local.complete("patch", state={"later": True})
+    undoing = start("undoing", {"book": None, "unbook": {"undoes": "book"}}, timeout_seconds=HOUR)
+    app.post(f"/runs/{undoing}/cancel", {}).expect(200)
+    local.complete("book")
     app.register({"tick": None}, "nightly", schedule={"cron": "@daily"})
     local.advance()
     local.store.write(lambda tx: processes.beat(tx, local.engine.outlet.holder))
     local.store.write(lambda tx: processes.note_push(tx, "shop", None))
 
+    local.store.write(lambda tx: tx.change(ErasureLead.insert(**LEAD)))
     local.engine.outlet.close()
     start("queued", workflow="pair")
     Jobs(local, app).make("edit_state", runIds=[waiting], args={"patch": {"edited": True}})
@@ -120,7 +134,7 @@ def write_fixture():
         Issuer() as issuer,
         new_database(Path(folder)) as environ,
     ):
-        with closing(Local(environ | clerk.environ | issuer.environ)) as local:
+        with closing(Local(PUBLIC | environ | clerk.environ | issuer.environ)) as local:
             local.now = MADE_AT
             finder = FindAlerts(local.store)
             finder.tick()

@@ -46,6 +46,10 @@ STATES = {
     "items": ("running", {"running"}),
     "child": ("running", {"child"}),
 }
+STATES_SINCE_0_2 = {
+    "function": ("running", {"signal", "completed"}),
+    "undoing": ("running", {"completed", "running"}),
+}
 
 
 def all_runs(app):
@@ -83,8 +87,9 @@ def test_its_open_runs_finish(version, moves_to_postgres, sqlite, request):
 
     with closing(Local(environ)) as local:
         local.now, app = MADE_AT, local.app("shop")
+        states = STATES if version == "0.1.0" else STATES | STATES_SINCE_0_2
         named = {run["idempotencyKey"]: run for run in all_runs(app) if run["idempotencyKey"]}
-        assert {name: (run["status"], doings(run)) for name, run in named.items()} == STATES
+        assert {name: (run["status"], doings(run)) for name, run in named.items()} == states
         assert named["completed"]["params"] == {"text": AWKWARD}
         assert named["failed"]["error"]["message"] == AWKWARD
         assert app.signing_secret().startswith("whsec_")
@@ -96,7 +101,9 @@ def test_its_open_runs_finish(version, moves_to_postgres, sqlite, request):
         for name in ("failed", "cancelled"):
             app.post(f"/runs/{named[name]['id']}/redrive", {}).expect(200)
         finish(local, app)
-        assert [run for run in all_runs(app) if run["status"] != "completed"] == []
+        others = [run for run in all_runs(app) if run["status"] != "completed"]
+        undone = [("undoing", "cancelled")] if "undoing" in states else []
+        assert [(run["idempotencyKey"], run["status"]) for run in others] == undone
         assert app.run(named["items"]["id"])["steps"]["each"]["output"] == [
             "done",
             "again",

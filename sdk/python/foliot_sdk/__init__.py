@@ -24,7 +24,7 @@ from foliot_sdk.serving.worker import Worker
 from foliot_sdk.steps import Steps
 from foliot_sdk.task import AsyncTask, Task
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ApiError",

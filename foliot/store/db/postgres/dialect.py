@@ -38,7 +38,8 @@ _SESSION = f"""
     {KEEP_TO_ONE_SCHEMA}
 """
 # Hot statements are prepared while their tables may be empty, and must stay indexed as they fill.
-_WRITER_SESSION = _SESSION + "; SET enable_seqscan = off"
+# A bitmap scan would read every match and sort them, where the first few are wanted.
+_WRITER_SESSION = _SESSION + "; SET enable_seqscan = off; SET enable_bitmapscan = off"
 # Postgres enforces those limits itself, which is no help when it is Postgres that hangs.
 _BEGIN_SECONDS = 3
 _STATEMENT_SECONDS = 35
