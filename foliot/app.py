@@ -13,6 +13,7 @@ from foliot.common import logs
 from foliot.common.clock import Clock
 from foliot.fairness.owners import current_owner, of_address
 from foliot.monitoring.request_ids import with_request_ids
+from foliot.monitoring.tracing import switch
 from foliot.services import Services
 from foliot.settings import Settings
 from foliot.startup import Prepared
@@ -25,7 +26,7 @@ def create_app(
 ) -> Flask:
     """`own_url` is what links start with, if that is not simply the public URL."""
     logs.configure()
-    services = Services(settings, prepared, clock, own_url=own_url)
+    services = Services(settings, prepared, clock, own_url=own_url, tracing=switch.chosen())
     app = Flask("foliot", static_folder=None)
     app.extensions[EXTENSION] = services
     mount_api(app)

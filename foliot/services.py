@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections.abc import Callable
 from functools import partial
 
 from gevent.pool import Group
@@ -23,6 +22,7 @@ from foliot.egress.guard import build_guard
 from foliot.engine import topics
 from foliot.engine.core import Engine
 from foliot.engine.kinds.table import KINDS
+from foliot.engine.run.tracing import Tracing
 from foliot.engine.tasks.claims import Claims
 from foliot.extensions.registry import Plugins, load_plugins
 from foliot.fairness.budget import Budget, WaitingBudget
@@ -32,13 +32,13 @@ from foliot.links.endpoint import LinkEndpoint
 from foliot.monitoring.alerts import posting
 from foliot.monitoring.alerts.finding import FindAlerts
 from foliot.monitoring.metrics import Metrics
-from foliot.monitoring.tracing import switch as tracing
 from foliot.settings import Settings
 from foliot.startup import Prepared
 from foliot.store.db.database import Store, dialect_for
 from foliot.store.db.dialect import Dialect
 from foliot.store.db.transaction import Transaction
 from foliot.triggers.documents import Documents
+from foliot.triggers.follow_ups.keeping import kept_for_start
 from foliot.triggers.mounts import Mount, file_verifier, mount_files
 from foliot.triggers.receiver import Receiver
 from foliot.web.addresses import LINKS
@@ -61,6 +61,7 @@ class Services:
         dialect: Dialect | None = None,
         plugins: Plugins | None = None,
         own_url: str | None = None,
+        tracing: Tracing | None = None,
     ) -> None:
         self.settings = settings
         self.plugins = plugins or load_plugins()
@@ -69,7 +70,14 @@ class Services:
         self.vault = instance.open_vault(settings, store)
         self.callers = Callers(store, settings)
         own_url = own_url or settings.public_url
-        self.engine = engine = Engine(KINDS, settings.max_pushes, own_url and own_url + LINKS)
+        self._tracing = tracing or Tracing()
+        self.engine = engine = Engine(
+            KINDS,
+            settings.max_pushes,
+            link_base=own_url and own_url + LINKS,
+            kept_for_start=kept_for_start,
+            tracing=self._tracing,
+        )
         self.parsing = Parsing()
         self.links = LinkEndpoint(store, engine, settings, self.parsing)
         documents = Documents(self.guard, HandlerClient(self.guard, 0))
@@ -87,7 +95,6 @@ class Services:
         self.metrics = Metrics(store)
         self.is_stopping = False
         self._dispatcher: Dispatcher | None = None
-        self._stop_tracing: Callable[[], None] = lambda: None
 
     def owner_of(self, app_id: str) -> Owner:
         owners = self.engine.owners
@@ -95,7 +102,6 @@ class Services:
 
     def start(self) -> None:
         self._share_counters()
-        self._stop_tracing = tracing.start()
         self.store.share_wakeups()
         for watcher in (self.waiting_claims, self.awaited_runs):
             self._watchers.spawn(watcher.run_for_ever)
@@ -120,7 +126,7 @@ class Services:
         self._watchers.kill()
         self.receiver.close()
         self.store.close()
-        self._stop_tracing()
+        self._tracing.close()
 
     def _share_counters(self) -> None:
         """A full or read-only disk is no reason not to serve."""

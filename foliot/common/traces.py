@@ -37,18 +37,3 @@ def accepted(header: str | None) -> str | None:
 def span_id(name: str) -> str:
     """Derived, so that any process can name a span that another will export."""
     return hashlib.sha256(name.encode()).hexdigest()[:16]
-
-
-class Tracing:
-    """With no spans of its own to add, Foliot passes on what it was given."""
-
-    def of_new_run(self, given: str | None, run_uuid: str, parent_uuid: str | None) -> str | None:
-        """For a child, `given` is its parent's."""
-        return given
-
-    def of_attempt(self, of_run: str, token: str) -> str:
-        return of_run
-
-
-current = Tracing()
-"""Replaced in a process that exports spans."""

@@ -8,6 +8,7 @@ from foliot.common import jsontext
 from foliot.common.logs import quoted
 from foliot.engine import topics
 from foliot.engine.run.kind import Kinds
+from foliot.engine.run.tracing import Tracing
 from foliot.engine.schedules import planning
 from foliot.errors import NotFound
 from foliot.store.db.text import digest
@@ -43,8 +44,11 @@ def rule_of(limit: Limit) -> limits.Rule:
 
 
 class Catalog:
-    def __init__(self, kinds: Kinds, link_base: str | None = None) -> None:
+    def __init__(
+        self, kinds: Kinds, link_base: str | None = None, tracing: Tracing | None = None
+    ) -> None:
         self.kinds = kinds
+        self.tracing = tracing or Tracing()
         self.link_base = link_base
         """What the links of this server's runs start with, if it knows its own address."""
         self._versions: dict[int, Version] = {}

@@ -19,6 +19,7 @@ from foliot.engine.run.kind import Kinds
 from foliot.engine.run.run import Run
 from foliot.engine.run.saving import MAX_PUSH_SECONDS, StoredRun
 from foliot.engine.run.task_body import Started, started, task_body
+from foliot.engine.run.tracing import Tracing
 from foliot.errors import Invalid, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs import labels, runs
@@ -30,7 +31,7 @@ from foliot.workflows.checker.checking import params_problem
 NO_HANDLER = "the workflow has push steps, and its app has no handlerBaseUrl"
 
 KeptForStart = Callable[
-    [Transaction, Version, Mapping[str, str]], Sequence[Callable[[RunRecord], None]]
+    ["Engine", Transaction, Version, Mapping[str, str]], Sequence[Callable[[RunRecord], None]]
 ]
 """Finds the follow-ups that came before a run with these labels, each ready to be applied to it."""
 
@@ -81,13 +82,21 @@ def no_such_run() -> NotFound:
 
 
 class Engine:
-    def __init__(self, kinds: Kinds, push_slots: int, link_base: str | None = None) -> None:
-        self.catalog = Catalog(kinds, link_base)
+    def __init__(
+        self,
+        kinds: Kinds,
+        push_slots: int,
+        *,
+        link_base: str | None,
+        kept_for_start: KeptForStart,
+        tracing: Tracing,
+    ) -> None:
+        self.catalog = Catalog(kinds, link_base, tracing)
         self.reading_ahead = ReadingAhead(self.catalog)
         self.checks = Checks()
         self.owners = Owners()
         self.outlet = Outlet(push_slots)
-        self.kept_for_start: KeptForStart = lambda *_: ()
+        self._kept_for_start = kept_for_start
 
     def start(self, tx: Transaction, new: NewRun) -> tuple[RunRecord, bool]:
         """Returns the run, and whether it is new rather than the holder of the idempotency key."""
@@ -108,7 +117,7 @@ class Engine:
                 parent=new.parent,
                 scheduled_at=new.scheduled_at,
             )
-            record.traceparent = traces.current.of_new_run(
+            record.traceparent = self.catalog.tracing.of_new_run(
                 new.traceparent, record.uuid, new.parent.run_uuid if new.parent else None
             )
             stored = StoredRun(tx, self.catalog, record, workflow)
@@ -118,7 +127,7 @@ class Engine:
             else:
                 flow.begin(stored.run)
             found = scope.labels_of(stored.run)
-            early = self.kept_for_start(tx, version, found) if found else ()
+            early = self._kept_for_start(self, tx, version, found) if found else ()
             # No task may leave before a cancel that came early has been applied.
             if self._save(tx, stored, push=not early):
                 labels.add(tx, record, found)

@@ -14,7 +14,6 @@ from foliot.store.db.database import Store
 from foliot.triggers import answering
 from foliot.triggers.app_secrets import AppSecrets
 from foliot.triggers.documents import Documents
-from foliot.triggers.follow_ups.keeping import kept_for_start
 from foliot.triggers.hooks import Hooks
 from foliot.triggers.judging import Verified, judge
 from foliot.triggers.mounts import URL_CHECKS, Mount
@@ -44,7 +43,6 @@ class Receiver:
         self.hooks = Hooks(store, engine.catalog, vault, modes)
         self.unverified = UnverifiedLog(store)
         self.serve_files({})
-        engine.kept_for_start = partial(kept_for_start, engine)
 
     def serve_files(self, mounts: Mapping[str, Mount]) -> None:
         self.file_mounts = mounts

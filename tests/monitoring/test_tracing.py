@@ -28,14 +28,16 @@ def collector():
 
 
 @pytest.fixture
-def exporting(collector, monkeypatch):
-    """Turns tracing on in this process. What it returns turns it off, and gives the spans."""
+def exporting(local, collector, monkeypatch):
+    """Gives the engine a tracer. What it returns closes that, and gives the spans."""
     stops = []
 
     def begin(**more):
         for name, value in (collector.environ | more).items():
             monkeypatch.setenv(name, value)
-        stops.append(switch.start())
+        tracing = switch.chosen()
+        monkeypatch.setattr(local.engine.catalog, "tracing", tracing)
+        stops.append(tracing.close)
         return lambda: stops.pop()() or collector.spans
 
     yield begin

@@ -85,6 +85,7 @@ class RunSource:
         self._record = record
         self.loaded_tasks: dict[StepKey, tuple[TaskRecord, str | None, int]] = {}
         self.link_base = catalog.link_base
+        self.tracing = catalog.tracing
         self.signals_taken: list[str] = []
         self.waiting_ancestors: list[Place] = []
         self._locked_children: set[str] = set()

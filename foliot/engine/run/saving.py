@@ -1,7 +1,5 @@
 """Between a `Run` in memory and its rows."""
 
-from collections.abc import Callable
-
 from foliot.common import counters
 from foliot.common.clock import SECOND, milliseconds
 from foliot.engine import topics
@@ -17,8 +15,6 @@ from foliot.workflows.model.workflow import Workflow
 
 MAX_PUSH_SECONDS = 300
 """How long a push waits for its answer, whatever the step's timeout."""
-WATCHERS: list[Callable[[Transaction, "StoredRun"], None]] = []
-"""Each is shown every run that is saved, before the commit."""
 
 
 def deadline_of(record: RunRecord, workflow: Workflow) -> int | None:
@@ -79,8 +75,7 @@ class StoredRun:
             history.append(tx, record.id, event)
             if count := counters.AT_RUN_EVENT.get(event.type):
                 tx.on_commit(count)
-        for watch in WATCHERS:
-            watch(tx, self)
+        self._source.tracing.note_change(tx, self)
         return True
 
     def _update_run(self) -> None:

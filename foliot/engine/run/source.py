@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Protocol
 
 from foliot.common.jsontext import Json
+from foliot.engine.run.tracing import Tracing
 from foliot.store.db.dialect import Row
 from foliot.store.models.calls import Link
 from foliot.store.runs.calls import Calls
@@ -17,6 +18,7 @@ class Source(Protocol):
     """What is stored about the run. Asked only for what a change looks at."""
 
     link_base: str | None
+    tracing: Tracing
     signals_taken: list[str]
 
     def params(self) -> str: ...

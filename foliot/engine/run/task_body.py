@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from foliot.common import jsonparts, traces
+from foliot.common import jsonparts
 from foliot.common.clock import format_time
 from foliot.common.jsontext import Json
 from foliot.engine import links
@@ -36,7 +36,7 @@ def started(run: Run, step: StepRecord, version: int) -> Started:
 def _traceparent(run: Run, step: StepRecord) -> str | None:
     assert step.task is not None and step.task.token is not None
     of_run = run.record.traceparent
-    return of_run and traces.current.of_attempt(of_run, step.task.token)
+    return of_run and run.source.tracing.of_attempt(of_run, step.task.token)
 
 
 def task_body(run: Run, step: StepRecord, version: int) -> bytes:

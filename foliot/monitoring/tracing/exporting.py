@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-from collections.abc import Callable
 from functools import partial
 
 import gevent
@@ -17,8 +16,8 @@ from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 
 from foliot import __version__
 from foliot.common import traces
-from foliot.engine.run import saving
 from foliot.engine.run.saving import StoredRun
+from foliot.engine.run.tracing import Tracing
 from foliot.monitoring.tracing import spans
 from foliot.store.db.transaction import Transaction
 
@@ -37,7 +36,7 @@ def _without_the_header(record: logging.LogRecord) -> bool:
 logging.getLogger("opentelemetry.util.re").addFilter(_without_the_header)
 
 
-class Exporter(traces.Tracing):
+class Exporter(Tracing):
     """Spans wait in a bounded queue for a greenlet of their own, so no run waits for them."""
 
     def __init__(self) -> None:
@@ -46,17 +45,8 @@ class Exporter(traces.Tracing):
         self._sampler = TracerProvider(shutdown_on_exit=False).sampler
         self._queue = BatchSpanProcessor(OTLPSpanExporter())
 
-    def install(self) -> Callable[[], None]:
-        """Returns what undoes it."""
-        before, traces.current = traces.current, self
-        saving.WATCHERS.append(self._note_change)
-
-        def stop() -> None:
-            traces.current = before
-            saving.WATCHERS.remove(self._note_change)
-            gevent.spawn(self._queue.shutdown).join(FLUSH_SECONDS)
-
-        return stop
+    def close(self) -> None:
+        gevent.spawn(self._queue.shutdown).join(FLUSH_SECONDS)
 
     def of_new_run(self, given: str | None, run_uuid: str, parent_uuid: str | None) -> str:
         """Sampling is decided here, once, so that every process agrees."""
@@ -76,7 +66,7 @@ class Exporter(traces.Tracing):
             str(context._replace(span_id=traces.span_id(token))) if context.is_sampled else of_run
         )
 
-    def _note_change(self, tx: Transaction, stored: StoredRun) -> None:
+    def note_change(self, tx: Transaction, stored: StoredRun) -> None:
         of_run = stored.run.record.traceparent
         context = traces.Context.of(of_run) if of_run else None
         if context and context.is_sampled and (ended := list(spans.ended(stored, context))):

@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections.abc import Callable
 
 from foliot.common.findings import Finding
+from foliot.engine.run.tracing import Tracing
 
 log = logging.getLogger(__name__)
 
@@ -32,19 +32,19 @@ def check() -> Finding | None:
     return Finding("ok", "spans are exported by OTLP over HTTP")
 
 
-def start() -> Callable[[], None]:
-    """In a worker: after gevent has patched it, and after the fork. Returns what stops it."""
+def chosen() -> Tracing:
+    """In a worker: after gevent has patched it, and after the fork."""
     finding = check()
     if finding and finding.level == "ok":
         from foliot.monitoring.tracing.exporting import Exporter
 
         try:
-            return Exporter().install()
+            return Exporter()
         except (ValueError, OSError):
             log.warning("no spans are exported: an OTEL_* variable is at fault")
     elif finding:
         log.warning("%s", finding.text)
-    return lambda: None
+    return Tracing()
 
 
 def _of_exporter(name: str) -> str:
