@@ -51,11 +51,17 @@ def start(
 
 
 def meet(
-    engine: Engine, tx: Transaction, run: Run, uuid: str, *, redrive: bool
+    engine: Engine, tx: Transaction, run: Run, uuid: str, *, redrive: bool, has_waited: bool
 ) -> RunRecord | None:
-    """Lock the child, so that it cannot end unseen. None if another process has it."""
+    """Lock the child, so that it cannot end unseen. None if another process has it.
+
+    A redrive of a child whose undo failed only tries that undo again. If the parent `has_waited`
+    for such a try and it failed too, another would begin a loop without end.
+    """
     child_id = runs.find_id(tx, run.record.app_id, uuid)
     child = runs.lock(tx, child_id, wait=False) if child_id else None
+    if child and has_waited and child.undoing:
+        return child
     if child and redrive and child.status in ("failed", "cancelled"):
         by = Intervention(f"run:{run.record.uuid}", "its parent was redriven")
         try:

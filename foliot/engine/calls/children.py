@@ -34,9 +34,11 @@ def _start(engine: Engine, tx: Transaction, function: Function, call: CallRecord
     if call.child is None:
         child = children.start(engine, tx, run, step, call.workflow, function.rows.data(call))
     else:
-        child = children.meet(engine, tx, run, call.child, redrive=True)
+        has_waited = call.attempts > 0
+        child = children.meet(engine, tx, run, call.child, redrive=True, has_waited=has_waited)
     if child is None or children.must_end_first(child):
         call.due_at = run.now + (_CONTENDED_MS if child is None else SECOND)
+        call.attempts = call.attempts if child is None else 1
         function.rows.save(call)
         return
     call.child, call.due_at, call.attempts = child.uuid, None, 1

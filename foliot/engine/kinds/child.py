@@ -26,7 +26,10 @@ class ChildKind(Kind):
                 spec = run.spec(step).block_as(Child)
                 child = children.start(engine, tx, run, step, spec.id, _params(run, step, spec))
             else:
-                child = children.meet(engine, tx, run, step.child, redrive=step.attempts == 0)
+                redrive, has_waited = step.attempts == 0, step.started_at is not None
+                child = children.meet(
+                    engine, tx, run, step.child, redrive=redrive, has_waited=has_waited
+                )
         except children.CannotStart as refusal:
             steps.fail(run, step, refusal.failure)
         except payloads.TooLarge as error:
@@ -43,8 +46,9 @@ def _follow(tx: Transaction, run: Run, step: StepRecord, child: RunRecord | None
     if child is None:
         steps.try_again_soon(run, step)
         return
+    step.started_at = step.started_at or run.now
     if step.attempts == 0 and not children.must_end_first(child):
-        step.attempts, step.started_at, step.child = 1, run.now, child.uuid
+        step.attempts, step.child = 1, child.uuid
         run.note("step_waiting", step, reason="child", runId=child.uuid)
         if run.spec(step).undoes:
             steps.note_undone(run, step)

@@ -3,7 +3,7 @@
 from foliot.engine.catalog import Version
 from foliot.engine.params_checks import Checks
 from foliot.engine.repairs import calls, replan
-from foliot.engine.run import counting, flow, steps
+from foliot.engine.run import counting, flow, scope, steps
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
 from foliot.errors import Conflict
@@ -33,6 +33,12 @@ def check_fit(run: Run, version: Version, checks: Checks) -> None:
 def switch(run: Run, version: Version, affected: set[str]) -> set[str]:
     """Returns `affected`, without the steps that are gone and with those that start anew."""
     old, new = run.workflow, version.workflow
+    for name, undo in new.undo_of.items():
+        if name in old.steps and (problem := _harm_to_undo(run, new.steps[name], undo)):
+            raise Conflict(
+                f"Cannot move the run to version {version.number}: {problem}",
+                code="version_mismatch",
+            )
     for step in run.all_steps():
         if step.name not in new.steps:
             steps.abandon(run, step)
@@ -46,18 +52,58 @@ def switch(run: Run, version: Version, affected: set[str]) -> set[str]:
         if before is None:
             continue
         is_other_work = _work(before) != _work(after)
-        if is_other_work and step.status in ("failed", "skipped"):
+        if after.undoes and after.undoes != before.undoes:
+            replan.reset(run, step, as_new_task=True)
+            affected.add(name)
+        if is_other_work and step.status in ("failed", "skipped", "cancelled"):
             _forget_work(run, step)
         if step.status not in OPEN_STEP:
             continue
-        is_blocked = step.status != "pending" and not (after.undoes or _may_go_on(run, step))
+        is_blocked = step.status != "pending" and not (run.record.undoing or _may_go_on(run, step))
         if is_other_work or is_blocked:
             replan.reset(run, step, as_new_task=is_other_work and _has_parts(step))
             affected.add(name)
+        dropped = set(before.signals) - set(after.signals)
+        for part in (step, *run.items(step)) if dropped and not run.is_stopping(step) else ():
+            if _has_call_waiting_for(run, part, dropped):
+                replan.reset(run, part)
+                affected.add(name)
         for part in (step, *run.items(step)) if before.limit != after.limit else ():
             if part.task and part.task.phase in ("push", "pull") and part.task.due_at is not None:
                 steps.enqueue(run, part, part.task.due_at)
     return affected
+
+
+def _harm_to_undo(run: Run, after: Step, undo: str) -> str | None:
+    """Why `undo` could not undo, once and in full, what this step has done so far."""
+    step, before = run.step(after.name), run.workflow.steps[after.name]
+    is_undoing, is_open = run.record.undoing, step.status in OPEN_STEP
+    if not step.has_acted or (is_open and not is_undoing):
+        return None
+    is_forgotten = _work(before) != _work(after) and step.status != "completed" and _has_parts(step)
+    if _list_source(before) != _list_source(after) or is_forgotten:
+        return (
+            f"step '{step.name}' has acted, and that version changes it so that '{undo}' could "
+            "not undo that. Let the run be undone first, or leave the step as it was."
+        )
+    old_undo = run.workflow.undo_of.get(step.name, undo)
+    if is_undoing and old_undo != undo:
+        parts = (run.step(old_undo), *run.items(run.step(old_undo)))
+        if any(part.status == "completed" or part.skip_cause == "by_hand" for part in parts):
+            return (
+                f"'{old_undo}' has undone work of step '{step.name}', and '{undo}' would do so "
+                "again. Keep the undo step's name until the undoing is over."
+            )
+    return None
+
+
+def _list_source(step: Step) -> scope.Segments | None:
+    return scope.source_of(step.for_each) if step.for_each else None
+
+
+def _has_call_waiting_for(run: Run, step: StepRecord, signals: set[str]) -> bool:
+    waits = run.source.calls(step).open() if step.call_counts and step.call_counts.open else []
+    return any(not signals.isdisjoint(call.signals) for call in waits)
 
 
 def _is_in_flight(run: Run, step: StepRecord) -> bool:

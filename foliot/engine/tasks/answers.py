@@ -56,7 +56,8 @@ def record_calls(
         counts = function.counts
         try:
             listed, still_open, has_changed, has_run = recording.record(function, entries)
-            children.start_due(engine, tx, function, still_open)
+            if not run.is_stopping(step):
+                children.start_due(engine, tx, function, still_open)
         except Mistake as mistake:
             attempts.record(run, step, Failed(mistake.failure, retryable=False))
             return _stale(f"the step has failed, since {mistake.failure.message.rstrip('.')}")

@@ -1,0 +1,81 @@
+"""Undoing, where child runs take part."""
+
+import pytest
+
+from tests.engine.calls.talking import call, hand_back, record
+from tests.engine.repairing import repair
+
+KID = {"work": None, "back": {"undoes": "work"}}
+CHILD_CALL = call("c", workflow={"id": "kid"})
+
+
+def pushed(local):
+    return [task["step"] for task in local.pushes()]
+
+
+@pytest.mark.parametrize("mended", [False, True])
+def test_one_redrive_of_a_parent_tries_its_childs_failed_undo_once(local, app, mended):
+    app.register(KID, "kid")
+    app.register({"kid": {"workflow": {"id": "kid"}}})
+    run_id = app.start()
+    local.fail("work")
+    local.fail("back")
+    local.advance()
+    repair(app, run_id, "redrive")
+    if mended:
+        local.complete("back")
+        assert pushed(local) == ["work"]
+    else:
+        local.fail("back")
+        assert pushed(local) == []
+        assert app.run(run_id)["error"]["class"] == "undo_failed"
+
+
+def test_and_so_does_that_of_a_function(local, app):
+    app.register(KID, "kid")
+    app.register({"f": None})
+    run_id = app.start()
+    hand_back(local, "f", CHILD_CALL)
+    local.fail("work")
+    local.fail("back")
+    local.reply("f", 500, {"error": {"message": "no", "call": {"name": "c", "n": 1}}})
+    repair(app, run_id, "redrive")
+    hand_back(local, "f", CHILD_CALL)
+    local.fail("back")
+    local.advance(1)
+    assert pushed(local) == ["f"]
+    assert local.pushed("f")["calls"][0]["error"]["class"] == "undo_failed"
+
+
+def test_a_function_starts_no_child_in_a_run_that_is_being_undone(local, app):
+    app.register(KID, "kid")
+    app.register({"f": None, "unf": {"undoes": "f"}})
+    run_id = app.start()
+    repair(app, run_id, "cancel")
+    record(app, local.pushed("f"), CHILD_CALL).expect(200)
+    assert pushed(local) == ["f"]
+    hand_back(local, "f", CHILD_CALL)
+    assert pushed(local) == ["unf"]
+
+
+def test_items_are_undone_by_a_child_each(local, app):
+    app.register({"release": None}, "kid")
+    paths = {"what": "item", "ref": "steps.book.output.ref"}
+    unbook = {"undoes": "book", "workflow": {"id": "kid", "params_map": paths}}
+    app.register({"book": {"for_each": "params.list"}, "unbook": unbook})
+    run_id = app.start({"list": ["a", "b"]})
+    local.complete(local.pushed("book", 0), output={"ref": 1})
+    local.fail("book")
+    first, second = sorted(local.pushes(), key=lambda task: task["params"]["what"])
+    assert (first["params"], second["params"]) == ({"what": "a", "ref": 1}, {"what": "b"})
+    local.complete(first)
+    local.fail(second)
+    local.advance()
+    assert app.run(run_id)["error"]["class"] == "undo_failed"
+    repair(app, run_id, "redrive")
+    assert [task["taskId"] for task in local.pushes()] == [second["taskId"]]
+    local.complete("release")
+    local.advance()
+    assert app.run(run_id)["error"]["step"] == "book"
+    repair(app, run_id, "redrive")
+    assert pushed(local) == ["book", "book"]
