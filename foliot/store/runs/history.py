@@ -33,11 +33,6 @@ def append(tx: Transaction, run_id: int, event: NewEvent) -> None:
     )
 
 
-def page(tx: Transaction, run_id: int, *, after: int, limit: int) -> list[Event]:
-    query = Event.select().where(Event.run == run_id, Event.number > after)
-    return tx.select(query.order_by(Event.number).limit(limit))
-
-
 def latest(tx: Transaction, run_id: int, kind: str) -> Event | None:
     query = Event.select().where(Event.run == run_id, Event.type == kind)
     event: Event | None = tx.first(query.order_by(Event.number.desc()))

@@ -122,7 +122,7 @@ export function graph(steps, describe, selected, choose) {
       "button.node",
       props,
       symbol,
-      h("span", h("b", oneLine(name)), h("small.line", caption)),
+      h("span", h("b", oneLine(name, 4)), h("small.line", caption)),
     );
   };
   const { width, height, edges, ties } = layout;

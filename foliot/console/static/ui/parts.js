@@ -6,8 +6,6 @@ import { keepPlace } from "../lib/links.js";
 import { moment, number, relative } from "../lib/words.js";
 import { icon } from "./icons.js";
 
-const KEPT_END = 8;
-
 export const link = (href, ...children) => h("a", { href }, children);
 export const code = (text) => h("code", text);
 export const muted = (...children) => h("span.muted", children);
@@ -20,9 +18,9 @@ export const twoLines = (first, second) => [
 ];
 
 /** One line, of which the middle gives way: long names often differ only at their end. */
-export function oneLine(text) {
-  if (text.length <= 2 * KEPT_END) return h("span.line", text);
-  const halves = [h("span.line", text.slice(0, -KEPT_END)), h("span", text.slice(-KEPT_END))];
+export function oneLine(text, keptEnd = 8) {
+  if (text.length <= 16) return h("span.line", text);
+  const halves = [h("span.line", text.slice(0, -keptEnd)), h("span", text.slice(-keptEnd))];
   return h("span.halves", { role: "img", "aria-label": text, title: text }, halves);
 }
 
