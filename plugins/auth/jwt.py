@@ -39,7 +39,11 @@ class Jwt(AuthMode):
         header = header_field(required=False)
 
         @validates_schema
-        def check_google_account(self, data: dict[str, Any], **_: Any) -> None:
+        def check_claims(self, data: dict[str, Any], **_: Any) -> None:
+            for name, wanted in data["claims"].items():
+                # A blank would be met by every token that lacks the claim.
+                if any(choice in (None, "", []) for choice in _choices(wanted)):
+                    raise ValidationError(f"must give {name!r} a value", "claims")
             if data["issuer"] in _GOOGLE and not data["claims"].keys() & {"email", "sub"}:
                 raise ValidationError(
                     "must give the 'email' or 'sub' to accept, because any Google account can "

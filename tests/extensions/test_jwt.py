@@ -175,3 +175,10 @@ def test_through_a_server_only_an_operator_may_name_a_listed_private_address(sql
         assert "authorization" not in newest(app)["headers"]
         anyone = document(auth=auth | {"claims": {}})
         assert "any Google account" in app.put("/workflows/flow", anyone).expect(400)["message"]
+
+
+@pytest.mark.parametrize("blank", [None, "", [], [EMAIL, None]])
+def test_a_claim_that_is_left_blank_is_refused_and_not_taken_for_one_that_is_absent(app, blank):
+    auth = OPTIONS | {"mode": "jwt", "claims": {"email": blank}}
+    message = app.put("/workflows/flow", document(auth=auth)).expect(400)["message"]
+    assert "claims" in message and "must give 'email' a value" in message

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from foliot.engine.run import scope
 from foliot.errors import StartupError
 from foliot.triggers import collisions
 from tests.triggers.sending import (
@@ -151,3 +152,12 @@ def test_a_replay_is_for_one_workflow(app):
     mount(app, "a", **SHARED, **only("paid"))
     app.post(f"/deliveries/{by_workflow(app)['a']['id']}/replay").expect(200)
     assert [run["workflow"] for run in app.items("/runs")] == ["a", "b"]
+
+
+def test_a_label_that_costs_too_much_to_read_is_left_out_and_stops_no_workflow(app, monkeypatch):
+    monkeypatch.setattr(scope, "MAX_EFFORT", 1000)
+    options = {"path": "/in", "shared": True, "params_map": {"id": "body.id", "all": "body.all"}}
+    mount(app, "plain", **options)
+    send = mount(app, "tagged", labels={"first": "params.all.0", "id": "params.id"}, **options)
+    results = send({"id": 7, "all": [0] * 100}).expect(202)["results"]
+    assert [app.run(each["run_id"])["labels"] for each in results] == [{}, {"id": "7"}]

@@ -1,6 +1,7 @@
 """What a step's paths can read. Stored JSON is split along a path, and the rest stays text."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from foliot.common import jsonparts, jsontext
 from foliot.common.jsonparts import Members, Part
@@ -150,5 +151,10 @@ def labels_of(run: Run) -> dict[str, str]:
     paths = run.workflow.labels
     if not paths:
         return {}
-    scope = Scope(run)
-    return {name: text for name, path in paths.items() if (text := as_key(scope.scalar(path)))}
+    scope, found = Scope(run), {}
+    for name, path in paths.items():
+        # As for a key. To refuse the start would fail every workflow at a shared address.
+        with suppress(payloads.TooLarge):
+            if text := as_key(scope.scalar(path)):
+                found[name] = text
+    return found
