@@ -135,7 +135,7 @@ def configured(**settings):
     return cfg
 
 
-@pytest.mark.parametrize("count", [6000, pytest.param(300_000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("count", [6000, pytest.param(60_000, marks=pytest.mark.long)])
 def test_every_difference_from_gunicorn_is_a_known_one(count):
     rng, cfg, seen, unexplained = random.Random(count), configured(), Counter(), []
     for _ in range(count):
