@@ -9,6 +9,7 @@ from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
 from foliot.engine import signals, topics
+from foliot.engine.calls.function import Mistake
 from foliot.engine.catalog import no_such_workflow
 from foliot.engine.core import NO_HANDLER, Engine
 from foliot.engine.repairs import actions, skipping
@@ -158,7 +159,11 @@ class Control:
             if drop_signals and (stored := {each.name for each in run.source.stored_signals()}):
                 run.source.drop_signals(stored)
                 self.by.note(run, "signals_dropped", signals=sorted(stored))
-            will_run = repair(run)
+            try:
+                will_run = repair(run)
+            except Mistake as mistake:
+                message = f"The step could not go on: {mistake.failure.message.rstrip('.')}."
+                raise Conflict(message, code="not_allowed") from None
             needs_handler = any(run.workflow.steps[name].dispatch == "push" for name in will_run)
             if needs_handler and not is_cancel and self.engine.lacks_handler(self.tx, run):
                 raise Conflict(

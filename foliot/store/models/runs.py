@@ -68,6 +68,7 @@ add_index(Run, "run_by_app", "app_id created_at id")
 add_index(Run, "run_by_workflow", "app_id workflow created_at id")
 add_index(Run, "run_unfinished", "status app_id created_at id", "status <> 'completed'")
 add_index(Run, "run_by_root", "root ordinal", "root_id IS NOT NULL")
+add_index(Run, "run_by_parent", "parent_uuid", "parent_uuid IS NOT NULL")
 # Apart, because retention must not wade through the children of roots that it has to keep.
 add_index(Run, "root_by_end", "status ended_at", "ended_at IS NOT NULL AND root_id IS NULL")
 add_index(Run, "child_by_end", "status ended_at", "ended_at IS NOT NULL AND root_id IS NOT NULL")

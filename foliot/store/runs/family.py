@@ -20,14 +20,14 @@ _WAKE_PARENT = Statement(f"""
       AND item IN (:item, -1) AND name IN (:name, '{CHILDREN}')
       AND (item = :item OR name <> :name)
 """)
-_MEMBERS = Statement("""
-    SELECT id, uuid, parent_uuid, parent_step, parent_item, status, error_class, version_id
-    FROM run WHERE root_id = :root_id
-""")
-_RUNNING_CHILD = Statement("""
-    SELECT 1 FROM run WHERE root_id = :root_id AND parent_uuid = :uuid AND status || '' = 'running'
-    LIMIT 1
-""")
+_MEMBERS = """
+    SELECT id, uuid, parent_uuid, parent_step, parent_item, status, error_class, version_id FROM run
+"""
+_OF_ROOT = Statement(f"{_MEMBERS} WHERE root_id = :root_id")
+_OF_PARENT = Statement(f"{_MEMBERS} WHERE parent_uuid = :uuid")
+_RUNNING_CHILD = Statement(
+    "SELECT 1 FROM run WHERE parent_uuid = :uuid AND status || '' = 'running' LIMIT 1"
+)
 _STATUS = Statement("SELECT id, status, ended_at FROM run WHERE uuid = :uuid")
 
 
@@ -68,17 +68,21 @@ def wake_parent(tx: Transaction, parent: Parent) -> None:
 
 
 def has_running_child(tx: Transaction, run: RunRecord) -> bool:
-    return bool(tx.run(_RUNNING_CHILD, root_id=root_of(run), uuid=run.uuid))
+    return bool(tx.run(_RUNNING_CHILD, uuid=run.uuid))
 
 
 def descendants(tx: Transaction, run: RunRecord) -> list[Member]:
-    found, parents = [], {run.uuid}
-    # A child's id is higher than its parent's.
-    for member in sorted(map(Member._make, tx.run(_MEMBERS, root_id=root_of(run)))):
-        if member.parent_uuid in parents:
-            found.append(member)
-            parents.add(member.uuid)
-    return found
+    """Oldest first. A child goes level by level, so that it never reads its many siblings."""
+    if run.parent is None:
+        return sorted(map(Member._make, tx.run(_OF_ROOT, root_id=run.id)))
+    found: list[Member] = []
+    parents = [run.uuid]
+    while parents:
+        of_each = tx.read_each(_OF_PARENT, [{"uuid": uuid} for uuid in parents])
+        level = [Member._make(row) for rows in of_each for row in rows]
+        found += level
+        parents = [member.uuid for member in level]
+    return sorted(found)
 
 
 def ended_among(tx: Transaction, run_uuids: list[str]) -> dict[str, tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from foliot.store.runs import family
 from tests.engine.calls.talking import call, hand_back, record
 from tests.engine.repairing import repair
 
@@ -79,3 +80,30 @@ def test_items_are_undone_by_a_child_each(local, app):
     assert app.run(run_id)["error"]["step"] == "book"
     repair(app, run_id, "redrive")
     assert pushed(local) == ["book", "book"]
+
+
+def test_a_child_that_is_undone_does_not_read_its_siblings(local, app, monkeypatch):
+    app.register(KID, "kid")
+    app.register({"each": {"for_each": "params.list", "workflow": {"id": "kid"}}})
+    app.start({"list": [1, 2, 3]})
+    read, make = [], family.Member._make
+    monkeypatch.setattr(family.Member, "_make", lambda row: read.append(row) or make(row))
+    local.fail("work")
+    local.complete("back")
+    assert (pushed(local), read) == (["work", "work"], [])
+
+
+def test_a_child_waits_for_the_undoing_of_its_own_descendants(local, app):
+    app.register(KID, "kid")
+    app.register({"kid": {"workflow": {"id": "kid"}}}, "lower")
+    app.register({"lower": {"workflow": {"id": "lower"}}}, "upper")
+    app.register({"upper": {"workflow": {"id": "upper"}}})
+    run_id = app.start()
+    local.advance()
+    upper = app.run(run_id)["steps"]["upper"]["childRunId"]
+    repair(app, upper, "cancel")
+    local.complete("work")
+    assert app.run(upper)["undoing"] == {"cause": "cancelled"}
+    local.complete("back")
+    local.advance()
+    assert app.run(upper)["status"] == "cancelled"
