@@ -1,5 +1,6 @@
 """Calls, undoing, labels, shared addresses, schedules, limits and scoped keys."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.console.shop import APPROVAL, PULL, STEPS, TRIGGER
@@ -30,6 +31,7 @@ def test_calls_are_paged_skipped_and_rewound(console, shop):
     expect(calls.locator("tbody tr")).to_have_count(2)
 
 
+@pytest.mark.long
 def test_undoing_a_deadline_an_output_and_a_trace(console, shop):
     steps = STEPS | {"release": PULL | {"undoes": "reserve"}}
     shop.app.register(steps, timeout_seconds=3600, output="steps.notify.output")
@@ -53,6 +55,7 @@ def test_undoing_a_deadline_an_output_and_a_trace(console, shop):
     expect(console.region("Details")).to_contain_text('"order": "A-1"')
 
 
+@pytest.mark.long
 def test_labels_a_shared_address_and_a_follow_up(console, server, shop):
     shared = TRIGGER | {"shared": True, "params_map": {"invoice": "body.invoice"}}
     paid = {"filter": {"path": "body.type", "value": "paid"}, "signal": "approved"}
@@ -77,6 +80,7 @@ def test_labels_a_shared_address_and_a_follow_up(console, server, shop):
     expect(results).to_contain_text(["Ignoredaudit", "Appliedflow"])
 
 
+@pytest.mark.long
 def test_schedules_and_limits(console, shop):
     shop.app.register({"bill": PULL | {"limit": {"concurrency": 1, "key": "params.customer"}}})
     _, waiting, _ = (shop.app.start({"customer": name}) for name in ("big", "big", "small"))
@@ -96,6 +100,7 @@ def test_schedules_and_limits(console, shop):
     assert shop.app.get("/schedules/yearly").json["paused"]
 
 
+@pytest.mark.long
 def test_a_scoped_key_is_made_named_in_history_and_deleted(console, shop):
     console.go(f"apps/{shop.id}")
     console.button("Make a key").click()

@@ -15,6 +15,7 @@ def test_a_failure_leads_while_another_step_sleeps(console, shop):
     expect(console.main.locator(".heading .badge")).to_have_text("Step failed")
 
 
+@pytest.mark.long
 def test_rows_the_plot_and_a_selection_follow_changes_made_elsewhere(console, shop):
     shop.app.register({"work": PULL}, key="params.n")
     for n in range(60):
@@ -70,6 +71,7 @@ def test_an_attempt_that_was_rewound_past_has_ended(console, shop):
     expect(console.region("Details")).to_contain_text("second #1, abandoned")
 
 
+@pytest.mark.long
 def test_buttons_follow_what_others_do(console, shop):
     run_id = shop.failed_run()
     console.go(shop.page_of(run_id))

@@ -10,6 +10,7 @@ from tests.support.server import Server
 SIGNED = TRIGGER | {"auth": {"mode": "github", "secret_from": "HOOK_SECRET"}}
 
 
+@pytest.mark.long
 def test_a_delivery_is_found_by_its_event_and_remembers_its_replay(console, server, shop):
     def register(kind):
         rules = {"filter": {"path": "body.kind", "value": kind}, "dedup": {"id_from": "body.id"}}
@@ -66,6 +67,7 @@ def test_a_files_secret_is_said_to_come_from_the_environment(new_console, tmp_pa
         expect(console.dialog).to_contain_text("reads HOOK_SECRET from the server's environment")
 
 
+@pytest.mark.long
 def test_a_new_key_survives_escape_and_a_refused_handler_names_the_setting(console, shop):
     console.button("Register an app").click()
     console.fill(Name="Not An Id")
@@ -83,6 +85,7 @@ def test_a_new_key_survives_escape_and_a_refused_handler_names_the_setting(conso
     expect(console.main).to_contain_text("set FOLIOT_HANDLER_ALLOW_CIDRS=")
 
 
+@pytest.mark.long
 def test_waits_are_counted_and_the_most_urgent_lead(console, shop):
     for name, seconds in (("urgent", 600), ("flow", 9000)):
         wait = {"wait": {"signal": "approved", "timeout_seconds": seconds}}
@@ -95,6 +98,7 @@ def test_waits_are_counted_and_the_most_urgent_lead(console, shop):
     expect(waits.locator("tbody tr").first).to_contain_text("urgent")
 
 
+@pytest.mark.long
 def test_an_earlier_reply_and_who_repaired_are_a_click_away(console, shop):
     run_id = shop.failed_run()
     shop.trouble = None
@@ -132,6 +136,7 @@ def test_a_preview_that_failed_can_be_tried_again(console, shop):
     expect(console.plan()).to_have_text(["ship"])
 
 
+@pytest.mark.long
 def test_a_description_keeps_its_lines(console, shop):
     shop.app.patch("", {"description": "one\r\ntwo "}).expect(200)
     console.go(f"apps/{shop.id}")

@@ -1,5 +1,6 @@
 """What a dialog previews is what its button does, once."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.console.shop import APPROVAL, PULL, STEPS, Shop
@@ -153,6 +154,7 @@ def test_what_lost_its_reply_is_done_once(console, shop):
     assert len(shop.app.items("/bulk-jobs?dryRun=false")) == 1
 
 
+@pytest.mark.long
 def test_a_job_over_two_apps_has_one_pace_and_one_cancel(console, server, shop):
     with Handler() as handler:
         other = Shop(server, handler)
@@ -176,6 +178,7 @@ def test_a_job_over_two_apps_has_one_pace_and_one_cancel(console, server, shop):
     expect(console.main.locator("tbody tr")).to_contain_text(["Redrive: 4 runs"])
 
 
+@pytest.mark.long
 def test_secrets_in_use_are_not_replaced_unawares(console, shop):
     shop.app.put("/trigger-secrets/LIVE", {"value": "the first value"}).expect(204)
     console.go(f"apps/{shop.id}")

@@ -103,6 +103,7 @@ def test_a_role_decides_the_buttons_from_the_next_request_on(new_console, teams,
     expect(member.main).not_to_contain_text('"card"')
 
 
+@pytest.mark.long
 def test_a_token_works_while_clerk_hangs_and_tells_apps_of_one_name_apart(new_console, teams):
     for name in ("North", "South"):
         team = teams.post("/workspaces", {"name": name, "ownerEmail": "owner@example.com"}).json
