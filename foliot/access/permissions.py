@@ -25,7 +25,7 @@ class Role(IntEnum):
 
 
 SCOPES = {
-    "read": "see what a viewer sees",
+    "read": "read runs, workflows, deliveries and health",
     "start": "start, read and signal runs",
     "work": "claim and answer tasks",
     "deploy": "read and change workflows and schedules",
@@ -52,6 +52,7 @@ VIEW = Permission(Role.VIEWER, readonly_token=True, scopes=("read",))
 VIEW_RUNS = replace(VIEW, scopes=("read", "start"))
 VIEW_WORKFLOWS = replace(VIEW, scopes=("read", "deploy"))
 """And schedules."""
+VIEW_SETTINGS = replace(VIEW, scopes=())
 VIEW_API = replace(VIEW, scopes=tuple(SCOPES))
 OPERATE = Permission(Role.OPERATOR)
 START = replace(OPERATE, scopes=("start",))
@@ -63,7 +64,7 @@ GOVERN = Permission(Role.OWNER, app_key=False)
 """Handing out access, which a credential must not do for itself."""
 ADD_APPS = Permission(Role.OPERATOR, app_key=False)
 WORK = Permission(None, scopes=("work",))
-LIST_APPS = Permission(None, readonly_token=True, scopes=("read",))
+LIST_APPS = Permission(None, readonly_token=True)
 ADMINISTER = Permission(None, app_key=False)
 PERSONAL = Permission(Role.VIEWER, app_key=False, operator_token=False)
 

@@ -16,4 +16,5 @@ def scopes_for(route, callers):
         return set(SCOPES)
     short = route.replace("/apps/{appId}", "A")
     allowed = {scope for scope, rule in _ALLOWED.items() if re.fullmatch(rule, short)}
-    return allowed | ({"read"} if "read-only token" in callers else set())
+    shows_settings = short in ("GET /apps", "GET A")
+    return allowed | ({"read"} if "read-only token" in callers and not shows_settings else set())

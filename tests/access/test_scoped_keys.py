@@ -37,7 +37,6 @@ def test_lists_across_apps_show_a_key_only_its_own(foliot, team, app):
         each.register(PULL)
         each.start()
     read, start = (foliot.using(new_key(app, scope)["apiKey"]) for scope in ("read", "start"))
-    assert [found["id"] for found in read.items("/apps")] == [app.id]
     for key in (read, start):
         assert [run["appId"] for run in key.items("/runs")] == [app.id]
 

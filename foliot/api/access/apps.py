@@ -1,5 +1,6 @@
 """Registering, reading and updating apps."""
 
+from foliot.access.permissions import VIEW_SETTINGS
 import re
 from typing import Any
 
@@ -102,7 +103,7 @@ def list_apps() -> Response:
     return reply({"items": [app_view(app, caller_role()) for app in found], "nextCursor": None})
 
 
-@routes.declare("GET", APP, VIEW, {200: AppDetails})
+@routes.declare("GET", APP, VIEW_SETTINGS, {200: AppDetails})
 def get_app(app_id: str) -> Response:
     """Read an app."""
     app, now = services().store.read(lambda tx: (find_app(tx, app_id), tx.now))

@@ -42,8 +42,13 @@ def record(function: Function, entries: Sequence[Entry], *, lists_all: bool = Fa
     listed, changed = {}, []
     for entry in entries:
         call = listed[entry.key] = known[entry.key] = known[entry.key] or _new(function, entry)
+        was_begun, had_moved = call.started_at is not None, function.counts.has_moved
+        attempts = call.attempts
         if _apply(function, call, entry):
             changed.append(entry.kind)
+        # Taking up an abandoned call is no progress, or two of them could alternate for ever.
+        if was_begun and call.is_open and call.attempts == attempts:
+            function.counts.has_moved = had_moved
     still_open = function.catch_up(awaited)
     as_they_stand = listed | {call.key: call for call in still_open if call.key in listed}
     return Recorded(list(as_they_stand.values()), still_open, bool(changed), "run" in changed)

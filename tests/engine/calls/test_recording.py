@@ -230,3 +230,10 @@ def test_entries_that_cannot_be_read_are_refused(local, app, run_id, calls):
     assert "calls" in app.answer(task, "calls", calls=calls).expect(400)["fields"]
     local.complete(task, calls=calls, resume=True)
     assert app.run(run_id)["error"]["class"] == "invalid_response"
+
+
+def test_taking_turns_at_abandoning_two_calls_is_no_progress(local, app, run_id):
+    for name in "ababa":
+        hand_back(local, "f", call(name))
+        local.advance(60)
+    assert app.run(run_id)["error"]["class"] == "invalid_response"
