@@ -66,12 +66,14 @@ def cluster():
 def make_database(request, tmp_path_factory):
     """For each kind of database, a context manager that gives the settings of an empty one."""
     cluster = request.getfixturevalue("cluster") if request.param == "postgres" else None
-    return lambda: new_database(tmp_path_factory.mktemp("database"), cluster)
+    return lambda **options: new_database(tmp_path_factory.mktemp("database"), cluster, **options)
 
 
 @pytest.fixture
-def database(make_database):
-    with make_database() as environ:
+def database(make_database, request):
+    """The folders that test migrations and first starts get one with no schema."""
+    is_empty = request.path.parent.name in ("end_to_end", "maintenance", "server", "store")
+    with make_database(migrated=not is_empty) as environ:
         yield environ
 
 

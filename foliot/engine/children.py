@@ -4,8 +4,8 @@ from foliot.common.logs import quoted
 from foliot.engine.control import Control
 from foliot.engine.core import Engine, NewRun, invalid_params
 from foliot.engine.repairs.intervention import Intervention
-from foliot.engine.run import scope
 from foliot.engine.run.run import Run
+from foliot.engine.values import scope
 from foliot.errors import Conflict, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs import family, runs

@@ -16,7 +16,8 @@ from foliot.engine.repairs import actions, skipping
 from foliot.engine.repairs.calls import NamedCall
 from foliot.engine.repairs.intervention import Intervention
 from foliot.engine.repairs.preview import Preview, Repaired
-from foliot.engine.run import transitions, undo
+from foliot.engine.rules import undo
+from foliot.engine.run import transitions
 from foliot.engine.run.run import Run
 from foliot.errors import Conflict, Invalid, NotFound
 from foliot.store.db.transaction import Transaction

@@ -14,12 +14,13 @@ from foliot.engine.outlet import Outlet, Push
 from foliot.engine.params_checks import Checks
 from foliot.engine.reading_ahead import Kept, ReadingAhead
 from foliot.engine.repairs import descendants
-from foliot.engine.run import attempts, flow, scope, sizes
+from foliot.engine.rules import attempts, flow
 from foliot.engine.run.kind import Kinds
 from foliot.engine.run.run import Run
 from foliot.engine.run.saving import MAX_PUSH_SECONDS, StoredRun
-from foliot.engine.run.task_body import Started, started, task_body
 from foliot.engine.run.tracing import Tracing
+from foliot.engine.values import scope, sizes
+from foliot.engine.values.task_body import Started, started, task_body
 from foliot.errors import Invalid, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs import labels, runs

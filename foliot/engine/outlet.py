@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from foliot.engine.run import sizes
-from foliot.engine.run.task_body import Started
+from foliot.engine.values import sizes
+from foliot.engine.values.task_body import Started
 from foliot.fairness.budget import Budget
 from foliot.fairness.owners import Owner
 from foliot.store.db.transaction import Transaction

@@ -14,11 +14,12 @@ from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
 from foliot.engine.calls import views as calls
 from foliot.engine.catalog import Catalog
-from foliot.engine.run import counting, transitions
-from foliot.engine.run.attempts import OWN_FAULT
+from foliot.engine.rules import counting
+from foliot.engine.rules.attempts import OWN_FAULT
+from foliot.engine.rules.steps import describe, wait_id
+from foliot.engine.run import transitions
 from foliot.engine.run.run import Run
 from foliot.engine.run.saving import StoredRun, deadline_of
-from foliot.engine.run.steps import describe, wait_id
 from foliot.engine.run.transitions import OPEN_STEP
 from foliot.errors import Invalid, NotFound
 from foliot.store.db.transaction import Transaction

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import Distribution, entry_points
 from typing import Generic, TypeVar
 
 import pluggy
@@ -117,9 +117,14 @@ def load_plugins() -> Plugins:
     manager = pluggy.PluginManager(GROUP)
     manager.add_hookspecs(_Hooks)
     origins: dict[str, Origin] = {}
+    releases: dict[Distribution, tuple[str, str]] = {}
     # pluggy's own loader skips an entry point whose name another distribution has used.
     for entry in sorted(entry_points(group=GROUP), key=lambda entry: (entry.name, entry.value)):
-        origin = _origin(entry)
+        assert entry.dist is not None
+        if entry.dist not in releases:  # Reading a distribution's metadata is slow.
+            metadata = entry.dist.metadata
+            releases[entry.dist] = metadata["Name"], metadata["Version"]
+        origin = Origin(entry.name, entry.value, *releases[entry.dist])
         origins[str(origin)] = origin
         with _blaming(origin, "could not be loaded"):
             _register(manager, entry.load(), str(origin))
@@ -131,11 +136,6 @@ def load_plugins() -> Plugins:
     )
     policies.collect(origins, _check_policy)
     return Plugins(modes.items, policies.items, modes.origins, policies.origins)
-
-
-def _origin(entry: EntryPoint) -> Origin:
-    assert entry.dist is not None
-    return Origin(entry.name, entry.value, entry.dist.name, entry.dist.version)
 
 
 @contextmanager

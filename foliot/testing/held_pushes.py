@@ -2,7 +2,7 @@
 
 from foliot.engine.core import Engine
 from foliot.engine.outlet import Push
-from foliot.engine.run.attempts import Result
+from foliot.engine.rules.attempts import Result
 from foliot.engine.tasks.pushes import end_push
 from foliot.store.db.database import Store
 from foliot.store.db.writer import Ahead

@@ -22,9 +22,9 @@ from foliot.dispatch.duties.bulk_jobs import BulkJobs
 from foliot.dispatch.duty import tick_each
 from foliot.engine.catalog import Version
 from foliot.engine.outlet import Push
-from foliot.engine.run.attempts import Result
-from foliot.engine.run.task_body import Started
+from foliot.engine.rules.attempts import Result
 from foliot.engine.tasks.claims import Wanted
+from foliot.engine.values.task_body import Started
 from foliot.extensions.registry import load_plugins
 from foliot.extensions.trigger_auth import Verifier
 from foliot.services import Services

@@ -95,7 +95,7 @@ def hook_address(app_id: str, trigger: Trigger) -> str:
 def check_addresses(workflows: Iterable[Workflow], *, listen_only: bool) -> None:
     """For workflow files."""
     workflows = list(workflows)
-    if problems := [*_address_problems(workflows, listen_only), *collisions(workflows)]:
+    if problems := [*collisions(workflows), *_address_problems(workflows, listen_only)]:
         raise StartupError("\n".join(problems))
 
 

@@ -27,7 +27,7 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
-EXAMPLES = 10
+EXAMPLES = {"short": 3, "long": 10}
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +114,7 @@ def schema(team):
 
 @short_form_on("postgres")
 @pytest.mark.parametrize("route", ROUTES)
-def test_replies_keep_to_the_document(schema, team, route, monkeypatch):
+def test_replies_keep_to_the_document(schema, team, route, monkeypatch, request):
     # A generated waitSeconds would only slow the test.
     monkeypatch.setattr("foliot.api.base.waiting.LongPoll.wait", lambda poll: False)
     (method, path), scene = route.split(), Scene(team)
@@ -137,7 +137,7 @@ def test_replies_keep_to_the_document(schema, team, route, monkeypatch):
 
     @given(st.one_of(modes), st.sampled_from([None, None, None, *real_ids]))
     @settings(
-        max_examples=EXAMPLES,
+        max_examples=EXAMPLES["long" if request.config.getoption("long") else "short"],
         derandomize=True,
         database=None,
         deadline=None,

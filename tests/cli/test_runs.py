@@ -9,8 +9,8 @@ from foliot.cli.client import api
 from foliot.cli.client.runs.history import happening
 from foliot.cli.client.runs.timeline import run_summary
 from foliot.engine import views
-from foliot.engine.run.attempts import OWN_FAULT
-from foliot.engine.run.steps import describe
+from foliot.engine.rules.attempts import OWN_FAULT
+from foliot.engine.rules.steps import describe
 from foliot.sdk import Steps
 from tests.cli.commands import PULL, TWO_STEPS, Commands, failed_run
 

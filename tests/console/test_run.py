@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from foliot.engine.run.attempts import OWN_FAULT
-from foliot.engine.run.steps import describe
+from foliot.engine.rules.attempts import OWN_FAULT
+from foliot.engine.rules.steps import describe
 from tests.console.shop import APPROVAL, STEPS
 
 BIG = 9007199254740993

@@ -6,7 +6,8 @@ import pytest
 
 from foliot.engine import views
 from foliot.engine.repairs import descendants
-from foliot.engine.run import flow, payloads
+from foliot.engine.rules import flow
+from foliot.engine.values import payloads
 from foliot.store.flow import pauses
 from foliot.workflows.checker import process
 from tests.api.bulk.jobs import Jobs

@@ -21,7 +21,8 @@ from foliot.common import jsonparts
 from foliot.common.clock import MINUTE, format_time, parse_time
 from foliot.engine import views
 from foliot.engine.repairs import descendants
-from foliot.engine.run import flow, sizes
+from foliot.engine.rules import flow
+from foliot.engine.values import sizes
 from foliot.store.db.transaction import Statement
 from foliot.store.runs import runs
 from tests.engine import soundness
@@ -334,7 +335,8 @@ class Runs(RuleBasedStateMachine):
         def is_out(task):
             spec, age = self.spec(task), self.local.now - task["since"]
             in_time = self.local.now < parse_time(task["deadline"])
-            return "limit" in spec and in_time and age < 1000 * spec.get("heartbeat_seconds", 99)
+            is_heard = age < 1000 * spec.get("heartbeat_seconds", 99)
+            return spec.get("limit") == LIMIT and in_time and is_heard
 
         assert sum(map(is_out, self.unanswered)) <= LIMIT["concurrency"]
         if "concurrency" in self.more:

@@ -10,7 +10,8 @@ import random
 import pytest
 
 from foliot.engine.repairs import descendants
-from foliot.engine.run import flow, sizes
+from foliot.engine.rules import flow
+from foliot.engine.values import sizes
 from tests.engine.calls.talking import call
 from tests.engine.soundness import OPEN, downstream
 

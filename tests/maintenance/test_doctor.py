@@ -147,7 +147,7 @@ def test_files_that_others_can_read(sqlite):
 )
 def test_what_is_stored_but_cannot_be_used(filled_sqlite, sql, words):
     execute(filled_sqlite, sql)
-    assert words in problem(filled_sqlite)
+    assert words in " ".join(findings(filled_sqlite, "problem", 1))
 
 
 def test_a_broken_plugin_does_not_hide_the_rest(filled_sqlite, monkeypatch):

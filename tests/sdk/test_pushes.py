@@ -13,7 +13,7 @@ from flask import Flask
 from standardwebhooks import Webhook
 
 from foliot.engine import views
-from foliot.engine.run import payloads
+from foliot.engine.values import payloads
 from foliot_sdk import Defer, Fail, Retry, Steps
 from tests.sdk.hosting import ended, new_app, push_to, serving_asgi, serving_wsgi, start, until
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from foliot.engine.run import scope
+from foliot.engine.values import scope
 from foliot.errors import StartupError
 from foliot.triggers import collisions
 from tests.triggers.sending import (

@@ -1,6 +1,5 @@
 """Registering, reading and updating apps."""
 
-from foliot.access.permissions import VIEW_SETTINGS
 import re
 from typing import Any
 
@@ -12,7 +11,7 @@ from foliot.access.permissions import (
     ADMINISTER,
     LIST_APPS,
     OWN,
-    VIEW,
+    VIEW_SETTINGS,
     Role,
     role_in_workspace,
     role_with_app,

@@ -5,7 +5,7 @@ from typing import Any
 from marshmallow import ValidationError, fields
 
 from foliot.common.jsontext import Json
-from foliot.engine.run.scope import as_key
+from foliot.engine.values.scope import as_key
 from foliot.workflows.loading.fields import MAX_LABELS
 
 

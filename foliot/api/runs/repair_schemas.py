@@ -17,7 +17,7 @@ from foliot.api.base.schemas import (
 from foliot.api.runs.run_schemas import CallName
 from foliot.common.jsontext import Json
 from foliot.engine.repairs.preview import WarningCode
-from foliot.engine.run.for_each import MAX_ITEMS
+from foliot.engine.rules.for_each import MAX_ITEMS
 
 
 class _VersionChoice(fields.Field[int | str]):

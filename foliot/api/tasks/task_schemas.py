@@ -20,8 +20,8 @@ from foliot.api.runs.run_schemas import CallName, RecordedCall
 from foliot.common.jsontext import Json
 from foliot.dispatch.pushing.answers import MAX_ANSWER_BYTES
 from foliot.engine.calls.entries import Entries, Entry, read_entries
-from foliot.engine.run.attempts import success
-from foliot.engine.run.payloads import MAX_OUTPUT_BYTES
+from foliot.engine.rules.attempts import success
+from foliot.engine.values.payloads import MAX_OUTPUT_BYTES
 
 MAX_BATCH = 100
 

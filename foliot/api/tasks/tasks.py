@@ -30,13 +30,13 @@ from foliot.common.clock import milliseconds
 from foliot.dispatch.bad_rows import report_and_postpone, write_tracing_faults
 from foliot.dispatch.duty import CONTENDED_SECONDS
 from foliot.engine import topics
-from foliot.engine.run.attempts import Answer, Failed
-from foliot.engine.run.retries import shortened
-from foliot.engine.run.steps import run_of_task
-from foliot.engine.run.task_body import Started
+from foliot.engine.rules.attempts import Answer, Failed
+from foliot.engine.rules.retries import shortened
+from foliot.engine.rules.steps import run_of_task
 from foliot.engine.tasks import answers
 from foliot.engine.tasks.claims import Claimed, Wanted
 from foliot.engine.tasks.visits import TaskFault
+from foliot.engine.values.task_body import Started
 from foliot.errors import RequestError
 from foliot.store.db.transaction import LONG_TURN_MS, Transaction
 from foliot.store.db.writer import ALONE, by_run

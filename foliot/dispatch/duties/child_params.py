@@ -9,7 +9,7 @@ from foliot.dispatch.duty import Duty, seconds_until
 from foliot.engine import topics
 from foliot.engine.core import Engine
 from foliot.engine.params_checks import Unchecked
-from foliot.engine.run import attempts, steps
+from foliot.engine.rules import attempts, steps
 from foliot.engine.run.run import Run
 from foliot.engine.tasks.turns import Turn, Turns
 from foliot.engine.tasks.visits import visit, visit_unless_locked

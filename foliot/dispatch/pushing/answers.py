@@ -9,10 +9,10 @@ from foliot.common.link_tokens import masked_bytes
 from foliot.common.logs import quoted
 from foliot.egress.client import Answer, Blocked, PushError, TimedOut
 from foliot.engine.calls.entries import Entry, read_call_name, read_entries
-from foliot.engine.run import attempts
-from foliot.engine.run.attempts import Completed, Failed, HandedBack, Result
-from foliot.engine.run.payloads import MAX_OUTPUT_BYTES, MAX_STATE_BYTES
-from foliot.engine.run.retries import KEPT_BYTES, shortened
+from foliot.engine.rules import attempts
+from foliot.engine.rules.attempts import Completed, Failed, HandedBack, Result
+from foliot.engine.rules.retries import KEPT_BYTES, shortened
+from foliot.engine.values.payloads import MAX_OUTPUT_BYTES, MAX_STATE_BYTES
 from foliot.store.runs.records import Failure
 
 MAX_ANSWER_BYTES = MAX_OUTPUT_BYTES + MAX_STATE_BYTES + 64 * 1024

@@ -5,7 +5,7 @@ import logging
 from foliot.common import counters
 from foliot.common.clock import SECOND
 from foliot.engine.outlet import Push
-from foliot.engine.run.attempts import Completed, Failed, HandedBack, Result
+from foliot.engine.rules.attempts import Completed, Failed, HandedBack, Result
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import processes
 from foliot.store.runs.records import WHOLE_STEP, Failure

@@ -22,7 +22,7 @@ from foliot.egress.exchange import Exchange
 from foliot.engine import topics
 from foliot.engine.core import Engine
 from foliot.engine.outlet import Push
-from foliot.engine.run.attempts import Failed, Result
+from foliot.engine.rules.attempts import Failed, Result
 from foliot.engine.tasks.pushes import end_push
 from foliot.errors import Unavailable
 from foliot.fairness.owners import current_owner

@@ -10,8 +10,9 @@ from dataclasses import replace
 from typing import Literal
 
 from foliot.common.jsontext import Json
-from foliot.engine.run import payloads, steps
+from foliot.engine.rules import steps
 from foliot.engine.run.run import Run
+from foliot.engine.values import payloads
 from foliot.store.runs.calls import CallRecord
 from foliot.store.runs.records import (
     CallCounts,

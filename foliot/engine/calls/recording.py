@@ -13,7 +13,8 @@ from foliot.common.logs import quoted
 from foliot.engine import links
 from foliot.engine.calls.entries import MAX_CALLS, Entry
 from foliot.engine.calls.function import Function, Mistake, address_of
-from foliot.engine.run import keys, payloads, retries, steps
+from foliot.engine.rules import keys, retries, steps
+from foliot.engine.values import payloads
 from foliot.store.runs.calls import CallKind, CallRecord, key_of
 from foliot.store.runs.records import (
     Failure,

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from foliot.common import jsonparts
 from foliot.common.clock import format_optional_time
 from foliot.common.jsontext import Json
+from foliot.engine.rules.steps import describe
 from foliot.engine.run.run import Run
-from foliot.engine.run.sizes import CALL_BYTES
-from foliot.engine.run.steps import describe
+from foliot.engine.values.sizes import CALL_BYTES
 from foliot.store.runs.calls import CallRecord
 from foliot.store.runs.records import (
     StepRecord,

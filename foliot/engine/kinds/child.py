@@ -4,10 +4,11 @@ from foliot.common import jsonparts
 from foliot.engine import children
 from foliot.engine.core import Engine
 from foliot.engine.params_checks import Unchecked
-from foliot.engine.run import payloads, scope, steps
+from foliot.engine.rules import steps
 from foliot.engine.run.kind import Kind
 from foliot.engine.run.rows import result_of
 from foliot.engine.run.run import Run
+from foliot.engine.values import payloads, scope
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs.records import Failure, RunRecord, StepRecord, TaskRecord
 from foliot.workflows.kinds.child import Child

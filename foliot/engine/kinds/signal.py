@@ -5,11 +5,12 @@ from foliot.common.logs import quoted
 from foliot.engine.control import Control
 from foliot.engine.core import Engine
 from foliot.engine.repairs.intervention import Intervention
-from foliot.engine.run import attempts, scope, steps
-from foliot.engine.run.attempts import Completed, Failed
+from foliot.engine.rules import attempts, steps
+from foliot.engine.rules.attempts import Completed, Failed
 from foliot.engine.run.kind import Kind
-from foliot.engine.run.payloads import TooLarge
 from foliot.engine.run.run import Run
+from foliot.engine.values import scope
+from foliot.engine.values.payloads import TooLarge
 from foliot.errors import RequestError
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs import runs

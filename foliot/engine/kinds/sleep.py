@@ -2,9 +2,10 @@
 
 from foliot.common.clock import format_time, milliseconds, parse_time
 from foliot.engine.core import Engine
-from foliot.engine.run import scope, steps
+from foliot.engine.rules import steps
 from foliot.engine.run.kind import Kind
 from foliot.engine.run.run import Run
+from foliot.engine.values import scope
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs.records import Failure, StepRecord, TaskRecord
 from foliot.workflows.kinds.sleep import Sleep

@@ -4,7 +4,7 @@ from foliot.engine.calls import children
 from foliot.engine.calls.function import Function, Mistake, address_of
 from foliot.engine.core import Engine
 from foliot.engine.params_checks import Unchecked
-from foliot.engine.run import keys, steps
+from foliot.engine.rules import keys, steps
 from foliot.engine.run.kind import Kind, OpenWait
 from foliot.engine.run.run import Run
 from foliot.store.db.transaction import Transaction

@@ -2,7 +2,7 @@
 
 from foliot.common.clock import format_optional_time, milliseconds
 from foliot.engine.core import Engine
-from foliot.engine.run import steps
+from foliot.engine.rules import steps
 from foliot.engine.run.kind import Kind, OpenWait
 from foliot.engine.run.run import Run
 from foliot.store.db.transaction import Transaction

@@ -6,9 +6,11 @@ from foliot.engine.catalog import Version
 from foliot.engine.params_checks import Checks
 from foliot.engine.repairs import calls, reopening, replan, targets, versions
 from foliot.engine.repairs.intervention import Intervention
-from foliot.engine.run import ending, flow, payloads, steps, transitions
+from foliot.engine.rules import ending, flow, steps
+from foliot.engine.run import transitions
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
+from foliot.engine.values import payloads
 from foliot.errors import Conflict, Invalid
 
 

@@ -11,10 +11,11 @@ from operator import or_
 from typing import Literal, NamedTuple
 
 from foliot.engine.repairs import replan
-from foliot.engine.run import payloads, scope, trigger_rules
+from foliot.engine.rules import trigger_rules
+from foliot.engine.rules.trigger_rules import Outcome
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
-from foliot.engine.run.trigger_rules import Outcome
+from foliot.engine.values import payloads, scope
 from foliot.store.runs.records import (
     StepRecord,
 )

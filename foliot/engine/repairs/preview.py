@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from foliot.engine.catalog import Catalog
 from foliot.engine.repairs.plan import Planned, plan
-from foliot.engine.run import trigger_rules
+from foliot.engine.rules import trigger_rules
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
 from foliot.store.db.transaction import Transaction

@@ -1,7 +1,7 @@
 """What else starts afresh when a repair reopens a run, or lets its undoing go on."""
 
 from foliot.engine.repairs import replan
-from foliot.engine.run import flow
+from foliot.engine.rules import flow
 from foliot.engine.run.run import Run
 from foliot.store.runs.records import (
     StepRecord,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from graphlib import TopologicalSorter
 
 from foliot.engine.repairs import calls
-from foliot.engine.run import counting, steps, trigger_rules
+from foliot.engine.rules import counting, steps, trigger_rules
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
 from foliot.store.runs.records import StepRecord

@@ -6,9 +6,10 @@ from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.engine.repairs import calls, reopening, replan, targets
 from foliot.engine.repairs.intervention import Intervention
-from foliot.engine.run import for_each, payloads, steps
+from foliot.engine.rules import for_each, steps
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
+from foliot.engine.values import payloads
 from foliot.errors import Conflict, Invalid
 from foliot.store.runs.records import WHOLE_STEP, StepRecord
 

@@ -3,9 +3,10 @@
 from foliot.engine.catalog import Version
 from foliot.engine.params_checks import Checks
 from foliot.engine.repairs import calls, replan
-from foliot.engine.run import counting, flow, scope, steps
+from foliot.engine.rules import counting, flow, steps
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
+from foliot.engine.values import scope
 from foliot.errors import Conflict
 from foliot.store.runs.records import StepRecord
 from foliot.workflows.model.workflow import Step

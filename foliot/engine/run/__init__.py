@@ -1,1 +1,1 @@
-"""One run in memory, the rules that change it, and how it is read and saved."""
+"""One run in memory, and how it is read and saved."""

@@ -9,11 +9,11 @@ from foliot.engine.calls.entries import Entry
 from foliot.engine.calls.function import Function, Mistake
 from foliot.engine.calls.views import for_task
 from foliot.engine.core import Engine
-from foliot.engine.run import attempts
-from foliot.engine.run.attempts import Answer, Failed
+from foliot.engine.rules import attempts
+from foliot.engine.rules.attempts import Answer, Failed
+from foliot.engine.rules.steps import run_of_task
 from foliot.engine.run.rows import release_permits
 from foliot.engine.run.run import Run
-from foliot.engine.run.steps import run_of_task
 from foliot.errors import Conflict, NotFound, RequestError
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs import steps, tasks

@@ -6,11 +6,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from foliot.engine.core import Engine
-from foliot.engine.run import attempts, sizes
+from foliot.engine.rules import attempts
 from foliot.engine.run.run import Run
-from foliot.engine.run.task_body import Started
 from foliot.engine.tasks.turns import Turn, Turns
 from foliot.engine.tasks.visits import visit_unless_locked
+from foliot.engine.values import sizes
+from foliot.engine.values.task_body import Started
 from foliot.fairness.budget import Budget
 from foliot.store.db.transaction import LONG_TURN_MS, Transaction
 from foliot.store.flow import due_work

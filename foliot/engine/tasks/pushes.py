@@ -6,8 +6,8 @@ from typing import Literal
 
 from foliot.engine.core import Engine
 from foliot.engine.outlet import Push
-from foliot.engine.run import attempts
-from foliot.engine.run.attempts import Result
+from foliot.engine.rules import attempts
+from foliot.engine.rules.attempts import Result
 from foliot.engine.run.rows import release_permits
 from foliot.engine.run.run import Run
 from foliot.engine.tasks.visits import visit, visit_unless_locked

@@ -1,7 +1,7 @@
 """Acting on a step whose time has come."""
 
 from foliot.engine.core import Engine
-from foliot.engine.run import attempts, flow
+from foliot.engine.rules import attempts, flow
 from foliot.engine.run.run import Run
 from foliot.engine.tasks.visits import visit_unless_locked
 from foliot.store.db.transaction import Transaction

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from foliot.engine.core import Engine
 from foliot.engine.repairs import descendants
-from foliot.engine.run import ending
+from foliot.engine.rules import ending
 from foliot.engine.run.run import Run
 from foliot.store.db.transaction import Transaction
 from foliot.store.runs import reminders, runs

@@ -8,7 +8,7 @@ from foliot.common.ids import lowest_uuid, time_of_uuid
 from foliot.common.jsontext import Json
 from foliot.engine.catalog import Version
 from foliot.engine.core import Engine
-from foliot.engine.run.scope import as_key
+from foliot.engine.values.scope import as_key
 from foliot.store.db.transaction import Transaction
 from foliot.store.search.run_search import RunFilter, search
 from foliot.store.triggers import dedup, deliveries, kept

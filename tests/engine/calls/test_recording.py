@@ -1,7 +1,7 @@
 import pytest
 
 from foliot.engine.calls import recording
-from foliot.engine.run import payloads
+from foliot.engine.values import payloads
 from tests.engine.calls.talking import call, hand_back, listed, record, seen, signal
 from tests.support.databases import connect
 

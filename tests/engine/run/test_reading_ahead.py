@@ -8,7 +8,7 @@ import pytest
 
 from foliot.engine.repairs import actions
 from foliot.engine.repairs.intervention import Intervention
-from foliot.engine.run.attempts import Completed
+from foliot.engine.rules.attempts import Completed
 from foliot.engine.tasks.pushes import end_push
 from foliot.store.db.writer import Ahead, by_run
 

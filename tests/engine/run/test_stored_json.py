@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foliot.common import jsonparts, jsontext
-from foliot.engine.run import payloads
-from foliot.engine.run.scope import Scope
+from foliot.engine.values import payloads
+from foliot.engine.values.scope import Scope
 from foliot.workflows.model.conditions import OPERATORS, Condition
 from foliot.workflows.model.paths import MISSING, Path
 from tests.support.merge_patch import merge_patch

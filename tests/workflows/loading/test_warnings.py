@@ -57,7 +57,7 @@ def test_a_warning_gives_its_place_line_and_remedy():
         ("when: { path: steps.wait.output.signal, eq: approve }", "'approved', 'rejected'"),
         ("when: { path: steps.wait.output.by, exists: true }", "with 'signal' and 'payload'"),
         ("when: { path: steps.fan.output.ok, eq: true }", "output is a list"),
-        ("when: { path: steps.child.output.total, gt: 1 }", "with 'runId' and 'state'"),
+        ("when: { path: steps.child.output.total, gt: 1 }", "with 'runId', 'state' and"),
         ('when: { path: params.number, gt: "5" }', 'is number, never "5"'),
         ("when: { path: params.repo, eq: [a, b] }", "use 'in'"),
         ("when: { path: params.tier, eq: Gold }", "It may be 'free', 'gold'."),

@@ -2,9 +2,10 @@
 
 from foliot.common import jsonparts, jsontext
 from foliot.common.jsontext import Json
-from foliot.engine.run import payloads, scope, steps, undo
+from foliot.engine.rules import steps, undo
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
+from foliot.engine.values import payloads, scope
 from foliot.store.runs.records import Failure, UndoCause
 from foliot.workflows.model.paths import MISSING
 

@@ -1,18 +1,9 @@
 """What follows a change: which steps open or are skipped, and whether the run has ended."""
 
 from foliot.engine import links
-from foliot.engine.run import (
-    ending,
-    for_each,
-    keys,
-    payloads,
-    scope,
-    sizes,
-    steps,
-    trigger_rules,
-    undo,
-)
+from foliot.engine.rules import ending, for_each, keys, steps, trigger_rules, undo
 from foliot.engine.run.run import Run
+from foliot.engine.values import payloads, scope, sizes
 from foliot.store.flow import concurrency
 from foliot.store.runs.records import Failure, SkipCause, StepRecord, TaskRecord
 

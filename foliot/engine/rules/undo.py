@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from foliot.common.clock import SECOND
 from foliot.common.jsontext import Json
-from foliot.engine.run import counting, steps
+from foliot.engine.rules import counting, steps
 from foliot.engine.run.run import Run
 from foliot.store.runs.family import Member
 from foliot.store.runs.records import WHOLE_STEP, Failure, StepRecord, UndoCause

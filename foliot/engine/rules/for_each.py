@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from foliot.common import jsonparts
 from foliot.common.jsontext import Json
-from foliot.engine.run import scope, steps
+from foliot.engine.rules import steps
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
+from foliot.engine.values import scope
 from foliot.store.runs.records import WHOLE_STEP, Failure, ItemCounts, StepRecord
 from foliot.workflows.model.paths import MISSING, Path
 

@@ -11,9 +11,10 @@ from foliot.common.jsontext import Json
 from foliot.engine.calls import recording
 from foliot.engine.calls.entries import Entry
 from foliot.engine.calls.function import Function, Mistake
-from foliot.engine.run import keys, payloads, steps
-from foliot.engine.run.retries import chance_of, retry_delay
+from foliot.engine.rules import keys, steps
+from foliot.engine.rules.retries import chance_of, retry_delay
 from foliot.engine.run.run import Run
+from foliot.engine.values import payloads
 from foliot.store.runs.calls import key_of
 from foliot.store.runs.records import Failure, Phase, StepRecord
 from foliot.workflows.model.workflow import Retry

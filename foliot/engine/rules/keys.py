@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from foliot.common import jsontext
-from foliot.engine.run import for_each, payloads, scope
+from foliot.engine.rules import for_each
 from foliot.engine.run.run import Run
+from foliot.engine.values import payloads, scope
 from foliot.store.flow import limits
 from foliot.store.runs.records import WHOLE_STEP, StepRecord
 from foliot.workflows.model.keys import Key

@@ -1,6 +1,6 @@
 """Working out afresh the counters that `steps` keeps one change at a time."""
 
-from foliot.engine.run import for_each
+from foliot.engine.rules import for_each
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
 from foliot.store.runs.records import StepRecord

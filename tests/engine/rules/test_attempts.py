@@ -1,7 +1,7 @@
 import pytest
 
 from foliot.common.clock import parse_time
-from foliot.engine.run.payloads import MAX_OUTPUT_BYTES
+from foliot.engine.values.payloads import MAX_OUTPUT_BYTES
 
 
 def retry_delay(local, app, run_id):

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from foliot.common import jsontext
 from foliot.common.jsontext import Json
-from foliot.engine.run import sizes
-from foliot.engine.run.payloads import MAX_ITEM_OUTPUT_BYTES
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
+from foliot.engine.values import sizes
+from foliot.engine.values.payloads import MAX_ITEM_OUTPUT_BYTES
 from foliot.store.db.text import digest
 from foliot.store.flow.due_work import MOST_CROWDED
 from foliot.store.runs.records import WHOLE_STEP, Failure, SkipCause, StepRecord, TaskRecord

@@ -1,7 +1,7 @@
 """How large a task will be, worked out without reading any large value."""
 
-from foliot.engine.run import payloads, scope
 from foliot.engine.run.run import Run
+from foliot.engine.values import payloads, scope
 from foliot.store.runs.records import StepRecord
 
 CALL_BYTES = 300

@@ -7,8 +7,9 @@ from foliot.common.clock import format_time
 from foliot.common.jsontext import Json
 from foliot.engine import links
 from foliot.engine.calls import views as call_views
-from foliot.engine.run import for_each, scope, sizes
+from foliot.engine.rules import for_each
 from foliot.engine.run.run import Run
+from foliot.engine.values import scope, sizes
 from foliot.store.runs.records import WHOLE_STEP, StepRecord, TaskRef
 
 

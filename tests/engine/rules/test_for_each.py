@@ -1,6 +1,6 @@
 import pytest
 
-from foliot.engine.run import steps
+from foliot.engine.rules import steps
 from foliot.store.db.transaction import Statement
 from tests.engine.repairing import refused, repair
 

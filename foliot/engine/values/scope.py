@@ -6,8 +6,8 @@ from contextlib import suppress
 from foliot.common import jsonparts, jsontext
 from foliot.common.jsonparts import Members, Part
 from foliot.common.jsontext import Json
-from foliot.engine.run import payloads
 from foliot.engine.run.run import Run
+from foliot.engine.values import payloads
 from foliot.store.runs.records import StepRecord
 from foliot.workflows.model.conditions import Condition
 from foliot.workflows.model.paths import MISSING, Missing, Path
