@@ -1,5 +1,6 @@
 """Turns at parsing JSON from outside, which costs far more memory and time than its bytes."""
 
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ SMALL_BYTES = 4 * 1024
 
 _LARGE_BYTES = 32 * 1024
 _SHORTEST_REST_SECONDS = 0.005
-_LONGEST_REST_SECONDS = 0.025
+_LONGEST_REST_SECONDS = 0.05
 """Enough for a few small requests from start to end."""
 
 
@@ -44,11 +45,14 @@ class Parsing:
             if (rest := self._rested_at - time.monotonic()) > _SHORTEST_REST_SECONDS:
                 gevent.sleep(rest)
         finally:
+            # The collector would go through the parsed values again and again, and free none.
+            gc.disable()
             # The loop gets to this when the caller next waits, and so has done its parsing.
             gevent.get_hub().loop.run_callback(self._end_turn, ticket, time.thread_time())
 
     def _end_turn(self, ticket: object, began: float) -> None:
         """The rest is as long as the work was, within limits."""
+        gc.enable()
         worked = time.thread_time() - began
         self._rested_at = max(self._rested_at + worked, time.monotonic())
         self._rested_at += min(worked, _LONGEST_REST_SECONDS)

@@ -2,12 +2,19 @@
 
 from contextlib import closing
 
+import pytest
 from playhouse.migrations import Runner
 
 from tests.access.teams import Person
 from tests.store.test_migrations import connect
 from tests.support.local import Local
 from tests.support.process import REPO
+
+
+@pytest.fixture
+def database(make_database):
+    with make_database() as empty:
+        yield empty
 
 
 def test_they_keep_their_roles_and_the_deleted_stay_out(database, clerk):

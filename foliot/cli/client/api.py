@@ -77,7 +77,7 @@ class Api:
         raise Stop(f"Say which app, with --app or FOLIOT_APP: {listed}", Exit.USAGE)
 
     def app_ids(self) -> list[str] | None:
-        """Of those that the token reaches. None if it may not list them, as a scoped key may not."""
+        """Of those that the token reaches. None if it may not list them, like a scoped key."""
         try:
             return [app["id"] for app in self.get("/apps")["items"]]
         except ApiError as error:

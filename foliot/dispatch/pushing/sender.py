@@ -83,6 +83,7 @@ class _Flight:
         self._began = time.monotonic()
         self._exchange: Exchange | None = None
         self._greenlet: gevent.Greenlet[..., None] | None = None
+        self._stored: Event | None = None
         self._is_over = False
 
     def begin(self) -> None:
@@ -139,8 +140,9 @@ class _Flight:
 
     def _read_large_answer(self, answer: Answer) -> None:
         with self._sender.parsing.turn(len(answer.body)):
+            self._stored = Event()
             self._observe(read_answer(answer))
-            Event().wait()  # It holds its room until `end` ends this greenlet.
+            self._stored.wait()  # It keeps its room until the answer has left memory.
 
     def _observe(self, result: Result) -> None:
         observe(self._push, result, self._seconds)
@@ -185,8 +187,12 @@ class _Flight:
         sender, self._is_over = self._sender, True
         if self._exchange is not None:
             self._exchange.cancel()
-        if self._greenlet is not None:
+        if self._stored is not None:
+            self._stored.set()
+        elif self._greenlet is not None:
             self._greenlet.kill(block=False)
+        # Each refers back to this, and would keep a large body until the collector came.
+        self._exchange = self._greenlet = None
         sender.engine.release(self._push)
         sender.forget(self)
         if sender.engine.outlet.backlogged:
@@ -206,6 +212,4 @@ class _Flight:
             current_owner.set(self._push.owner)
             self._guarded(stage, *arguments)
 
-        if self._greenlet is not None:
-            self._greenlet.kill(block=False)
         self._greenlet = gevent.spawn_later(after_seconds, run)

@@ -13,7 +13,7 @@ CREATE TABLE alert (
     example_id TEXT NOT NULL,
     example_message TEXT
 );
-INSERT INTO "alert" VALUES('afd39517dd76e3f56afd5d7856a5f807','failed_runs','shop','pair','second','handler_error',1,1796126420000,0,'01a23179-de00-7c91-8d98-1e21bd04df20','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰');
+INSERT INTO "alert" VALUES('afd39517dd76e3f56afd5d7856a5f807','failed_runs','shop','pair','second','handler_error',1,1796126420000,0,'01a23179-de00-7c9b-86d0-e010b72c22fe','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰');
 CREATE TABLE alert_mark (
     name TEXT NOT NULL PRIMARY KEY,
     at INTEGER NOT NULL
@@ -33,7 +33,7 @@ CREATE TABLE app (
     rollover_ends_at INTEGER,
     created_at INTEGER NOT NULL
 , api_key_by TEXT);
-INSERT INTO "app" VALUES('shop','default','shop','8d9001d32c6a703d95921a77115050f3','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰','https://handler.example/tasks','4715531c31af09980da466a588c2e1765fc3a20739a4d0d39147ec16888def06','v1.6Pe22sdsll1ZC7eA5it-okGaoLSJwpHhJ-hGbMNdj45MpNsnF2ICwuDb0vLJs5GuOcV1lZYjTlJg5LBi.bAr1dq92RqPzH5xtkGG33zdcB76_jTUw6xUgoY9Gy5I1KZhVpYNf9mE3rCUDmgcaYg1NKDY_VUTwZ2TkneyaCOPUUA28v1j7DpV6MDmP','v1.zZcK7B0TB-PJmuqPunLB7svA_XQl640-2HTB0cdj_0Q7tGs6jSxmih7F7t8LzegQbVCX9xSVPygTkqE0.dr8HyZeI8LikTq2BG3pjXS5IG4_etR7VhXdWp3j0JUSBNdD-wDrliGNA2KQe0QKw3OnkeFTteehISoG_UmWmQ3plSHBWMQYD3AZ_wpDp',1796212800000,1796126400000,'ops');
+INSERT INTO "app" VALUES('shop','default','shop','8d9001d32c6a703d95921a77115050f3','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰','https://handler.example/tasks','75da9dff5d025fddfbaef897a75cf25a52f38b9905e05bebda6ebb9893f8ca1b','v1.GElkNC2EhpsFe3FKQnO2ozEdKmTdmc5ybGuqBjZCtXm5VTke-hBO_NJuI08OdqyqZs-YY1q43I9AAx3o.pVnTTxRbEzEU_E4tuyM6GQn6OAzjQ38MJsFOwNzM-4vzK9C2_YaUQTrMQ7x2R9v7sBo2uAQLelJXqw3gs1cNUOAmz_d5n4S6OlpWPU7R','v1.Ze-XpMt7qff5QmdU1yoB7JPGXz7y5InKVfX2XYE4Dj9ZFGEOYxCFIAgIFHzrJ6lZwWztL_QRDz71vCki.03RtraMi4B7LGvBZTw9HXtuMSr5uu-feJ3fukQQCvtw_Ntu9CsCmS0qAhLBwqzMhXQLQNIwL0gmtclGmCOPx40C73spIYYSMXlnH3d1i',1796212800000,1796126400000,'ops');
 CREATE TABLE audit_entry (
     id INTEGER NOT NULL PRIMARY KEY,
     app_id TEXT NOT NULL REFERENCES app (id),
@@ -45,7 +45,7 @@ CREATE TABLE audit_entry (
 );
 INSERT INTO "audit_entry" VALUES(1,'shop','signing_secret.rotate','ops','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰',NULL,1796126400000);
 INSERT INTO "audit_entry" VALUES(2,'shop','trigger_secret.set','ops',NULL,'HOOK',1796126400000);
-INSERT INTO "audit_entry" VALUES(3,'shop','key.create','ops',NULL,'key-f3azb29h3795yrtg',1796126400000);
+INSERT INTO "audit_entry" VALUES(3,'shop','key.create','ops',NULL,'key-kej79ox3ampe8had',1796126400000);
 CREATE TABLE browser_session (
     cookie_hash TEXT NOT NULL PRIMARY KEY,
     person_id TEXT NOT NULL REFERENCES person (id) ON DELETE CASCADE,
@@ -53,14 +53,14 @@ CREATE TABLE browser_session (
     is_open BOOLEAN NOT NULL,
     expires_at INTEGER NOT NULL
 );
-INSERT INTO "browser_session" VALUES('5418ccbfae8d550f66e94f0aae763643e4b390e75a35f7a0eac446686ce4e836','person-p9ro3ka95sk27diq','ede4d38be6994fba7af694129979983d662b0cf090e34e187fc5fe3ba40c7837',1,1796169600000);
+INSERT INTO "browser_session" VALUES('55057f8438643b824a7b4036b99903487ff766d740ab58882aaeae0b97d4c8e8','person-pvscux9rjqjtf6py','e02af43c07ac0b9f552b34e08bab45385b3ed54ee9c713fc0a4e65a4cd0de156',1,1796169600000);
 CREATE TABLE bulk_chunk (
     job_id INTEGER NOT NULL REFERENCES bulk_job (id) ON DELETE CASCADE,
     number INTEGER NOT NULL,
     run_uuids TEXT NOT NULL,
     PRIMARY KEY (job_id, number)
 );
-INSERT INTO "bulk_chunk" VALUES(2,0,'["01a23179-de00-7c91-8da4-317e89a828b5"]');
+INSERT INTO "bulk_chunk" VALUES(2,0,'["01a23179-de00-7c9b-86d2-5e66e90cbc2a"]');
 CREATE TABLE bulk_job (
     id INTEGER NOT NULL PRIMARY KEY,
     uuid TEXT NOT NULL,
@@ -80,8 +80,8 @@ CREATE TABLE bulk_job (
     stopped_by TEXT,
     stop_reason TEXT
 , from_job TEXT, idempotency_digest TEXT, request_digest TEXT, batch TEXT);
-INSERT INTO "bulk_job" VALUES(1,'48331fb9-2819-4440-8854-70a4315f0af4','shop','redrive','completed',1,NULL,1796126400000.0,1,1,0,'ops',NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "bulk_job" VALUES(2,'fe37074c-c2ce-4ce6-80e3-77062b642aa2','shop','edit_state','running',0,NULL,1796126400000.0,1,0,0,'ops',NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "bulk_job" VALUES(1,'56247880-bd9b-4e02-ad62-f1695c091a6d','shop','redrive','completed',1,NULL,1796126400000.0,1,1,0,'ops',NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "bulk_job" VALUES(2,'0d78c275-1713-4bb9-a1c0-90767f8f09b7','shop','edit_state','running',0,NULL,1796126400000.0,1,0,0,'ops',NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE bulk_request (
     job_id INTEGER NOT NULL PRIMARY KEY REFERENCES bulk_job (id) ON DELETE CASCADE,
     caller TEXT NOT NULL,
@@ -101,7 +101,7 @@ CREATE TABLE bulk_result (
     PRIMARY KEY (job_id, number)
 ) WITHOUT ROWID
 ;
-INSERT INTO "bulk_result" VALUES(1,1,'01a23179-de00-7c91-8d98-1e21bd04df20',1796126400000,'["second"]',NULL,NULL,'[["second","run",null]]','[]');
+INSERT INTO "bulk_result" VALUES(1,1,'01a23179-de00-7c9b-86d0-e010b72c22fe',1796126400000,'["second"]',NULL,NULL,'[["second","run",null]]','[]');
 CREATE TABLE dedup_window (
     digest TEXT NOT NULL PRIMARY KEY,
     ends_at INTEGER NOT NULL
@@ -131,8 +131,8 @@ CREATE TABLE delivery_entry (
     headers TEXT,
     body BLOB
 );
-INSERT INTO "delivery_entry" VALUES('01a23179-de00-7c91-8dba-fe513e87da25','shop','hooked',1796126400000,'accepted',NULL,'01a23179-de00-7c91-8dba-ff3e30154706',NULL,NULL,1,'/hooks/shop/in','early',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'{"user-agent":"Werkzeug/3.1.9","host":"localhost","content-type":"application/json","content-length":"15"}',X'7B226964223A20226561726C79227D');
-INSERT INTO "delivery_entry" VALUES('01a23179-de00-7c91-8dbd-e630eda4886a','shop','followed',1796126400000,'ignored','no running or failed run has order \"2\"; kept for runs that start before 2026-12-01T12:01:00.000Z',NULL,NULL,NULL,1,'/hooks/shop/later','kept',NULL,NULL,'b07578cc5cc716d7ca673ba6f513b98c',0,0,NULL,NULL,'{"user-agent":"Werkzeug/3.1.9","host":"localhost","content-type":"application/json","content-length":"42"}',X'7B226964223A20226B657074222C202274797065223A202270616964222C20226F72646572223A20327D');
+INSERT INTO "delivery_entry" VALUES('01a23179-de00-7c9b-86d4-aae0bf76e3ec','shop','hooked',1796126400000,'accepted',NULL,'01a23179-de00-7c9b-86d4-ab93a09c4dae',NULL,NULL,1,'/hooks/shop/in','early',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'{"user-agent":"Werkzeug/3.1.9","host":"localhost","content-type":"application/json","content-length":"15"}',X'7B226964223A20226561726C79227D');
+INSERT INTO "delivery_entry" VALUES('01a23179-de00-7c9b-86d4-fcc739558fb7','shop','followed',1796126400000,'ignored','no running or failed run has order \"2\"; kept for runs that start before 2026-12-01T12:01:00.000Z',NULL,NULL,NULL,1,'/hooks/shop/later','kept',NULL,NULL,'b07578cc5cc716d7ca673ba6f513b98c',0,0,NULL,NULL,'{"user-agent":"Werkzeug/3.1.9","host":"localhost","content-type":"application/json","content-length":"42"}',X'7B226964223A20226B657074222C202274797065223A202270616964222C20226F72646572223A20327D');
 CREATE TABLE erasure_lead (
     run_uuid TEXT NOT NULL,
     lead_id TEXT NOT NULL,
@@ -167,7 +167,7 @@ INSERT INTO "event" VALUES(3,2,1796126400000,'step_waiting','never',NULL,'{"reas
 INSERT INTO "event" VALUES(3,3,1796126400000,'run_cancelled',NULL,'ops','{"reason":"tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰"}');
 INSERT INTO "event" VALUES(4,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 INSERT INTO "event" VALUES(4,2,1796126400000,'attempt_started','flaky',NULL,'{"attempt":1,"queuedMs":0}');
-INSERT INTO "event" VALUES(4,3,1796126400000,'attempt_failed','flaky',NULL,'{"attempt":1,"error":{"class":"handler_error","message":"broken","status":500,"body":"{\"error\": {\"message\": \"broken\", \"retryable\": true}}"},"retryAt":"2026-12-01T12:01:03.417Z"}');
+INSERT INTO "event" VALUES(4,3,1796126400000,'attempt_failed','flaky',NULL,'{"attempt":1,"error":{"class":"handler_error","message":"broken","status":500,"body":"{\"error\": {\"message\": \"broken\", \"retryable\": true}}"},"retryAt":"2026-12-01T12:01:05.356Z"}');
 INSERT INTO "event" VALUES(5,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 INSERT INTO "event" VALUES(5,2,1796126400000,'attempt_started','later',NULL,'{"attempt":1,"queuedMs":0}');
 INSERT INTO "event" VALUES(5,3,1796126400000,'attempt_deferred','later',NULL,'{"attempt":1}');
@@ -182,7 +182,7 @@ INSERT INTO "event" VALUES(9,2,1796126400000,'step_waiting','one',NULL,'{"reason
 INSERT INTO "event" VALUES(9,3,1796126400000,'signal_received',NULL,'ops','{"signal":"early"}');
 INSERT INTO "event" VALUES(10,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 INSERT INTO "event" VALUES(10,2,1796126400000,'attempt_started','tell',NULL,'{"attempt":1,"queuedMs":0}');
-INSERT INTO "event" VALUES(10,3,1796126400000,'attempt_failed','tell',NULL,'{"attempt":1,"error":{"class":"run_not_found","message":"no run of ''hooked'' has the key ''late''"},"retryAt":"2026-12-01T12:00:01.089Z"}');
+INSERT INTO "event" VALUES(10,3,1796126400000,'attempt_failed','tell',NULL,'{"attempt":1,"error":{"class":"run_not_found","message":"no run of ''hooked'' has the key ''late''"},"retryAt":"2026-12-01T12:00:01.014Z"}');
 INSERT INTO "event" VALUES(11,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 INSERT INTO "event" VALUES(12,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 INSERT INTO "event" VALUES(12,2,1796126400000,'attempt_started','scarce',NULL,'{"attempt":1,"queuedMs":0}');
@@ -198,7 +198,7 @@ INSERT INTO "event" VALUES(17,3,1796126400000,'attempt_started','each',NULL,'{"a
 INSERT INTO "event" VALUES(17,4,1796126400000,'step_completed','each',NULL,'{"attempt":1,"index":0}');
 INSERT INTO "event" VALUES(17,5,1796126400000,'attempt_started','each',NULL,'{"attempt":1,"queuedMs":0,"index":1}');
 INSERT INTO "event" VALUES(18,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
-INSERT INTO "event" VALUES(18,2,1796126400000,'step_waiting','sub',NULL,'{"reason":"child","runId":"01a23179-de00-7c91-8dbf-aaa5ef9bae45"}');
+INSERT INTO "event" VALUES(18,2,1796126400000,'step_waiting','sub',NULL,'{"reason":"child","runId":"01a23179-de00-7c9b-86d5-3c2c0447bec6"}');
 INSERT INTO "event" VALUES(19,1,1796126400000,'run_started',NULL,'trigger:webhook','{"version":1}');
 INSERT INTO "event" VALUES(19,2,1796126400000,'step_waiting','one',NULL,'{"reason":"signal","signals":["go"]}');
 INSERT INTO "event" VALUES(20,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
@@ -213,7 +213,7 @@ INSERT INTO "event" VALUES(21,7,1796126400000,'attempt_handed_back','loop',NULL,
 INSERT INTO "event" VALUES(21,8,1796126400000,'attempt_started','loop',NULL,'{"attempt":1,"queuedMs":0}');
 INSERT INTO "event" VALUES(21,9,1796126400000,'attempt_handed_back','loop',NULL,'{"attempt":1}');
 INSERT INTO "event" VALUES(21,10,1796126400000,'step_completed','patch',NULL,'{"attempt":1,"stateVersion":1}');
-INSERT INTO "event" VALUES(22,1,1796126400000,'run_started',NULL,'run:01a23179-de00-7c91-8db8-51b4c10ed360','{"version":1}');
+INSERT INTO "event" VALUES(22,1,1796126400000,'run_started',NULL,'run:01a23179-de00-7c9b-86d4-6c968d9637d0','{"version":1}');
 INSERT INTO "event" VALUES(22,2,1796126400000,'attempt_started','first',NULL,'{"attempt":1,"queuedMs":0}');
 INSERT INTO "event" VALUES(23,1,1796126400000,'run_started',NULL,'ops','{"version":1}');
 INSERT INTO "event" VALUES(23,2,1796126400000,'attempt_started','book',NULL,'{"attempt":1,"queuedMs":0}');
@@ -248,7 +248,7 @@ CREATE TABLE invitation (
     created_at INTEGER NOT NULL,
     expires_at INTEGER NOT NULL
 );
-INSERT INTO "invitation" VALUES('inv-rh3dyd1m8tiz72qn','ws-qnvdne1ywek7qpmq','invited@example.com','11ebc77bcec1fb7b213693b53beb428c','viewer','user:user_0',1796126400000,1797336000000);
+INSERT INTO "invitation" VALUES('inv-mnye136bsxg98fj3','ws-5ri0ekmj77d8pl2w','invited@example.com','11ebc77bcec1fb7b213693b53beb428c','viewer','user:user_0',1796126400000,1797336000000);
 CREATE TABLE kept_follow_up (
     entry_id TEXT NOT NULL PRIMARY KEY,
     match_digest TEXT NOT NULL,
@@ -260,7 +260,7 @@ CREATE TABLE kept_follow_up (
     payload_bytes INTEGER NOT NULL,
     payload TEXT NOT NULL
 );
-INSERT INTO "kept_follow_up" VALUES('01a23179-de00-7c91-8dbd-e630eda4886a','456e5afb79f28feb34fc2b8946d22c46','b07578cc5cc716d7ca673ba6f513b98c',1796126460000,'trigger:webhook','go','b07578cc5cc716d7ca673ba6f513b98c',4,'null');
+INSERT INTO "kept_follow_up" VALUES('01a23179-de00-7c9b-86d4-fcc739558fb7','456e5afb79f28feb34fc2b8946d22c46','b07578cc5cc716d7ca673ba6f513b98c',1796126460000,'trigger:webhook','go','b07578cc5cc716d7ca673ba6f513b98c',4,'null');
 CREATE TABLE kept_state (
     run_id INTEGER NOT NULL REFERENCES run (id) ON DELETE CASCADE,
     number INTEGER NOT NULL,
@@ -272,7 +272,7 @@ CREATE TABLE key_check (
     id INTEGER NOT NULL PRIMARY KEY,
     sealed TEXT NOT NULL
 );
-INSERT INTO "key_check" VALUES(1,'v1.ApULyAIQECMkhWTmQc8YkCUOnCWIoRqo1VazDZzxMGqUe-6C0jAfUqWGo4YGQBAeZMA7rBne3TzegjkA.D3rRq0puwHwtOuD0ic2VGQg4qfFXuXEJzLJtpA');
+INSERT INTO "key_check" VALUES(1,'v1.nHNLAVGEpXlrz0M1NZgfu2gJrE55_85ojD4_ehUSKrhq1jZELguK70kZE4elwJdhLht3Cy6aTagwqFz0.Io0_iSXun0VC-zUOXZv7d0QYg2AWROmXjHox_w');
 CREATE TABLE key_turn (
     id INTEGER NOT NULL PRIMARY KEY,
     line TEXT NOT NULL,
@@ -298,7 +298,7 @@ CREATE TABLE link (
     signal TEXT NOT NULL,
     state TEXT NOT NULL
 );
-INSERT INTO "link" VALUES('lnk_ed491a5299c2a659df6ea0c5557f012df109745c',21,'loop',-1,2,'loop:-1:w:1','go','unused');
+INSERT INTO "link" VALUES('lnk_05ad00135d03420f47404155c081f8e500f5449e',21,'loop',-1,2,'loop:-1:w:1','go','unused');
 CREATE TABLE membership (
     workspace_id TEXT NOT NULL REFERENCES workspace (id),
     person_id TEXT NOT NULL REFERENCES person (id),
@@ -306,7 +306,7 @@ CREATE TABLE membership (
     joined_at INTEGER NOT NULL,
     PRIMARY KEY (workspace_id, person_id)
 );
-INSERT INTO "membership" VALUES('ws-qnvdne1ywek7qpmq','person-w66360jsakixgnb6','owner',1796126400000);
+INSERT INTO "membership" VALUES('ws-5ri0ekmj77d8pl2w','person-37r4y7xjrrmpzd98','owner',1796126400000);
 CREATE TABLE pause (
     app_id TEXT NOT NULL REFERENCES app (id),
     workflow TEXT NOT NULL,
@@ -323,7 +323,7 @@ CREATE TABLE permit (
     expires_at INTEGER NOT NULL,
     PRIMARY KEY (token, limit_id)
 );
-INSERT INTO "permit" VALUES('e0c590e5e14fe62b178fecb42af4dcf3','shop/limited/scarce',1796126461000);
+INSERT INTO "permit" VALUES('cfc97ffea06f0ec5e1226136f4ecc65a','shop/limited/scarce',1796126461000);
 CREATE TABLE person (
     id TEXT NOT NULL PRIMARY KEY,
     subject TEXT NOT NULL,
@@ -332,8 +332,8 @@ CREATE TABLE person (
     profile_at INTEGER NOT NULL,
     address_digests TEXT NOT NULL
 , issuer TEXT NOT NULL DEFAULT 'clerk');
-INSERT INTO "person" VALUES('person-w66360jsakixgnb6','user_0','First Owner','user_0@example.com',1700000000000,'b244057eab2ab14748189406c3c99278','clerk');
-INSERT INTO "person" VALUES('person-p9ro3ka95sk27diq','visitor','Person visitor','visitor@example.com',1796126400000,'01a57457d5887a322fbfbefe0e99c7dc','http://127.0.0.1:42207');
+INSERT INTO "person" VALUES('person-37r4y7xjrrmpzd98','user_0','First Owner','user_0@example.com',1700000000000,'b244057eab2ab14748189406c3c99278','clerk');
+INSERT INTO "person" VALUES('person-pvscux9rjqjtf6py','visitor','Person visitor','visitor@example.com',1796126400000,'01a57457d5887a322fbfbefe0e99c7dc','http://127.0.0.1:33895');
 CREATE TABLE place (
     id INTEGER NOT NULL PRIMARY KEY,
     queue TEXT NOT NULL,
@@ -350,7 +350,7 @@ CREATE TABLE process (
     id TEXT NOT NULL PRIMARY KEY,
     seen_at INTEGER NOT NULL
 );
-INSERT INTO "process" VALUES('ff2da5813026a833',1796126400000);
+INSERT INTO "process" VALUES('e02a50939f8f4c63',1796126400000);
 CREATE TABLE resumption (
     app_id TEXT NOT NULL REFERENCES app (id),
     workflow TEXT NOT NULL,
@@ -390,30 +390,30 @@ CREATE TABLE run (
     error_step TEXT,
     error_message TEXT
 , state_bytes INTEGER NOT NULL DEFAULT 2, undoing TEXT, reopened_at INTEGER, scheduled_at INTEGER, traceparent TEXT, error_cause TEXT, revision INTEGER NOT NULL DEFAULT 0);
-INSERT INTO "run" VALUES(1,'01a23179-de00-7c91-8d96-d8dc3a83add0','shop','pair',1,'completed',NULL,'4ddb3e96801a1ee2b77dc5247c0db478',1796126400000,1796126400000,0,6,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,12,NULL,NULL,NULL,NULL,NULL,2);
-INSERT INTO "run" VALUES(2,'01a23179-de00-7c91-8d98-1e21bd04df20','shop','pair',1,'failed',NULL,'5d28a90f4498a81461efbaf6f628a19d',1796126400000,1796126400000,0,6,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'handler_error','second','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰',2,NULL,NULL,NULL,NULL,'0cc6876633a1',2);
-INSERT INTO "run" VALUES(3,'01a23179-de00-7c91-8d99-f7b8d89ba1c0','shop','cancelled',2,'cancelled',NULL,'8b47045eb7b8ca42aa967f33ee1d014b',1796126400000,1796126400000,0,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
-INSERT INTO "run" VALUES(4,'01a23179-de00-7c91-8d9c-7b29566efc4a','shop','retrying',3,'running',NULL,'66e11022d98ccacefb7fd99f9eedc2e8',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
-INSERT INTO "run" VALUES(5,'01a23179-de00-7c91-8d9d-cd39f1293ed6','shop','deferred',4,'running',NULL,'a706016085b2165ee8db5b8cd64ce79e',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
-INSERT INTO "run" VALUES(6,'01a23179-de00-7c91-8d9f-9f9c8a5cc171','shop','claimed',5,'running',NULL,'d79d3458a58877cd8e48c18ebaf4c27b',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
-INSERT INTO "run" VALUES(7,'01a23179-de00-7c91-8da1-84b250f8ec02','shop','worker',6,'running',NULL,'87eba76e7f3164534045ba922e7770fb',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
-INSERT INTO "run" VALUES(8,'01a23179-de00-7c91-8da2-cc1a5d097fe6','shop','sleep',7,'running',NULL,'0afa5bb5d5f1787945e555e91474675b',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
-INSERT INTO "run" VALUES(9,'01a23179-de00-7c91-8da4-317e89a828b5','shop','signal',8,'running',NULL,'d041924c15885af6d06530a425c6dbff',1796126400000,NULL,2,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
-INSERT INTO "run" VALUES(10,'01a23179-de00-7c91-8da6-3919f95e13d0','shop','relay',9,'running',NULL,'682fbae20f3428bcec4c117c57bea18d',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
-INSERT INTO "run" VALUES(11,'01a23179-de00-7c91-8daa-a069bcefe6c9','shop','paused',10,'running',NULL,'a7a9dc5bcf71adb2edc202814060a5ab',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
-INSERT INTO "run" VALUES(12,'01a23179-de00-7c91-8dac-440c583c7a9c','shop','limited',11,'running',NULL,'4cea37fadf072aabffe7ea89a9efe3c7',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
-INSERT INTO "run" VALUES(13,'01a23179-de00-7c91-8dad-0d09ce14840f','shop','limited',11,'running',NULL,'55ea09e5715d0a8d9d94018d473bf23b',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
-INSERT INTO "run" VALUES(14,'01a23179-de00-7c91-8dae-d7bd69d4e7af','shop','keyed',12,'running',NULL,NULL,1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
-INSERT INTO "run" VALUES(15,'01a23179-de00-7c91-8db1-6968b1f65e84','shop','serial',13,'running',NULL,'e77b141e2388d56c0cb9cb1aef69f74d',1796126400000,NULL,1,3,0,'holding',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
-INSERT INTO "run" VALUES(16,'01a23179-de00-7c91-8db3-491bffe797e5','shop','serial',13,'running',NULL,'d1b92de2d2079261b3abb4d275473f8f',1796126400000,NULL,1,1,0,'waiting',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
-INSERT INTO "run" VALUES(17,'01a23179-de00-7c91-8db5-0e369226b047','shop','items',14,'running',NULL,'5f3c4f8580d392e422e7c2f6802674ac',1796126400000,NULL,1,5,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
-INSERT INTO "run" VALUES(18,'01a23179-de00-7c91-8db8-51b4c10ed360','shop','child',15,'running',NULL,'ddc9e669194254cef019a29d3619a2c1',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
-INSERT INTO "run" VALUES(19,'01a23179-de00-7c91-8dba-ff3e30154706','shop','hooked',16,'running','f408830bcc7fab370819172244aa32e3','f408830bcc7fab370819172244aa32e3',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
-INSERT INTO "run" VALUES(20,'01a23179-de00-7c91-8dbd-4a715688afb6','shop','followed',17,'running',NULL,NULL,1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
-INSERT INTO "run" VALUES(21,'01a23179-de00-7c91-8dbf-2404c316d3d6','shop','function',18,'running',NULL,'78f9ac018e554365069108352dacabb7',1796126400000,NULL,1,10,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,14,NULL,NULL,NULL,NULL,NULL,3);
-INSERT INTO "run" VALUES(22,'01a23179-de00-7c91-8dbf-aaa5ef9bae45','shop','pair',1,'running',NULL,NULL,1796126400000,NULL,2,2,0,NULL,18,'01a23179-de00-7c91-8db8-51b4c10ed360','sub',-1,1,1,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
-INSERT INTO "run" VALUES(23,'01a23179-de00-7c91-8dc2-611e0bcf66ad','shop','undoing',19,'running',NULL,'5ecc086e5bc35fc88cc9d9aa16708c75',1796126400000,NULL,1,5,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,'cancelled',NULL,NULL,NULL,NULL,2);
-INSERT INTO "run" VALUES(24,'01a23179-de00-7c91-8dc5-42eecb2353d8','shop','pair',1,'running',NULL,'d36be6494248ee06ac18f38ea1119dfe',1796126400000,NULL,2,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
+INSERT INTO "run" VALUES(1,'01a23179-de00-7c9b-86d0-b2b716e0be84','shop','pair',1,'completed',NULL,'4ddb3e96801a1ee2b77dc5247c0db478',1796126400000,1796126400000,0,6,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,12,NULL,NULL,NULL,NULL,NULL,2);
+INSERT INTO "run" VALUES(2,'01a23179-de00-7c9b-86d0-e010b72c22fe','shop','pair',1,'failed',NULL,'5d28a90f4498a81461efbaf6f628a19d',1796126400000,1796126400000,0,6,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'handler_error','second','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰',2,NULL,NULL,NULL,NULL,'0cc6876633a1',2);
+INSERT INTO "run" VALUES(3,'01a23179-de00-7c9b-86d1-1a2db7966ed4','shop','cancelled',2,'cancelled',NULL,'8b47045eb7b8ca42aa967f33ee1d014b',1796126400000,1796126400000,0,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
+INSERT INTO "run" VALUES(4,'01a23179-de00-7c9b-86d1-806f35dc9233','shop','retrying',3,'running',NULL,'66e11022d98ccacefb7fd99f9eedc2e8',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
+INSERT INTO "run" VALUES(5,'01a23179-de00-7c9b-86d1-b14434b26943','shop','deferred',4,'running',NULL,'a706016085b2165ee8db5b8cd64ce79e',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
+INSERT INTO "run" VALUES(6,'01a23179-de00-7c9b-86d1-e0889566f1b8','shop','claimed',5,'running',NULL,'d79d3458a58877cd8e48c18ebaf4c27b',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
+INSERT INTO "run" VALUES(7,'01a23179-de00-7c9b-86d2-12ca93075dc6','shop','worker',6,'running',NULL,'87eba76e7f3164534045ba922e7770fb',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
+INSERT INTO "run" VALUES(8,'01a23179-de00-7c9b-86d2-391ee42d3a41','shop','sleep',7,'running',NULL,'0afa5bb5d5f1787945e555e91474675b',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
+INSERT INTO "run" VALUES(9,'01a23179-de00-7c9b-86d2-5e66e90cbc2a','shop','signal',8,'running',NULL,'d041924c15885af6d06530a425c6dbff',1796126400000,NULL,2,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
+INSERT INTO "run" VALUES(10,'01a23179-de00-7c9b-86d2-9ac4050de096','shop','relay',9,'running',NULL,'682fbae20f3428bcec4c117c57bea18d',1796126400000,NULL,1,3,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
+INSERT INTO "run" VALUES(11,'01a23179-de00-7c9b-86d3-1fd8fc9ef5e3','shop','paused',10,'running',NULL,'a7a9dc5bcf71adb2edc202814060a5ab',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
+INSERT INTO "run" VALUES(12,'01a23179-de00-7c9b-86d3-524f5e851559','shop','limited',11,'running',NULL,'4cea37fadf072aabffe7ea89a9efe3c7',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
+INSERT INTO "run" VALUES(13,'01a23179-de00-7c9b-86d3-63a69958e207','shop','limited',11,'running',NULL,'55ea09e5715d0a8d9d94018d473bf23b',1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
+INSERT INTO "run" VALUES(14,'01a23179-de00-7c9b-86d3-9641ccfd11a5','shop','keyed',12,'running',NULL,NULL,1796126400000,NULL,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
+INSERT INTO "run" VALUES(15,'01a23179-de00-7c9b-86d3-c5b4e504b474','shop','serial',13,'running',NULL,'e77b141e2388d56c0cb9cb1aef69f74d',1796126400000,NULL,1,3,0,'holding',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
+INSERT INTO "run" VALUES(16,'01a23179-de00-7c9b-86d3-e3be2525ea08','shop','serial',13,'running',NULL,'d1b92de2d2079261b3abb4d275473f8f',1796126400000,NULL,1,1,0,'waiting',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
+INSERT INTO "run" VALUES(17,'01a23179-de00-7c9b-86d4-12e83a27abe7','shop','items',14,'running',NULL,'5f3c4f8580d392e422e7c2f6802674ac',1796126400000,NULL,1,5,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
+INSERT INTO "run" VALUES(18,'01a23179-de00-7c9b-86d4-6c968d9637d0','shop','child',15,'running',NULL,'ddc9e669194254cef019a29d3619a2c1',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,1);
+INSERT INTO "run" VALUES(19,'01a23179-de00-7c9b-86d4-ab93a09c4dae','shop','hooked',16,'running','f408830bcc7fab370819172244aa32e3','f408830bcc7fab370819172244aa32e3',1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
+INSERT INTO "run" VALUES(20,'01a23179-de00-7c9b-86d4-e53e03821a5a','shop','followed',17,'running',NULL,NULL,1796126400000,NULL,1,2,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
+INSERT INTO "run" VALUES(21,'01a23179-de00-7c9b-86d5-2b0eec1a716c','shop','function',18,'running',NULL,'78f9ac018e554365069108352dacabb7',1796126400000,NULL,1,10,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,14,NULL,NULL,NULL,NULL,NULL,3);
+INSERT INTO "run" VALUES(22,'01a23179-de00-7c9b-86d5-3c2c0447bec6','shop','pair',1,'running',NULL,NULL,1796126400000,NULL,2,2,0,NULL,18,'01a23179-de00-7c9b-86d4-6c968d9637d0','sub',-1,1,1,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
+INSERT INTO "run" VALUES(23,'01a23179-de00-7c9b-86d5-a0225a8192ab','shop','undoing',19,'running',NULL,'5ecc086e5bc35fc88cc9d9aa16708c75',1796126400000,NULL,1,5,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,'cancelled',NULL,NULL,NULL,NULL,2);
+INSERT INTO "run" VALUES(24,'01a23179-de00-7c9b-86d5-f8939bc437dd','shop','pair',1,'running',NULL,'d36be6494248ee06ac18f38ea1119dfe',1796126400000,NULL,2,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,2,NULL,NULL,NULL,NULL,NULL,0);
 CREATE TABLE run_label (
     run_id INTEGER NOT NULL REFERENCES run (id) ON DELETE CASCADE,
     name TEXT NOT NULL,
@@ -478,25 +478,26 @@ CREATE TABLE schedule (
 );
 INSERT INTO "schedule" VALUES('shop','workflow:nightly','nightly',20,'@daily','UTC','skip',0,1796169600000,1796126400000,NULL,0,0,NULL,NULL,NULL,'{}');
 CREATE TABLE "schema_migration" ("id" INTEGER NOT NULL PRIMARY KEY, "name" VARCHAR(255) NOT NULL, "applied" DATETIME NOT NULL);
-INSERT INTO "schema_migration" VALUES(1,'0001_runs','2026-12-29 17:28:13.896486');
-INSERT INTO "schema_migration" VALUES(2,'0002_triggers','2026-12-29 17:28:13.910283');
-INSERT INTO "schema_migration" VALUES(3,'0003_people','2026-12-29 17:28:13.923033');
-INSERT INTO "schema_migration" VALUES(4,'0004_bulk_jobs','2026-12-29 17:28:13.938161');
-INSERT INTO "schema_migration" VALUES(5,'0005_alerts','2026-12-29 17:28:13.948598');
-INSERT INTO "schema_migration" VALUES(6,'0006_failures','2026-12-29 17:28:13.958738');
-INSERT INTO "schema_migration" VALUES(7,'0007_turns','2026-12-29 17:28:14.031156');
-INSERT INTO "schema_migration" VALUES(8,'0008_phases','2026-12-29 17:28:14.227373');
-INSERT INTO "schema_migration" VALUES(9,'0009_issuers','2026-12-29 17:28:14.274759');
-INSERT INTO "schema_migration" VALUES(10,'0010_scoped_keys','2026-12-29 17:28:14.283744');
-INSERT INTO "schema_migration" VALUES(11,'0011_shared_addresses','2026-12-29 17:28:14.312055');
-INSERT INTO "schema_migration" VALUES(12,'0012_labels','2026-12-29 17:28:14.336059');
-INSERT INTO "schema_migration" VALUES(13,'0013_calls','2026-12-29 17:28:14.378781');
-INSERT INTO "schema_migration" VALUES(14,'0015_origins','2026-12-29 17:28:14.394260');
-INSERT INTO "schema_migration" VALUES(15,'0016_schedules','2026-12-29 17:28:14.408785');
-INSERT INTO "schema_migration" VALUES(16,'0017_limit_keys','2026-12-29 17:28:14.447774');
-INSERT INTO "schema_migration" VALUES(17,'0018_previews','2026-12-29 17:28:14.485784');
-INSERT INTO "schema_migration" VALUES(18,'0020_console','2026-12-29 17:28:14.502569');
-INSERT INTO "schema_migration" VALUES(19,'0021_revisions','2026-12-29 17:28:14.517332');
+INSERT INTO "schema_migration" VALUES(1,'0001_runs','2026-12-29 18:11:06.641322');
+INSERT INTO "schema_migration" VALUES(2,'0002_triggers','2026-12-29 18:11:06.643643');
+INSERT INTO "schema_migration" VALUES(3,'0003_people','2026-12-29 18:11:06.645244');
+INSERT INTO "schema_migration" VALUES(4,'0004_bulk_jobs','2026-12-29 18:11:06.646762');
+INSERT INTO "schema_migration" VALUES(5,'0005_alerts','2026-12-29 18:11:06.647974');
+INSERT INTO "schema_migration" VALUES(6,'0006_failures','2026-12-29 18:11:06.649000');
+INSERT INTO "schema_migration" VALUES(7,'0007_turns','2026-12-29 18:11:06.659491');
+INSERT INTO "schema_migration" VALUES(8,'0008_phases','2026-12-29 18:11:06.681955');
+INSERT INTO "schema_migration" VALUES(9,'0009_issuers','2026-12-29 18:11:06.688247');
+INSERT INTO "schema_migration" VALUES(10,'0010_scoped_keys','2026-12-29 18:11:06.689521');
+INSERT INTO "schema_migration" VALUES(11,'0011_shared_addresses','2026-12-29 18:11:06.694098');
+INSERT INTO "schema_migration" VALUES(12,'0012_labels','2026-12-29 18:11:06.695507');
+INSERT INTO "schema_migration" VALUES(13,'0013_calls','2026-12-29 18:11:06.701753');
+INSERT INTO "schema_migration" VALUES(14,'0015_origins','2026-12-29 18:11:06.704432');
+INSERT INTO "schema_migration" VALUES(15,'0016_schedules','2026-12-29 18:11:06.706275');
+INSERT INTO "schema_migration" VALUES(16,'0017_limit_keys','2026-12-29 18:11:06.710951');
+INSERT INTO "schema_migration" VALUES(17,'0018_previews','2026-12-29 18:11:06.718192');
+INSERT INTO "schema_migration" VALUES(18,'0020_console','2026-12-29 18:11:06.721173');
+INSERT INTO "schema_migration" VALUES(19,'0021_revisions','2026-12-29 18:11:06.723214');
+INSERT INTO "schema_migration" VALUES(20,'0022_parents','2026-12-29 18:11:06.724188');
 CREATE TABLE scoped_key (
     id TEXT NOT NULL PRIMARY KEY,
     app_id TEXT NOT NULL REFERENCES app (id),
@@ -509,7 +510,7 @@ CREATE TABLE scoped_key (
     last_used_at INTEGER,
     deleted_at INTEGER
 );
-INSERT INTO "scoped_key" VALUES('key-f3azb29h3795yrtg','shop','ci','deploy','e89fe27d23295f8fa28adb8178699e7d52c76267eae54244b0c6f8169e389cfe','ops',1796126400000,NULL,NULL,NULL);
+INSERT INTO "scoped_key" VALUES('key-kej79ox3ampe8had','shop','ci','deploy','498c7534307e11b4676357f04dc41c3fa06b62cf362ac16e79f0964b2d534eab','ops',1796126400000,NULL,NULL,NULL);
 CREATE TABLE secrets_revision (
     app_id TEXT NOT NULL PRIMARY KEY REFERENCES app (id),
     number INTEGER NOT NULL
@@ -548,36 +549,36 @@ CREATE TABLE step (
     item_counts TEXT, output_bytes INTEGER NOT NULL DEFAULT 0, call_counts TEXT, error_call TEXT, marks INTEGER NOT NULL DEFAULT 0, error_cause TEXT,
     PRIMARY KEY (run_id, item, name)
 ) WITHOUT ROWID;
-INSERT INTO "step" VALUES(1,-1,'first','completed',0,1,'task_01a23179de007c918d96d8dc3a83add09f4e0d7cbc98',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,59,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(1,-1,'second','completed',0,1,'task_01a23179de007c918d96d8dc3a83add00d40a7731473',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,59,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(2,-1,'first','completed',0,1,'task_01a23179de007c918d981e21bd04df206107f6c92630',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(2,-1,'second','failed',0,1,'task_01a23179de007c918d981e21bd04df20f45a8bf760e7',NULL,NULL,NULL,1796126400000,1796126400000,'handler_error','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰',500,'{\"error\": {\"message\": \"tab\\t line\\r\\n slash\\\\ \\\\N \\\\. quote''\\\" nul\\u0000 \\u00e9 \\ud83d\\udd70\", \"retryable\": false}}',NULL,NULL,0,NULL,NULL,1,'0cc6876633a1');
-INSERT INTO "step" VALUES(3,-1,'never','cancelled',0,0,'task_01a23179de007c918d99f7b8d89ba1c0000000000001',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
-INSERT INTO "step" VALUES(4,-1,'flaky','waiting',0,1,'task_01a23179de007c918d9c7b29566efc4ab1e6ef1b714e',NULL,NULL,NULL,1796126400000,NULL,'handler_error','broken',500,'{\"error\": {\"message\": \"broken\", \"retryable\": true}}',NULL,NULL,0,NULL,NULL,1,'f526795c9539');
-INSERT INTO "step" VALUES(5,-1,'later','running',0,1,'task_01a23179de007c918d9dcd39f1293ed67f70fede41eb',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(6,-1,'taken','running',0,1,'task_01a23179de007c918d9f9f9c8a5cc1719b560a96fdf8',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(7,-1,'free','waiting',0,0,'task_01a23179de007c918da184b250f8ec026426e4f38497',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
-INSERT INTO "step" VALUES(8,-1,'nap','waiting',0,0,'task_01a23179de007c918da2cc1a5d097fe6d32c970a1708',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(1,-1,'first','completed',0,1,'task_01a23179de007c9b86d0b2b716e0be84c111c64de2f7',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,59,NULL,NULL,1,NULL);
+INSERT INTO "step" VALUES(1,-1,'second','completed',0,1,'task_01a23179de007c9b86d0b2b716e0be844ee2bce48828',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,59,NULL,NULL,1,NULL);
+INSERT INTO "step" VALUES(2,-1,'first','completed',0,1,'task_01a23179de007c9b86d0e010b72c22feff626eb42919',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
+INSERT INTO "step" VALUES(2,-1,'second','failed',0,1,'task_01a23179de007c9b86d0e010b72c22fe865ab31d4ead',NULL,NULL,NULL,1796126400000,1796126400000,'handler_error','tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰',500,'{\"error\": {\"message\": \"tab\\t line\\r\\n slash\\\\ \\\\N \\\\. quote''\\\" nul\\u0000 \\u00e9 \\ud83d\\udd70\", \"retryable\": false}}',NULL,NULL,0,NULL,NULL,1,'0cc6876633a1');
+INSERT INTO "step" VALUES(3,-1,'never','cancelled',0,0,'task_01a23179de007c9b86d11a2db7966ed4000000000001',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(4,-1,'flaky','waiting',0,1,'task_01a23179de007c9b86d1806f35dc9233ac394b944640',NULL,NULL,NULL,1796126400000,NULL,'handler_error','broken',500,'{\"error\": {\"message\": \"broken\", \"retryable\": true}}',NULL,NULL,0,NULL,NULL,1,'f526795c9539');
+INSERT INTO "step" VALUES(5,-1,'later','running',0,1,'task_01a23179de007c9b86d1b14434b26943e206ecc993e4',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
+INSERT INTO "step" VALUES(6,-1,'taken','running',0,1,'task_01a23179de007c9b86d1e0889566f1b8207654856c7a',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
+INSERT INTO "step" VALUES(7,-1,'free','waiting',0,0,'task_01a23179de007c9b86d212ca93075dc64dac0cb1cdee',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(8,-1,'nap','waiting',0,0,'task_01a23179de007c9b86d2391ee42d3a41137a2c5e7a5b',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
 INSERT INTO "step" VALUES(8,-1,'rare','skipped',0,0,NULL,NULL,'condition','''params.x eq 1'' does not hold',NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
-INSERT INTO "step" VALUES(9,-1,'one','waiting',0,0,'task_01a23179de007c918da4317e89a828b5000000000001',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
-INSERT INTO "step" VALUES(10,-1,'tell','waiting',0,1,'task_01a23179de007c918da63919f95e13d0dc3221e6c692',NULL,NULL,NULL,1796126400000,NULL,'run_not_found','no run of ''hooked'' has the key ''late''',NULL,NULL,NULL,NULL,0,NULL,NULL,1,'3ca79dd0e9ab');
-INSERT INTO "step" VALUES(11,-1,'held','waiting',0,0,'task_01a23179de007c918daaa069bcefe6c923127b18a202',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
-INSERT INTO "step" VALUES(12,-1,'scarce','running',0,1,'task_01a23179de007c918dac440c583c7a9ca3ee7817b8b7',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(13,-1,'scarce','waiting',0,0,'task_01a23179de007c918dad0d09ce14840f44b72929276c',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
-INSERT INTO "step" VALUES(14,-1,'own','waiting',0,0,'task_01a23179de007c918daed7bd69d4e7af527094de891a',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
-INSERT INTO "step" VALUES(15,-1,'one','waiting',0,0,'task_01a23179de007c918db16968b1f65e84000000000002',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(9,-1,'one','waiting',0,0,'task_01a23179de007c9b86d25e66e90cbc2a000000000001',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(10,-1,'tell','waiting',0,1,'task_01a23179de007c9b86d29ac4050de09692120aa33829',NULL,NULL,NULL,1796126400000,NULL,'run_not_found','no run of ''hooked'' has the key ''late''',NULL,NULL,NULL,NULL,0,NULL,NULL,1,'3ca79dd0e9ab');
+INSERT INTO "step" VALUES(11,-1,'held','waiting',0,0,'task_01a23179de007c9b86d31fd8fc9ef5e37d5f849ddae9',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(12,-1,'scarce','running',0,1,'task_01a23179de007c9b86d3524f5e85155959fece58ba52',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
+INSERT INTO "step" VALUES(13,-1,'scarce','waiting',0,0,'task_01a23179de007c9b86d363a69958e207251092066b2f',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(14,-1,'own','waiting',0,0,'task_01a23179de007c9b86d39641ccfd11a57602fca5a218',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(15,-1,'one','waiting',0,0,'task_01a23179de007c9b86d3c5b4e504b474000000000002',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
 INSERT INTO "step" VALUES(17,-1,'each','waiting',0,0,NULL,NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,'3 2 0 1 0 6 0 3',0,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(17,0,'each','completed',0,1,'task_01a23179de007c918db50e369226b0472ef1e06a2a6b',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,6,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(17,1,'each','running',0,1,'task_01a23179de007c918db50e369226b047c989aab68d26',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(18,-1,'sub','waiting',0,1,'task_01a23179de007c918db851b4c10ed360a52e34ecc040',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,'01a23179-de00-7c91-8dbf-aaa5ef9bae45',NULL,0,NULL,NULL,0,NULL);
-INSERT INTO "step" VALUES(19,-1,'one','waiting',0,0,'task_01a23179de007c918dbaff3e30154706000000000001',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
-INSERT INTO "step" VALUES(20,-1,'one','waiting',0,0,'task_01a23179de007c918dbd4a715688afb6000000000001',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
-INSERT INTO "step" VALUES(21,-1,'loop','waiting',0,0,'task_01a23179de007c918dbf2404c316d3d6947dcb0c675b',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,'3 1 8d 0 2 2 2 0 0 0',NULL,1,NULL);
-INSERT INTO "step" VALUES(21,-1,'patch','completed',0,1,'task_01a23179de007c918dbf2404c316d3d6505ebd021a71',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(22,-1,'first','running',0,1,'task_01a23179de007c918dbfaaa5ef9bae458e0c98e60c5d',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(23,-1,'book','completed',0,1,'task_01a23179de007c918dc2611e0bcf66adfac922555b61',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,3,NULL);
-INSERT INTO "step" VALUES(23,-1,'unbook','running',0,1,'task_01a23179de007c918dc2611e0bcf66ad88e5f1f220fd',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
-INSERT INTO "step" VALUES(24,-1,'first','waiting',0,0,'task_01a23179de007c918dc542eecb2353d87475233a7eef',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(17,0,'each','completed',0,1,'task_01a23179de007c9b86d412e83a27abe7b6551ab84cd2',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,6,NULL,NULL,1,NULL);
+INSERT INTO "step" VALUES(17,1,'each','running',0,1,'task_01a23179de007c9b86d412e83a27abe7e19cef0feaeb',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
+INSERT INTO "step" VALUES(18,-1,'sub','waiting',0,1,'task_01a23179de007c9b86d46c968d9637d0ff7e5a917b6c',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,'01a23179-de00-7c9b-86d5-3c2c0447bec6',NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(19,-1,'one','waiting',0,0,'task_01a23179de007c9b86d4ab93a09c4dae000000000001',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(20,-1,'one','waiting',0,0,'task_01a23179de007c9b86d4e53e03821a5a000000000001',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
+INSERT INTO "step" VALUES(21,-1,'loop','waiting',0,0,'task_01a23179de007c9b86d52b0eec1a716ce6a4a8a9909c',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,'3 1 8d 0 2 2 2 0 0 0',NULL,1,NULL);
+INSERT INTO "step" VALUES(21,-1,'patch','completed',0,1,'task_01a23179de007c9b86d52b0eec1a716cd7a28fa16d9b',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
+INSERT INTO "step" VALUES(22,-1,'first','running',0,1,'task_01a23179de007c9b86d53c2c0447bec65d52b4b4031c',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
+INSERT INTO "step" VALUES(23,-1,'book','completed',0,1,'task_01a23179de007c9b86d5a0225a8192ab7bd1fa3e7578',NULL,NULL,NULL,1796126400000,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,3,NULL);
+INSERT INTO "step" VALUES(23,-1,'unbook','running',0,1,'task_01a23179de007c9b86d5a0225a8192abaf098e414c28',NULL,NULL,NULL,1796126400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,1,NULL);
+INSERT INTO "step" VALUES(24,-1,'first','waiting',0,0,'task_01a23179de007c9b86d5f8939bc437dda5a05bae43fa',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,NULL);
 CREATE TABLE step_call (
     run_id INTEGER NOT NULL REFERENCES run (id) ON DELETE CASCADE,
     item INTEGER NOT NULL,
@@ -606,9 +607,9 @@ CREATE TABLE step_call (
     data TEXT,
     PRIMARY KEY (run_id, item, name, key)
 );
-INSERT INTO "step_call" VALUES(21,-1,'loop','a:1','task_01a23179de007c918dbf2404c316d3d6947dcb0c675b:a:1','a',1,'run',1,'completed',1,1,'2977349cca5fda537e1a771426a5c94c',NULL,NULL,NULL,NULL,59,1796126400000,1796126400000,NULL,NULL,NULL,NULL,'"tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰"');
-INSERT INTO "step_call" VALUES(21,-1,'loop','w:1:links','task_01a23179de007c918dbf2404c316d3d6947dcb0c675b:w:1:links','w',1,'links',2,'completed',2,0,'2977349cca5fda537e1a771426a5c94c',NULL,NULL,NULL,NULL,82,1796126400000,1796126400000,' go ',NULL,NULL,NULL,'{"go":"https://foliot.example/@link/lnk_ed491a5299c2a659df6ea0c5557f012df109745c"}');
-INSERT INTO "step_call" VALUES(21,-1,'loop','w:1','task_01a23179de007c918dbf2404c316d3d6947dcb0c675b:w:1','w',1,'wait',3,'waiting',NULL,0,'2977349cca5fda537e1a771426a5c94c',NULL,'wait_877649f1a32ed3095e6d0660',NULL,NULL,0,1796126400000,NULL,' go ',NULL,NULL,NULL,NULL);
+INSERT INTO "step_call" VALUES(21,-1,'loop','a:1','task_01a23179de007c9b86d52b0eec1a716ce6a4a8a9909c:a:1','a',1,'run',1,'completed',1,1,'b09dc443b72a62090de1d37ed2ccb264',NULL,NULL,NULL,NULL,59,1796126400000,1796126400000,NULL,NULL,NULL,NULL,'"tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰"');
+INSERT INTO "step_call" VALUES(21,-1,'loop','w:1:links','task_01a23179de007c9b86d52b0eec1a716ce6a4a8a9909c:w:1:links','w',1,'links',2,'completed',2,0,'b09dc443b72a62090de1d37ed2ccb264',NULL,NULL,NULL,NULL,82,1796126400000,1796126400000,' go ',NULL,NULL,NULL,'{"go":"https://foliot.example/@link/lnk_05ad00135d03420f47404155c081f8e500f5449e"}');
+INSERT INTO "step_call" VALUES(21,-1,'loop','w:1','task_01a23179de007c9b86d52b0eec1a716ce6a4a8a9909c:w:1','w',1,'wait',3,'waiting',NULL,0,'b09dc443b72a62090de1d37ed2ccb264',NULL,'wait_82ce4b835b6833c6b42277f7',NULL,NULL,0,1796126400000,NULL,' go ',NULL,NULL,NULL,NULL);
 CREATE TABLE step_input (
     run_id INTEGER NOT NULL REFERENCES run (id) ON DELETE CASCADE,
     item INTEGER NOT NULL,
@@ -656,26 +657,26 @@ CREATE TABLE task (
     signals TEXT, reason TEXT, state_version INTEGER,
     PRIMARY KEY (run_id, item, name)
 ) WITHOUT ROWID;
-INSERT INTO "task" VALUES(4,-1,'flaky','task_01a23179de007c918d9c7b29566efc4ab1e6ef1b714e','shop','retrying','push','shop retrying  0 ','shop',1796126463417,0,1,0,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(5,-1,'later','task_01a23179de007c918d9dcd39f1293ed67f70fede41eb','shop','deferred','claimed','shop deferred  0 ','shop',1796130000000,0,0,0,NULL,'75190a5eaaa279d24729f38de9f93707',1796130000000,NULL,NULL,0);
-INSERT INTO "task" VALUES(6,-1,'taken','task_01a23179de007c918d9f9f9c8a5cc1719b560a96fdf8','shop','claimed','claimed','shop claimed  0 ','shop',1796130000000,0,0,0,NULL,'86d4da58515e0a174aecb09cdabdffdf',1796130000000,NULL,NULL,0);
-INSERT INTO "task" VALUES(7,-1,'free','task_01a23179de007c918da184b250f8ec026426e4f38497','shop','worker','pull','shop worker free 0 ','shop',1796126400000,0,0,0,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(8,-1,'nap','task_01a23179de007c918da2cc1a5d097fe6d32c970a1708','shop','sleep','waiting','shop sleep  0 ','shop',1796130000000,0,0,0,NULL,NULL,NULL,NULL,'sleep',NULL);
-INSERT INTO "task" VALUES(9,-1,'one','task_01a23179de007c918da4317e89a828b5000000000001','shop','signal','waiting','shop signal  0 ','shop',NULL,0,0,0,NULL,NULL,NULL,' go ','signal',NULL);
-INSERT INTO "task" VALUES(10,-1,'tell','task_01a23179de007c918da63919f95e13d0dc3221e6c692','shop','relay','waiting','shop relay  0 ','shop',1796126401089,0,1,0,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(11,-1,'held','task_01a23179de007c918daaa069bcefe6c923127b18a202','shop','paused','push','shop paused  0 ','shop',1796126400000,1,0,0,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(12,-1,'scarce','task_01a23179de007c918dac440c583c7a9ca3ee7817b8b7','shop','limited','pushing','shop limited  0 ','shop/limited/scarce',1796126460000,0,0,0,'ff2da5813026a833','e0c590e5e14fe62b178fecb42af4dcf3',1796126460000,NULL,NULL,0);
-INSERT INTO "task" VALUES(13,-1,'scarce','task_01a23179de007c918dad0d09ce14840f44b72929276c','shop','limited','push','shop limited  0 shop/limited/scarce','shop/limited/scarce',1796126400000,0,0,0,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(14,-1,'own','task_01a23179de007c918daed7bd69d4e7af527094de891a','shop','keyed','pull','shop keyed own 0 *shop/keyed/own','*shop/keyed/own tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰',1796126400000,0,0,0,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "task" VALUES(15,-1,'one','task_01a23179de007c918db16968b1f65e84000000000002','shop','serial','waiting','shop serial  0 ','shop',NULL,0,0,0,NULL,NULL,NULL,' go ','signal',NULL);
-INSERT INTO "task" VALUES(17,1,'each','task_01a23179de007c918db50e369226b047c989aab68d26','shop','items','pushing','shop items  0 ','shop',1796126460000,0,0,0,'ff2da5813026a833','92743acdf715232d325d681397fb4b5e',1796126460000,NULL,NULL,0);
-INSERT INTO "task" VALUES(18,-1,'sub','task_01a23179de007c918db851b4c10ed360a52e34ecc040','shop','child','waiting','shop child  0 ','shop',NULL,0,1,0,NULL,NULL,NULL,NULL,'child',NULL);
-INSERT INTO "task" VALUES(19,-1,'one','task_01a23179de007c918dbaff3e30154706000000000001','shop','hooked','waiting','shop hooked  0 ','shop',NULL,0,0,0,NULL,NULL,NULL,' go ','signal',NULL);
-INSERT INTO "task" VALUES(20,-1,'one','task_01a23179de007c918dbd4a715688afb6000000000001','shop','followed','waiting','shop followed  0 ','shop',NULL,0,0,0,NULL,NULL,NULL,' go ','signal',NULL);
-INSERT INTO "task" VALUES(21,-1,'loop','task_01a23179de007c918dbf2404c316d3d6947dcb0c675b','shop','function','waiting','shop function  0 ','shop',NULL,0,0,0,NULL,NULL,NULL,' go ','signal',0);
-INSERT INTO "task" VALUES(22,-1,'first','task_01a23179de007c918dbfaaa5ef9bae458e0c98e60c5d','shop','pair','pushing','shop pair  0 ','shop',1796126460000,0,0,0,'ff2da5813026a833','bdf5624cdabe3a715a39930a8f16ffcd',1796126460000,NULL,NULL,0);
-INSERT INTO "task" VALUES(23,-1,'unbook','task_01a23179de007c918dc2611e0bcf66ad88e5f1f220fd','shop','undoing','pushing','shop undoing  0 ','shop',1796126460000,0,0,0,'ff2da5813026a833','0a897a9ca1b9d1ccce56173c756240fa',1796126460000,NULL,NULL,0);
-INSERT INTO "task" VALUES(24,-1,'first','task_01a23179de007c918dc542eecb2353d87475233a7eef','shop','pair','push','shop pair  0 ','shop',1796126400000,0,0,0,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(4,-1,'flaky','task_01a23179de007c9b86d1806f35dc9233ac394b944640','shop','retrying','push','shop retrying  0 ','shop',1796126465356,0,1,0,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(5,-1,'later','task_01a23179de007c9b86d1b14434b26943e206ecc993e4','shop','deferred','claimed','shop deferred  0 ','shop',1796130000000,0,0,0,NULL,'bfde702c44ea78a10dde620710e5977d',1796130000000,NULL,NULL,0);
+INSERT INTO "task" VALUES(6,-1,'taken','task_01a23179de007c9b86d1e0889566f1b8207654856c7a','shop','claimed','claimed','shop claimed  0 ','shop',1796130000000,0,0,0,NULL,'20d1e607ed5247bc57e0f0163b340fee',1796130000000,NULL,NULL,0);
+INSERT INTO "task" VALUES(7,-1,'free','task_01a23179de007c9b86d212ca93075dc64dac0cb1cdee','shop','worker','pull','shop worker free 0 ','shop',1796126400000,0,0,0,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(8,-1,'nap','task_01a23179de007c9b86d2391ee42d3a41137a2c5e7a5b','shop','sleep','waiting','shop sleep  0 ','shop',1796130000000,0,0,0,NULL,NULL,NULL,NULL,'sleep',NULL);
+INSERT INTO "task" VALUES(9,-1,'one','task_01a23179de007c9b86d25e66e90cbc2a000000000001','shop','signal','waiting','shop signal  0 ','shop',NULL,0,0,0,NULL,NULL,NULL,' go ','signal',NULL);
+INSERT INTO "task" VALUES(10,-1,'tell','task_01a23179de007c9b86d29ac4050de09692120aa33829','shop','relay','waiting','shop relay  0 ','shop',1796126401014,0,1,0,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(11,-1,'held','task_01a23179de007c9b86d31fd8fc9ef5e37d5f849ddae9','shop','paused','push','shop paused  0 ','shop',1796126400000,1,0,0,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(12,-1,'scarce','task_01a23179de007c9b86d3524f5e85155959fece58ba52','shop','limited','pushing','shop limited  0 ','shop/limited/scarce',1796126460000,0,0,0,'e02a50939f8f4c63','cfc97ffea06f0ec5e1226136f4ecc65a',1796126460000,NULL,NULL,0);
+INSERT INTO "task" VALUES(13,-1,'scarce','task_01a23179de007c9b86d363a69958e207251092066b2f','shop','limited','push','shop limited  0 shop/limited/scarce','shop/limited/scarce',1796126400000,0,0,0,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(14,-1,'own','task_01a23179de007c9b86d39641ccfd11a57602fca5a218','shop','keyed','pull','shop keyed own 0 *shop/keyed/own','*shop/keyed/own tab\t line\r\n slash\\ \\N \\. quote''\" nul\u0000 é 🕰',1796126400000,0,0,0,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "task" VALUES(15,-1,'one','task_01a23179de007c9b86d3c5b4e504b474000000000002','shop','serial','waiting','shop serial  0 ','shop',NULL,0,0,0,NULL,NULL,NULL,' go ','signal',NULL);
+INSERT INTO "task" VALUES(17,1,'each','task_01a23179de007c9b86d412e83a27abe7e19cef0feaeb','shop','items','pushing','shop items  0 ','shop',1796126460000,0,0,0,'e02a50939f8f4c63','befd30a34eb4893d377f496232bd733c',1796126460000,NULL,NULL,0);
+INSERT INTO "task" VALUES(18,-1,'sub','task_01a23179de007c9b86d46c968d9637d0ff7e5a917b6c','shop','child','waiting','shop child  0 ','shop',NULL,0,1,0,NULL,NULL,NULL,NULL,'child',NULL);
+INSERT INTO "task" VALUES(19,-1,'one','task_01a23179de007c9b86d4ab93a09c4dae000000000001','shop','hooked','waiting','shop hooked  0 ','shop',NULL,0,0,0,NULL,NULL,NULL,' go ','signal',NULL);
+INSERT INTO "task" VALUES(20,-1,'one','task_01a23179de007c9b86d4e53e03821a5a000000000001','shop','followed','waiting','shop followed  0 ','shop',NULL,0,0,0,NULL,NULL,NULL,' go ','signal',NULL);
+INSERT INTO "task" VALUES(21,-1,'loop','task_01a23179de007c9b86d52b0eec1a716ce6a4a8a9909c','shop','function','waiting','shop function  0 ','shop',NULL,0,0,0,NULL,NULL,NULL,' go ','signal',0);
+INSERT INTO "task" VALUES(22,-1,'first','task_01a23179de007c9b86d53c2c0447bec65d52b4b4031c','shop','pair','pushing','shop pair  0 ','shop',1796126460000,0,0,0,'e02a50939f8f4c63','9eb3ff1c4b8ac348e2b3a7e654777378',1796126460000,NULL,NULL,0);
+INSERT INTO "task" VALUES(23,-1,'unbook','task_01a23179de007c9b86d5a0225a8192abaf098e414c28','shop','undoing','pushing','shop undoing  0 ','shop',1796126460000,0,0,0,'e02a50939f8f4c63','23259d1cd4175f1c3abd17be19d22c8e',1796126460000,NULL,NULL,0);
+INSERT INTO "task" VALUES(24,-1,'first','task_01a23179de007c9b86d5f8939bc437dda5a05bae43fa','shop','pair','push','shop pair  0 ','shop',1796126400000,0,0,0,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE trigger_secret (
     app_id TEXT NOT NULL REFERENCES app (id),
     name TEXT NOT NULL,
@@ -686,7 +687,7 @@ CREATE TABLE trigger_secret (
     updated_by TEXT NOT NULL,
     PRIMARY KEY (app_id, name)
 );
-INSERT INTO "trigger_secret" VALUES('shop','HOOK','v1.tghipQT6itprR3fcX9xfaNh8dBcSln7cVxv5Vu_d0FZke6Jx-XPR4a3Ukvbo_5D5XEnDP5jAyIfH0xrt.bKBxizN91LegvJwW5vJcm7lqFwsmldHKKbMMhf-UwJ9tMv1sYc3ciCelHw0ivJR1kQ1GuoJ55P0',NULL,NULL,1796126400000,'ops');
+INSERT INTO "trigger_secret" VALUES('shop','HOOK','v1.pGyab-NTI3O_PxkQaroHbp9709IDyJpIjOGQPWHn9XcF5dpg2MReea_erZY_HmsKhWxKVRYOLCl0Jlm7.gSEYU8eutFxt5-C9tnstkyT-hzFx3ncyVvfHgHiUvSGLXKUVtrQ6wcx0KkKDiyNDWHEVPfbsEEA',NULL,NULL,1796126400000,'ops');
 CREATE TABLE workflow_head (
     app_id TEXT NOT NULL REFERENCES app (id),
     workflow TEXT NOT NULL,
@@ -751,7 +752,7 @@ CREATE TABLE workspace (
     created_at INTEGER NOT NULL
 );
 INSERT INTO "workspace" VALUES('default','default',0);
-INSERT INTO "workspace" VALUES('ws-qnvdne1ywek7qpmq','Shop',1796126400000);
+INSERT INTO "workspace" VALUES('ws-5ri0ekmj77d8pl2w','Shop',1796126400000);
 CREATE UNIQUE INDEX "schema_migration_name" ON "schema_migration" ("name");
 CREATE UNIQUE INDEX app_api_key_hash ON app (api_key_hash);
 CREATE UNIQUE INDEX app_name ON app (workspace_id, name_digest);
@@ -850,4 +851,5 @@ CREATE INDEX bulk_job_by_batch ON bulk_job (batch, id) WHERE batch IS NOT NULL;
 CREATE INDEX task_timer ON task (due_at) WHERE phase <> 'pushing' AND phase <> 'push' AND phase <> 'pull' AND phase <> 'check' AND due_at IS NOT NULL;
 CREATE INDEX task_timer_line ON task (line, due_at) WHERE phase <> 'pushing' AND phase <> 'push' AND phase <> 'pull' AND phase <> 'check' AND due_at IS NOT NULL
 ;
+CREATE INDEX run_by_parent ON run (parent_uuid) WHERE parent_uuid IS NOT NULL;
 COMMIT;
