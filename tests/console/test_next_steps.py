@@ -44,6 +44,26 @@ def test_a_delivery_is_found_by_its_event_and_remembers_its_replay(console, serv
     expect(console.dialog).to_contain_text("This event has already taken effect")
 
 
+def test_a_replay_of_a_replay_counts_even_if_made_since_the_preview(console, server, shop):
+    def register(kind):
+        trigger = TRIGGER | {"filter": {"path": "body.kind", "value": kind}}
+        return shop.app.register({"reserve": None}, trigger=trigger)["triggerPath"]
+
+    server.deliver(register("payed"), {"kind": "paid"}).expect(200)
+    [first] = shop.app.items("/deliveries")
+    shop.app.post(f"/deliveries/{first['id']}/replay")
+    second = shop.app.items("/deliveries")[0]
+    console.go(f"apps/{shop.id}/deliveries/{first['id']}")
+    console.button("Replay").click()
+    expect(console.dialog).to_contain_text("no effect so far")
+    register("paid")
+    shop.app.post(f"/deliveries/{second['id']}/replay")
+    console.confirm()
+    expect(console.alert).to_contain_text("someone has just replayed")
+    expect(console.dialog).to_contain_text("This event has already taken effect")
+    assert len(shop.app.items("/runs")) == 1
+
+
 def test_a_refused_delivery_names_its_secret(console, server, shop):
     shop.app.put("/trigger-secrets/HOOK_SECRET", {"value": "the right value"}).expect(204)
     server.deliver(shop.app.register({"a": None}, trigger=SIGNED)["triggerPath"], {}).expect(403)

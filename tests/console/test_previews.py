@@ -194,3 +194,29 @@ def test_secrets_in_use_are_not_replaced_unawares(console, shop):
     expect(console.region("Credentials")).to_contain_text("A rollover is running")
     console.button("Rotate secret").click()
     expect(console.dialog).to_contain_text("stops the oldest secret at once")
+
+
+def test_a_rotation_made_since_the_preview_is_not_repeated(console, shop):
+    console.go(f"apps/{shop.id}")
+    console.button("Rotate secret").click()
+    console.fill(Reason="routine")
+    expect(console.dialog).to_contain_text("No rollover is running")
+    shop.app.post("/signing-secret/rotate", {"reason": "a colleague"}).expect(200)
+    console.confirm()
+    expect(console.alert).to_contain_text("someone has just rotated")
+    expect(console.dialog).to_contain_text("stops the oldest secret at once")
+
+
+def test_a_signal_that_a_second_wait_would_take_is_not_called_stored(console, shop):
+    names = ["paid", "approved"]
+    shop.app.register({"ask": PULL | {"signals": names}})
+    run_id = shop.app.start()
+    waits = [{"name": name, "n": 1, "wait": {"signals": [name]}} for name in names]
+    shop.app.answer(shop.app.claim()[0], calls=waits, resume=True).expect(200)
+    [unseen] = set(names) - set(shop.app.run(run_id)["steps"]["ask"]["waiting"]["signals"])
+    console.go(shop.page_of(run_id))
+    console.button("Signal").click()
+    console.dialog.get_by_role("combobox").select_option(unseen)
+    expect(console.dialog).to_contain_text("The one that has waited longest takes it")
+    console.confirm()
+    expect(console.toast).to_have_text(f"Sent {unseen}.")

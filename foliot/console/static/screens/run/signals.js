@@ -19,6 +19,9 @@ async function answered(run, since) {
   return new Error(`${how} Yours was not sent. Close this to see where the run stands.`);
 }
 
+const toTheOldestWait = (step) =>
+  `Items or calls of step ${step} may be waiting for it. The one that has waited longest takes it, and if none waits it is stored. To choose one, open that step.`;
+
 function effect(steps, name, signal, { call }) {
   if (call) return note(`Step ${name} goes on from its call ${call.name}.`);
   const after = downstream(steps, [name]);
@@ -41,7 +44,14 @@ export function signal(shown, names, meant) {
     if (meant && (isOver || run.steps[taker].endedAt)) throw await answered(run, work.startedAt);
     if (taker)
       return { waitId: work.waiting.id, content: effect(steps, taker, name, work.waiting) };
+    // The run's view shows one wait of each step, whose items and calls may have more.
+    const [unseen] =
+      Object.entries(run.steps).find(
+        ([each, step]) => step.startedAt && !step.endedAt && steps.get(each).signals.includes(name),
+      ) ?? [];
+    if (unseen) return { content: warning(toTheOldestWait(unseen)) };
     return {
+      isStored: true,
       verb: "Store signal",
       content: warning(
         "No step is waiting for it now. It is stored, and the next wait for it takes it at once, even after a redrive.",
@@ -58,7 +68,7 @@ export function signal(shown, names, meant) {
     ],
     preview,
     isRepeatable: true,
-    async submit({ name, ...body }, { previewed: { waitId }, key }) {
+    async submit({ name, ...body }, { previewed: { waitId, isStored }, key }) {
       try {
         const address = runPath(shown) + path`/signals/${name}`;
         await post(address, { ...body, waitId, idempotencyKey: key });
@@ -66,7 +76,7 @@ export function signal(shown, names, meant) {
         isOver = error.code === "not_waiting";
         throw error;
       }
-      return waitId ? `Sent ${name}.` : `Stored ${name}.`;
+      return isStored ? `Stored ${name}.` : `Sent ${name}.`;
     },
   });
 }

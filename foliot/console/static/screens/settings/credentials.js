@@ -1,6 +1,6 @@
 // An app's API key and signing secret.
 
-import { appPath, get, post } from "../../lib/api.js";
+import { ApiError, appPath, get, post } from "../../lib/api.js";
 import { caller } from "../../lib/caller.js";
 import { h } from "../../lib/dom.js";
 import { moment } from "../../lib/words.js";
@@ -8,6 +8,8 @@ import { actor } from "../../ui/actor.js";
 import { ask, showSecret } from "../../ui/dialog.js";
 import { numberField, reasonField } from "../../ui/fields.js";
 import { button, card, note, row, time, twoLines, warning } from "../../ui/parts.js";
+
+const ROTATED_MEANWHILE = "Nothing was done: someone has just rotated this secret.";
 
 const why = () => reasonField({ required: true, hint: "Kept in the credential history." });
 
@@ -56,9 +58,11 @@ function rotateSecret(address) {
             `A rollover runs until ${moment(rolloverEndsAt)}. Rotating again stops the oldest secret at once, so a handler that still has it refuses every push. Deploy the present secret first.`,
           )
         : note("No rollover is running.");
-      return { content };
+      return { content, seenEnd: rolloverEndsAt };
     },
-    async submit(body) {
+    async submit(body, { previewed: { seenEnd } }) {
+      const end = (await get(address)).rolloverEndsAt;
+      if (end && end !== seenEnd) throw new ApiError(409, ROTATED_MEANWHILE);
       const { rolloverEndsAt } = await post(`${address}/signing-secret/rotate`, body);
       return `Rotated. The old secret signs until ${moment(rolloverEndsAt)}.`;
     },
