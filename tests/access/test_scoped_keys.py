@@ -27,7 +27,7 @@ def test_four_keys_carry_a_run_from_deployment_to_its_end(app):
     work.answer(work.claim()[0], output=1).expect(200)
     assert start.run(run_id)["status"] == "completed"
     assert read.history(run_id)[0]["actor"] == f"app:{app.id}/{keys['start']['id']}"
-    assert read.get("").expect(200)["handlerBaseUrl"] == "https://handler.example/tasks?***"
+    assert "scope is read" in read.get("").expect(403)["message"]
     assert "scope is start" in start.post(f"/runs/{run_id}/cancel").expect(403)["message"]
 
 

@@ -14,7 +14,8 @@ from tests.support.process import REPO
 @pytest.mark.parametrize(
     "name", ["orders", "deploy", "nightly", "dunning", "trip", "agent", "paging"]
 )
-def test_they_pass_and_leave_nothing_behind(name, tmp_path):
+def test_they_pass_and_leave_nothing_behind(name, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     folder = shutil.copytree(REPO / "examples" / name, tmp_path / name)
     before = set(folder.iterdir())
     # Other installed plugins take longer to load than these tests do to run.

@@ -93,7 +93,7 @@ def test_one_that_froze_within_its_heartbeat_holds_up_no_other(local, app, datab
     app.register({"work": None})
     local.engine.outlet.send = lambda push: None
     frozen, run_id = local.engine.outlet.holder, app.start()
-    process.start()
+    process.crash()
     with connect(database) as its_connection:
         its_connection.execute(f"BEGIN; UPDATE process SET seen_at = 0 WHERE id = '{frozen}'")
         for _ in range(SILENCE // SECOND // BEAT_SECONDS + 2):
