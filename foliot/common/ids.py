@@ -1,12 +1,12 @@
 """Ids that sort by the time at which they were made, so new rows land side by side in an index."""
 
-import secrets
+import os
 import time
 
 
 def new_uuid(at: int) -> str:
     """A version 7 UUID. The clock's microseconds keep those of one millisecond in order."""
-    tail = f"{time.time_ns() // 1000 % 16**10:010x}{secrets.token_hex(4)}"
+    tail = f"{time.time_ns() // 1000 % 16**10:010x}{os.urandom(4).hex()}"
     return f"{_time_part(at)}-7{tail[:3]}-8{tail[3:6]}-{tail[6:]}"
 
 

@@ -9,9 +9,11 @@ import time
 from collections.abc import Callable
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from typing import NamedTuple, cast
+from functools import lru_cache
+from typing import cast
 
 from gevent.event import AsyncResult
+from msgspec import Struct
 
 from foliot import __version__
 from foliot.common.logs import quoted
@@ -31,7 +33,7 @@ __all__ = ["Answer", "Blocked", "HandlerClient", "PushError", "TimedOut", "Unrea
 _MAX_RETRY_AFTER = 365 * 86400.0
 
 
-class Answer(NamedTuple):
+class Answer(Struct, frozen=True):
     status: int
     body: bytes
     truncated: bool
@@ -108,7 +110,7 @@ class HandlerClient:
             else:
                 done(outcome)
 
-        head = _head(method, handler, headers, len(body))
+        head = _head(method, url, headers, len(body))
         return Exchange(self._pool, handler.endpoint, head, body, timeout, max_bytes, on_end)
 
     def close(self) -> None:
@@ -121,24 +123,26 @@ def _answer(read: AnswerReader) -> Answer:
     return Answer(read.status, bytes(body[:limit]), len(body) > limit, delay)
 
 
-def _head(method: str, handler: HandlerUrl, headers: dict[str, str], length: int) -> bytes:
-    if handler.authorization:
-        headers = headers | {"Authorization": handler.authorization}
-    lines = [f"{name}: {value}" for name, value in headers.items()]
-    if method == "POST":
-        lines.insert(0, f"Content-Length: {length}")
-    if not "".join(lines).isprintable():
+def _head(method: str, url: str, headers: dict[str, str], length: int) -> bytes:
+    lines = [_first_lines(method, url), *map(": ".join, headers.items())]
+    if not "".join(lines[1:]).isprintable():
         raise ValueError("a header holds a control character")
-    return "\r\n".join(
-        (
-            f"{method} {handler.target} HTTP/1.1",
-            f"Host: {handler.endpoint.authority}",
-            f"User-Agent: Foliot/{__version__}",
-            "Accept-Encoding: identity",
-            *lines,
-            "\r\n",
-        )
-    ).encode()
+    lines.append(f"Content-Length: {length}\r\n\r\n" if method == "POST" else "\r\n")
+    return "\r\n".join(lines).encode()
+
+
+@lru_cache(maxsize=1024)
+def _first_lines(method: str, url: str) -> str:
+    handler = read_url(url)
+    lines = [
+        f"{method} {handler.target} HTTP/1.1",
+        f"Host: {handler.endpoint.authority}",
+        f"User-Agent: Foliot/{__version__}",
+        "Accept-Encoding: identity",
+    ]
+    if handler.authorization:
+        lines.append(f"Authorization: {handler.authorization}")
+    return "\r\n".join(lines)
 
 
 def read_retry_after(value: str | None, now: float) -> float | None:

@@ -33,22 +33,31 @@ class Connection:
         self._loop = loop
         self._watchers: dict[int, Any] = {}
         self._watching: Any = None
+        self._poll = _poll()
+        self._poll.register(sock, select.POLLIN)
+
+    def is_quiet(self) -> bool:
+        """An idle socket has something to read once the handler has closed it."""
+        return not self._poll.poll(0)
 
     def watch(self, events: int, on_ready: Callable[[int], None]) -> None:
         if events not in self._watchers:
             self._watchers[events] = self._loop.io(self.sock.fileno(), events)
-        if self._watching is not self._watchers[events]:
-            self.stop_watching()
-            self._watching = self._watchers[events]
-            self._watching.start(on_ready, pass_events=True)
+        watcher = self._watchers[events]
+        if watcher is self._watching:
+            watcher.callback = on_ready
+        else:
+            self._stop_watching()
+            self._watching = watcher
+            watcher.start(on_ready, pass_events=True)
 
-    def stop_watching(self) -> None:
+    def _stop_watching(self) -> None:
         if self._watching is not None:
             self._watching.stop()
             self._watching = None
 
     def close(self) -> None:
-        self.stop_watching()
+        self._stop_watching()
         for watcher in self._watchers.values():
             watcher.close()
         self.sock.close()
@@ -67,14 +76,14 @@ class Pool:
         self._endpoints: dict[Connection, Endpoint] = {}
         self._idle_since: dict[Endpoint, dict[Connection, float]] = {}
 
-    @property
+    @cached_property
     def loop(self) -> Any:
         return gevent.get_hub().loop
 
     def reuse(self, endpoint: Endpoint) -> Connection | None:
         while idle := self._idle_since.get(endpoint):
             kept = next(reversed(idle))
-            if time.monotonic() - self._remove(kept) <= MAX_IDLE_SECONDS and _is_quiet(kept.sock):
+            if time.monotonic() - self._remove(kept) <= MAX_IDLE_SECONDS and kept.is_quiet():
                 return kept
             kept.close()
         return None
@@ -98,7 +107,8 @@ class Pool:
         return secured
 
     def keep(self, endpoint: Endpoint, connection: Connection) -> None:
-        connection.stop_watching()
+        # Watching on spares the next push two calls to the system, and frees a closed socket.
+        connection.watch(READABLE, lambda _: self._drop(connection))
         self._endpoints[connection] = endpoint
         self._idle_since.setdefault(endpoint, {})[connection] = time.monotonic()
         self._shrink_to(self._max_idle)
@@ -108,9 +118,11 @@ class Pool:
 
     def _shrink_to(self, size: int) -> None:
         while len(self._endpoints) > size:
-            oldest = next(iter(self._endpoints))
-            self._remove(oldest)
-            oldest.close()
+            self._drop(next(iter(self._endpoints)))
+
+    def _drop(self, connection: Connection) -> None:
+        self._remove(connection)
+        connection.close()
 
     def _remove(self, connection: Connection) -> float:
         endpoint = self._endpoints.pop(connection)
@@ -123,10 +135,3 @@ class Pool:
     def _tls(self) -> ssl.SSLContext:
         """Made once, and only if needed: loading the system's trust store is slow."""
         return ssl.create_default_context()
-
-
-def _is_quiet(sock: socket.socket) -> bool:
-    """An idle socket has something to read once the handler has closed it."""
-    poll = _poll()
-    poll.register(sock, select.POLLIN)
-    return not poll.poll(0)

@@ -3,10 +3,11 @@
 import base64
 import re
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import unquote_to_bytes
 
+from msgspec import Struct
 from urllib3.util import parse_url
 
 from foliot.egress.addresses import Address
@@ -22,8 +23,7 @@ _NUMBER = re.compile(r"[0-9]+|0x[0-9a-f]*")
 _NOT_A_URL = "must be an absolute http or https URL, such as https://example.com/tasks"
 
 
-@dataclass(frozen=True)
-class Endpoint:
+class Endpoint(Struct, frozen=True):
     scheme: str
     host: str
     """As the resolver needs it: ASCII, without brackets, with any trailing dot."""
@@ -40,7 +40,7 @@ class Endpoint:
         except ValueError:
             return None
 
-    @cached_property
+    @property
     def authority(self) -> str:
         """As a Host header has it."""
         host = f"[{self.host.partition('%')[0]}]" if ":" in self.host else self.name

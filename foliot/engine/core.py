@@ -1,9 +1,9 @@
 """The engine's shell: lock a run, let the rules change it, and save it with what follows."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+
+from msgspec import Struct
 
 from foliot.common import jsontext, traces
 from foliot.common.ids import new_uuid
@@ -37,8 +37,7 @@ KeptForStart = Callable[
 """Finds the follow-ups that came before a run with these labels, each ready to be applied to it."""
 
 
-@dataclass(frozen=True, slots=True)
-class NewRun:
+class NewRun(Struct, frozen=True):
     """Made by `prepare_run` outside the writer, whose time every caller shares."""
 
     version: Version
@@ -80,6 +79,22 @@ def invalid_params(version: Version, problem: str) -> Invalid:
 
 def no_such_run() -> NotFound:
     return NotFound("This app has no run with that id.", code="run_not_found")
+
+
+class _Editing(Struct):
+    """Saves the run after a `with` block, unless that raised."""
+
+    save: Callable[[Transaction, StoredRun, bool], object]
+    tx: Transaction
+    stored: StoredRun
+    push: bool
+
+    def __enter__(self) -> Run:
+        return self.stored.run
+
+    def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
+        if raised is None:
+            self.save(self.tx, self.stored, self.push)
 
 
 class Engine:
@@ -130,7 +145,7 @@ class Engine:
             found = scope.labels_of(stored.run)
             early = self._kept_for_start(self, tx, version, found) if found else ()
             # No task may leave before a cancel that came early has been applied.
-            if self._save(tx, stored, push=not early):
+            if self._save(tx, stored, not early):
                 labels.add(tx, record, found)
                 for follow_up in early:
                     follow_up(record)
@@ -153,15 +168,12 @@ class Engine:
             raise no_such_run()
         return record
 
-    @contextmanager
-    def editing(self, tx: Transaction, record: RunRecord, *, push: bool = True) -> Iterator[Run]:
+    def editing(self, tx: Transaction, record: RunRecord, *, push: bool = True) -> "_Editing":
         """Change a locked run. With `push`, tasks that it makes ready are leased at once."""
-        stored = StoredRun(tx, self.catalog, record)
-        yield stored.run
-        self._save(tx, stored, push=push)
+        return _Editing(self._save, tx, StoredRun(tx, self.catalog, record), push)
 
-    def started(self, tx: Transaction, run: Run, step: StepRecord) -> Started:
-        return started(run, step, self.catalog.version(tx, run.record.version_id).number)
+    def started(self, tx: Transaction, run: Run, step: StepRecord, size: int) -> Started:
+        return started(run, step, self.catalog.version(tx, run.record.version_id).number, size)
 
     def task_body(self, tx: Transaction, task: Started) -> bytes | None:
         """None if a repair has ended the attempt since it started."""
@@ -200,10 +212,10 @@ class Engine:
         if not outlet.reserve(tx, owner, token, size, run_id=record.id, in_turn=in_turn):
             return False
         attempts.start(run, step, token, outlet.holder)
-        run.leased.append(step)
+        run.leased.append((step, size))
         return True
 
-    def _save(self, tx: Transaction, stored: StoredRun, *, push: bool) -> bool:
+    def _save(self, tx: Transaction, stored: StoredRun, push: bool) -> bool:
         run = stored.run
         flow.advance(run)
         for step in list(run.changed_steps.values()) if push else ():
@@ -212,13 +224,15 @@ class Engine:
                 self.lease(tx, run, step, in_turn=False)
         if not stored.save():
             return False
-        for step in run.leased:
-            leaving = self._push(tx, run, step)
+        leaving = None
+        for step, size in run.leased:
+            leaving = self._push(tx, run, step, size)
             tx.on_commit(partial(self.outlet.send, leaving))
-            if leaving.task.body and step is run.leased[-1] and (known := run.steps_to_keep()):
-                kept = Kept(leaving.task.token, run.record, known)
-                tx.on_commit(partial(self.reading_ahead.keep, kept))
-        descendants.cancel_children(tx, self.catalog, stored)
+        if leaving and leaving.task.body and (known := run.steps_to_keep()):
+            kept = Kept(leaving.task.token, run.record, known)
+            tx.on_commit(partial(self.reading_ahead.keep, kept))
+        if stored.children_to_cancel:
+            descendants.cancel_children(tx, self.catalog, stored)
         return True
 
     def release(self, push: Push) -> None:
@@ -226,11 +240,11 @@ class Engine:
         self.outlet.release(push.task.token)
         self.reading_ahead.forget(push.task.ref.run_id, push.task.token)
 
-    def _push(self, tx: Transaction, run: Run, step: StepRecord) -> Push:
+    def _push(self, tx: Transaction, run: Run, step: StepRecord, size: int) -> Push:
         assert step.task_id
         record = run.record
         return Push(
-            self.started(tx, run, step),
+            self.started(tx, run, step, size),
             self.owners.of(tx, record.app_id, record.workflow),
             record.uuid,
             step.task_id,

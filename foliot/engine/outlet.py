@@ -1,9 +1,9 @@
 """Where pushes leave the engine: a process's slots for them, and who gets one."""
 
 import secrets
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from collections.abc import Callable
+
+from msgspec import Struct
 
 from foliot.engine.values import sizes
 from foliot.engine.values.task_body import Started
@@ -22,7 +22,7 @@ That spares a quick run from waiting in line again for each step.
 """
 
 
-class Push(NamedTuple):
+class Push(Struct, frozen=True):
     task: Started
     owner: Owner
     run_uuid: str
@@ -55,10 +55,8 @@ class Outlet:
         self.is_open = False
 
     def has_room(self, owner: Owner, size: int) -> bool:
-        return self._has_memory(owner, size) and self.slots.has_room_for(owner)
-
-    def _has_memory(self, owner: Owner, size: int) -> bool:
-        return not sizes.is_large(size) or self.bodies.has_room_for(owner, size)
+        has_memory = not sizes.is_large(size) or self.bodies.has_room_for(owner, size)
+        return has_memory and self.slots.has_room_for(owner)
 
     def reserve(
         self, tx: Transaction, owner: Owner, token: str, size: int, *, run_id: int, in_turn: bool
@@ -69,27 +67,27 @@ class Outlet:
             since = self._handing_on.pop(run_id, 0)
             if not 0 <= tx.now - since < KEEP_SLOT_MS:
                 return False
-        if not (self._has_memory(owner, size) and self.slots.take(owner, token)):
+        is_large = sizes.is_large(size)
+        has_memory = not is_large or self.bodies.has_room_for(owner, size)
+        if not (has_memory and self.slots.take(owner, token)):
             self.backlogged.add(owner.app)
             return False
-        if sizes.is_large(size):
+        if is_large:
             self.bodies.take(owner, token, size, anyway=True)
         self._held_since[token] = since
         tx.on_rollback(lambda: self.release(token))
         return True
 
-    @contextmanager
-    def handing_on(self, tx: Transaction, push: Push) -> Iterator[None]:
+    def hand_on(self, tx: Transaction, push: Push) -> None:
         """While a push's answer is recorded, its slot is free for the run's next task."""
         token = push.task.token
+        self._handing_on = {push.task.ref.run_id: self._held_since.get(token, 0)}
         self.slots.release(token)
         self.bodies.release(token)
         tx.on_rollback(lambda: self.slots.take(push.owner, token, anyway=True))
-        self._handing_on = {push.task.ref.run_id: self._held_since.get(token, 0)}
-        try:
-            yield
-        finally:
-            self._handing_on = {}
+
+    def stop_handing_on(self) -> None:
+        self._handing_on.clear()
 
     def release(self, token: str) -> None:
         self.slots.release(token)

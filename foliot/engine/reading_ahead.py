@@ -6,7 +6,8 @@ copy is used if the run's revision is still the same. Other runs are read togeth
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from foliot.engine.catalog import Catalog
 from foliot.engine.run.run import SMALL_WORKFLOW
@@ -15,7 +16,7 @@ from foliot.store.runs import runs, steps
 from foliot.store.runs.records import RunRecord, StepRecord
 
 
-class Kept(NamedTuple):
+class Kept(Struct, frozen=True):
     token: str
     """Of the push that it is kept for."""
     record: RunRecord

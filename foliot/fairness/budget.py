@@ -4,14 +4,10 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gevent import monkey
 from gevent.event import Event
 
 from foliot.fairness.owners import Group, Owner, current_owner
 from foliot.fairness.rota import Rota
-
-# Push slots are taken inside SQLite transactions, which run on a thread of their own.
-_native_lock = monkey.get_original("_thread", "allocate_lock")
 
 
 class Budget:
@@ -30,7 +26,6 @@ class Budget:
         self._free = total
         self._tickets: dict[object, tuple[Owner, int]] = {}
         self._held: dict[Group, int] = {}
-        self._lock = _native_lock()
 
     def __contains__(self, ticket: object) -> bool:
         return ticket in self._tickets
@@ -58,21 +53,19 @@ class Budget:
         return max(1, (self._free - self.held_by(owner[:2]) + 1) // 2)
 
     def take(self, owner: Owner, ticket: object, amount: int = 1, *, anyway: bool = False) -> bool:
-        with self._lock:
-            if not (anyway or self.has_room_for(owner, amount)):
-                return False
-            self._tickets[ticket] = owner, amount
-            self._add(owner, amount)
-            return True
+        if not (anyway or self.has_room_for(owner, amount)):
+            return False
+        self._tickets[ticket] = owner, amount
+        self._add(owner, amount)
+        return True
 
     def resize(self, ticket: object, amount: int) -> None:
         """Change what a ticket holds. Zero gives it back, and may be repeated."""
-        with self._lock:
-            if ticket in self._tickets:
-                owner, before = self._tickets.pop(ticket)
-                self._add(owner, amount - before)
-                if amount:
-                    self._tickets[ticket] = owner, amount
+        if ticket in self._tickets:
+            owner, before = self._tickets.pop(ticket)
+            self._add(owner, amount - before)
+            if amount:
+                self._tickets[ticket] = owner, amount
 
     def release(self, ticket: object) -> None:
         if ticket in self._tickets:
@@ -80,15 +73,16 @@ class Budget:
 
     def _add(self, owner: Owner, amount: int) -> None:
         self._free -= amount
+        held = self._held
         for group in owner.groups:
-            if held := self._held.get(group, 0) + amount:
-                self._held[group] = held
+            if total := held.get(group, 0) + amount:
+                held[group] = total
             else:
-                self._held.pop(group, None)
+                held.pop(group, None)
 
 
 class WaitingBudget(Budget):
-    """For the greenlets of one thread. Those that find no room wait for it, and take turns."""
+    """Those that find no room wait for it, and take turns."""
 
     def __init__(self, total: int) -> None:
         super().__init__(total)

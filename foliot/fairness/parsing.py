@@ -3,7 +3,7 @@
 import gc
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import gevent
 
@@ -15,6 +15,7 @@ MAX_BYTES_AT_ONCE = 16 * 1024**2
 SMALL_BYTES = 4 * 1024
 """A body up to this size costs about what its connection does, and waits for nothing."""
 
+_AT_ONCE = nullcontext()
 _LARGE_BYTES = 32 * 1024
 _SHORTEST_REST_SECONDS = 0.005
 _LONGEST_REST_SECONDS = 0.05
@@ -27,12 +28,12 @@ class Parsing:
         self._processor = WaitingBudget(1)
         self._rested_at = 0.0
 
-    @contextmanager
-    def turn(self, size: int) -> Iterator[None]:
+    def turn(self, size: int) -> AbstractContextManager[None]:
         """Wait until a body of this size may be parsed. Keep nothing of it after the block."""
-        if size <= SMALL_BYTES:
-            yield
-            return
+        return _AT_ONCE if size <= SMALL_BYTES else self._in_turn(size)
+
+    @contextmanager
+    def _in_turn(self, size: int) -> Iterator[None]:
         with self._memory.holding(size):
             if size > _LARGE_BYTES:
                 self._wait_for_processor()

@@ -1,6 +1,6 @@
 """From an event that passed the filter to a run: its parameters, and the duplicate checks."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from foliot.common import jsontext
 from foliot.common.clock import MINUTE
@@ -19,8 +19,7 @@ from foliot.workflows.model.paths import MISSING
 from foliot.workflows.model.trigger import Trigger
 
 
-@dataclass(slots=True)
-class Candidate:
+class Candidate(Struct):
     """An event that passed the filter. Only the database can say what becomes of it."""
 
     run: NewRun | Invalid

@@ -39,11 +39,11 @@ def answer(mount: Mount, verifier: Verifier, delivery: Delivery, judged: Sequenc
         return Reply.json(chosen.reply, chosen.status)
     results = [
         {
-            "workflow": version.workflow.id,
-            "status": _result(verdict),
-            "run_id": verdict.reply.get("run_id"),
+            "workflow": each.version.workflow.id,
+            "status": _result(each.verdict),
+            "run_id": each.verdict.reply.get("run_id"),
         }
-        for version, verdict, _ in judged
+        for each in judged
     ]
     return Reply.json(chosen.reply | {"results": results}, chosen.status)
 

@@ -102,7 +102,8 @@ def _methods(mount: Mount | None) -> Collection[str]:
 
 
 def _delivery(environ: WSGIEnvironment, body: bytes, settings: Settings, fetch: Fetch) -> Delivery:
-    headers = {name: value for key, value in environ.items() if (name := _header_at(key))}
+    headers = dict(zip(map(_header_at, environ), environ.values(), strict=True))
+    del headers[""]
     host = environ.get("HTTP_HOST") or f"{environ['SERVER_NAME']}:{environ['SERVER_PORT']}"
     public_origin = settings.public_origin(environ.get("SCRIPT_NAME", ""))
     origin = public_origin or f"{environ['wsgi.url_scheme']}://{host}"
@@ -120,7 +121,7 @@ def _delivery(environ: WSGIEnvironment, body: bytes, settings: Settings, fetch: 
 
 
 @lru_cache(maxsize=256)
-def _header_at(key: str) -> str | None:
-    """The name of the header that a key of the WSGI environment stands for, if any."""
+def _header_at(key: str) -> str:
+    """The name of the header that a key of the WSGI environment stands for, or else empty."""
     is_header = key.startswith(("HTTP_", "CONTENT_"))
-    return key.removeprefix("HTTP_").replace("_", "-") if is_header else None
+    return key.removeprefix("HTTP_").replace("_", "-") if is_header else ""

@@ -1,6 +1,6 @@
 """All that can be decided about a verified event before any transaction, for one workflow."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from foliot.common import jsontext
 from foliot.common.jsontext import Json
@@ -14,8 +14,7 @@ PARAMS_ALLOWANCE = 16 * 1024**2
 """Beyond the request's own size, since one large value can be mapped thousands of times."""
 
 
-@dataclass(slots=True)
-class Plan:
+class Plan(Struct):
     version: Version
     action: Verdict | Candidate | LaterEvent
     event_id: str | None = None

@@ -1,10 +1,11 @@
 """A verified delivery is judged for each workflow at its address, and logged, in one commit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from foliot.common import jsontext
+from msgspec import Struct
+
+from foliot.common import jsonparts, jsontext
 from foliot.common.ids import new_uuid
 from foliot.common.jsontext import Json
 from foliot.engine.catalog import Version
@@ -29,8 +30,7 @@ _RUNS_AT_ONCE = 100
 _RUNS_AT_ONCE_IN_ALL = 400
 
 
-@dataclass(slots=True)
-class Verified:
+class Verified(Struct):
     delivery: Delivery
     address: str
     headers: dict[str, str]
@@ -44,7 +44,7 @@ class Replaying(NamedTuple):
     actor: str
 
 
-class Judged(NamedTuple):
+class Judged(Struct, frozen=True):
     version: Version
     verdict: Verdict
     entry_id: str
@@ -62,12 +62,12 @@ def judge(
     replay_of, first_id, actor = replaying or (None, None, None)
     plans = _plans(versions, verifier, event, actor or TRIGGER_ACTOR)
     claims = None if event.claims is None else jsontext.dump(event.claims)
-    content = Content(claims, jsontext.dump(event.headers), event.delivery.body)
-    followers = sum(isinstance(plan.action, LaterEvent) for plan in plans)
+    content = Content(claims, jsonparts.encode(event.headers).decode(), event.delivery.body)
+    followers = [type(plan.action) for plan in plans].count(LaterEvent)
     most = min(_RUNS_AT_ONCE, _RUNS_AT_ONCE_IN_ALL // max(followers, 1))
 
     def record(tx: Transaction) -> list[Judged]:
-        ids = sorted(new_uuid(tx.now) for _ in plans)
+        ids = sorted([new_uuid(tx.now) for _ in plans])
         judged, entries = [], []
         for plan, entry_id in zip(plans, ids, strict=True):
             match plan.action:

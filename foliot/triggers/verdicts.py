@@ -1,7 +1,8 @@
 """What a workflow made of a delivery."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from foliot.common.jsontext import Json
 
@@ -17,8 +18,7 @@ class Reach(NamedTuple):
     bulk_job: str | None = None
 
 
-@dataclass(slots=True)
-class Verdict:
+class Verdict(Struct):
     """The sender's reply, and the reason for those who operate the workflow."""
 
     outcome: Outcome

@@ -78,7 +78,7 @@ def test_an_operation_sees_those_before_it_in_its_group(store):
 @pytest.mark.parametrize(
     "error", [Conflict("refused"), ZeroDivisionError()], ids=["refusal", "bug"]
 )
-@pytest.mark.parametrize("writing", [None, "run", "append"])
+@pytest.mark.parametrize("writing", [None, "put", "append"])
 def test_a_failing_operation_fails_alone_and_leaves_nothing(store, committed, writing, error):
     effects, held = [], []
 
@@ -89,7 +89,7 @@ def test_a_failing_operation_fails_alone_and_leaves_nothing(store, committed, wr
         if name != "bad":
             return add(name, tx)
         if writing:
-            getattr(tx, writing)(ADD, name=name)
+            getattr(tx, writing)(ADD, (name,))
         raise error
 
     names = ["a", "b", "bad", "c", "d"]
@@ -98,11 +98,11 @@ def test_a_failing_operation_fails_alone_and_leaves_nothing(store, committed, wr
     assert committed() == effects == sorted(held) == ["a", "b", "c", "d"]
 
 
-@pytest.mark.parametrize("writing", ["run", "append"])
+@pytest.mark.parametrize("writing", ["put", "append"])
 def test_a_statement_that_the_database_refuses_fails_only_its_operation(store, committed, writing):
     def repeat(tx):
         add("lost", tx)
-        getattr(tx, writing)(ADD, name="a")
+        getattr(tx, writing)(ADD, ("a",))
 
     first, refused, last = together(store, [partial(add, "a"), repeat, partial(add, "b")])
     assert "unique" in str(refused).lower()
@@ -141,7 +141,7 @@ def test_an_effect_that_raises_harms_neither_its_caller_nor_the_next_effect(stor
 def test_a_savepoint_cannot_swallow_the_failure_of_an_earlier_operation(store, committed):
     def append(names, tx):
         for name in names:
-            tx.append(ADD, name=name)
+            tx.append(ADD, (name,))
 
     def contain(tx):
         with suppress(Exception), tx.savepoint():
@@ -158,7 +158,7 @@ def test_a_savepoint_undoes_its_own_rows_and_effects_and_no_others(store, commit
 
     def note(tx, name):
         add(name, tx)
-        tx.append(ADD, name=f"{name}, appended")
+        tx.append(ADD, (f"{name}, appended",))
         tx.on_commit(lambda: effects.append(name))
 
     def operation(tx):
@@ -206,9 +206,47 @@ def test_a_refusal_anywhere_among_many_writes_undoes_them_all(store, committed, 
     assert len(committed()) == 2501
 
 
+RENAME = Statement("UPDATE note SET name = :new WHERE name = :old")
+NAMES = Statement("SELECT name FROM note ORDER BY name")
+
+
+def test_a_read_sees_the_rows_that_were_put(store):
+    def operation(tx):
+        tx.put(ADD, ("a",))
+        return tx.run(NAMES)
+
+    assert store.write(operation) == [("a",)]
+
+
+def test_the_saves_of_one_run_keep_their_order(store, committed):
+    def save(run_id, statement, row, tx):
+        tx.begin_saving(run_id)
+        tx.put(statement, row)
+
+    # Gathered by statement, the second renaming would go with the first, before the insert.
+    saves = [(1, RENAME, ("x", "y")), (2, ADD, ("before",)), (2, RENAME, ("after", "before"))]
+    together(store, [partial(save, *each) for each in saves])
+    assert committed() == ["after"]
+
+
+def test_a_row_that_was_put_and_is_refused_fails_its_own_operation(store, committed):
+    def put(names, tx):
+        for name in names:
+            tx.put(ADD, (name,))
+
+    def read(tx):
+        with suppress(Exception):
+            tx.run(NAMES)
+
+    operations = [partial(put, ["twice", "twice"]), read, partial(put, ["sound"])]
+    broken, *others = together(store, operations)
+    assert "unique" in str(broken).lower()
+    assert (others, committed()) == ([None, None], ["sound"])
+
+
 def test_appended_rows_keep_their_text(store, committed):
     names = [f"{number:03} '\"\\ é \U0001f600 {{null}}" for number in range(450)]
-    store.write(lambda tx: [tx.append(ADD, name=name) for name in names])
+    store.write(lambda tx: [tx.append(ADD, (name,)) for name in names])
     assert committed() == names
 
 

@@ -3,6 +3,8 @@
 import math
 import time
 
+from msgspec import structs
+
 from foliot.common.clock import SECOND
 from foliot.dispatch.bad_rows import write_tracing_faults
 from foliot.dispatch.duty import Duty, seconds_until
@@ -65,7 +67,7 @@ class ParamsChecks(Duty):
             if check := run.kind(step).when_due(self._engine, tx, run, step):
                 needed.append(check)
                 assert step.task is not None
-                steps.wait(run, step, step.task._replace(due_at=run.now + _LEFT_ALONE_FOR))
+                steps.wait(run, step, structs.replace(step.task, due_at=run.now + _LEFT_ALONE_FOR))
 
         for turn in self._turns.order(tx, heads, 4, held=lambda of: self._spent_ms.get(of, 0)):
             if visit_unless_locked(self._engine, tx, TaskRef(*turn.row), take):

@@ -1,5 +1,7 @@
 """Cancel, redrive, rewind and editing the state. Each returns the steps that will run."""
 
+from msgspec import structs
+
 from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.engine.catalog import Version
@@ -106,7 +108,7 @@ def _hasten_retries(run: Run) -> set[str]:
         for part in (step, *run.items(step)):
             if part.status == "waiting" and part.failure and part.task and part.task.due_at:
                 calls.hasten_retries(run, part)
-                part.task = part.task._replace(state_version=None)
+                part.task = structs.replace(part.task, state_version=None)
                 steps.enqueue(run, part, min(run.now, part.task.due_at or 0))
                 names.add(step.name)
     return names

@@ -2,6 +2,8 @@
 
 from typing import TypedDict
 
+from msgspec import structs
+
 from foliot.common import jsonparts
 from foliot.common.logs import quoted
 from foliot.engine.calls import recording
@@ -110,7 +112,7 @@ def skip(run: Run, step: StepRecord, call: CallRecord, output: str, reason: str)
         return
     still_open = function.catch_up()
     if step.status == "waiting" and step.task:
-        step.task = step.task._replace(state_version=None)
+        step.task = structs.replace(step.task, state_version=None)
         function.go_on(still_open)
 
 

@@ -1,9 +1,11 @@
 """One try at a task, from its start to its result. Only the current token can end one."""
 
-import secrets
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import structs
 
 from foliot.common import jsontext
 from foliot.common.clock import format_time, milliseconds
@@ -75,7 +77,7 @@ def success(
 
 
 def new_token() -> str:
-    return secrets.token_hex(16)
+    return os.urandom(16).hex()
 
 
 def is_due(run: Run, step: StepRecord, *phases: Phase) -> bool:
@@ -97,7 +99,7 @@ def may_start(run: Run, step: StepRecord, phase: Literal["push", "pull"]) -> boo
         return False
     # On Postgres a task can be queued while a pause is being committed, and miss its flag.
     if run.source.is_paused(step.name):
-        steps.wait(run, step, step.task._replace(paused=True))
+        steps.wait(run, step, structs.replace(step.task, paused=True))
         return False
     limit = run.spec(step).limit
     limit_id = step.task.limit_id
@@ -119,9 +121,11 @@ def start(run: Run, step: StepRecord, token: str, holder: str | None) -> None:
     run.move(step, "start")
     step.attempts += 1
     step.started_at = step.started_at or run.now
-    deadline = run.now + milliseconds(run.spec(step).timeout_seconds)
+    spec = run.spec(step)
+    deadline = run.now + milliseconds(spec.timeout_seconds)
     state_version = step.task.state_version
-    step.task = step.task._replace(
+    step.task = structs.replace(
+        step.task,
         phase="pushing",
         due_at=deadline,
         holder=holder,
@@ -130,7 +134,7 @@ def start(run: Run, step: StepRecord, token: str, holder: str | None) -> None:
         state_version=run.record.state_version if state_version is None else state_version,
     )
     steps.note_acted(run, step)
-    if run.spec(step).undoes:
+    if spec.undoes:
         steps.note_undone(run, step)
     if counts := step.call_counts:
         counts.shown = counts.shown_before = counts.ended
@@ -209,7 +213,7 @@ def _send_again(run: Run, step: StepRecord, faults: int) -> None:
     step.attempts -= 1
     steps.enqueue(run, step, run.now + (retry_delay(_AFTER_OWN_FAULT, faults, 0) if faults else 0))
     if faults and step.task:
-        step.task, step.failure = step.task._replace(faults=faults), OWN_FAULT
+        step.task, step.failure = structs.replace(step.task, faults=faults), OWN_FAULT
 
 
 def _await_answer(run: Run, step: StepRecord) -> None:
@@ -218,7 +222,9 @@ def _await_answer(run: Run, step: StepRecord) -> None:
     expires_at = step.task.deadline
     if silence := run.spec(step).heartbeat_seconds:
         expires_at = min(expires_at, run.now + milliseconds(silence))
-    step.task = step.task._replace(phase="claimed", due_at=expires_at, holder=None, faults=0)
+    step.task = structs.replace(
+        step.task, phase="claimed", due_at=expires_at, holder=None, faults=0
+    )
     run.touch(step)
 
 

@@ -87,8 +87,9 @@ def fail_to_spawn(run: Run, message: str) -> None:
 
 def objection(run: Run, step: StepRecord) -> tuple[SkipCause, str] | None:
     """Why the step's trigger rule skips it, given that its dependencies have ended."""
-    outcomes = {other.name: trigger_rules.outcome(other) for other in run.dependencies(step)}
-    return trigger_rules.objection(run.spec(step).trigger_rule, outcomes)
+    spec = run.spec(step)
+    outcomes = {other.name: trigger_rules.outcome(other) for other in run.named(spec.depends_on)}
+    return trigger_rules.objection(spec.trigger_rule, outcomes)
 
 
 def _decide(run: Run, step: StepRecord) -> None:

@@ -3,6 +3,8 @@
 import random
 from collections.abc import Iterable
 
+from msgspec import structs
+
 from foliot.common import jsontext
 from foliot.common.jsontext import Json
 from foliot.engine.run.run import Run
@@ -43,10 +45,10 @@ def give_task(run: Run, step: StepRecord, task: TaskRecord) -> None:
         # Its calls make it larger with each send, and it sees the same state in all of them.
         crowd = (step.task.crowd if step.task else _crowd(run, step)) % (MOST_CROWDED + 1)
         version = step.task and step.task.state_version
-        step.task = task._replace(crowd=crowd + _for_size(run, step), state_version=version)
+        step.task = structs.replace(task, crowd=crowd + _for_size(run, step), state_version=version)
     else:
         crowd = step.task.crowd if step.task else _crowd(run, step) + _for_size(run, step)
-        step.task = task._replace(crowd=crowd)
+        step.task = structs.replace(task, crowd=crowd)
     run.touch(step)
 
 

@@ -1,6 +1,5 @@
 """Trigger rules: whether a step runs, given how its dependencies ended."""
 
-from collections.abc import Mapping
 from typing import Literal
 
 from foliot.store.runs.records import SkipCause, StepRecord
@@ -18,16 +17,16 @@ def outcome(step: StepRecord) -> Outcome:
     return "failed"
 
 
-def objection(rule: TriggerRule, outcomes: Mapping[str, Outcome]) -> tuple[SkipCause, str] | None:
+def objection(rule: TriggerRule, outcomes: dict[str, Outcome]) -> tuple[SkipCause, str] | None:
     """Why the step is skipped, or None if it runs."""
-    failed = next((name for name, seen in outcomes.items() if seen == "failed"), None)
     if rule == "all_done":
         return None
+    first = dict(zip(reversed(outcomes.values()), reversed(outcomes), strict=True))
+    failed, skipped = first.get("failed"), first.get("skipped")
     if rule == "one_failed":
         return None if failed else ("rule", "no dependency failed")
     if failed:
         return "upstream_failure", f"'{failed}' failed, or was skipped because of a failure"
-    skipped = next((name for name, seen in outcomes.items() if seen == "skipped"), None)
     if skipped and rule == "all_success":
         return "rule", f"'{skipped}' was skipped"
     return None

@@ -105,15 +105,14 @@ class RunSource:
         kept_states.release_all(self._tx, self._record.id)
 
     def steps(self) -> list[StepRecord]:
-        return [self._loaded(step) for step in steps.load_all(self._tx, self._record.id)]
+        return self._loaded(steps.load_all(self._tx, self._record.id))
 
     def step(self, name: str, item: int) -> StepRecord | None:
         step = steps.load(self._tx, self._record.id, name, item)
-        return self._loaded(step) if step else None
+        return self._loaded([step])[0] if step else None
 
     def items(self, name: str) -> list[StepRecord]:
-        stored = steps.load_items(self._tx, self._record.id, name, only_open=False)
-        return [self._loaded(item) for item in stored]
+        return self._loaded(steps.load_items(self._tx, self._record.id, name, only_open=False))
 
     def input(self, name: str, item: int) -> str:
         return items.load_input(self._tx, self._record.id, name, item)
@@ -228,7 +227,8 @@ class RunSource:
     def drop_signals(self, names: Collection[str]) -> None:
         signals.drop_stored(self._tx, self._record.id, names)
 
-    def _loaded(self, step: StepRecord) -> StepRecord:
-        if row := task_row(step):
-            self.loaded_tasks[step.name, step.item] = row
-        return step
+    def _loaded(self, loaded: list[StepRecord]) -> list[StepRecord]:
+        for step in loaded:
+            if step.task and (row := task_row(step)):
+                self.loaded_tasks[step.name, step.item] = row
+        return loaded

@@ -7,6 +7,7 @@ it is first needed. A few of its methods also write at once, since their answer 
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from foliot.common import jsonparts
 from foliot.common.jsontext import Json
@@ -52,8 +53,8 @@ class Run:
         self.changed_steps: dict[StepKey, StepRecord] = {}
         self.changed_outputs: dict[StepKey, str | None] = {}
         self.changed_inputs: dict[StepKey, str] = {}
-        self.leased: list[StepRecord] = []
-        """Those whose push leaves after the commit."""
+        self.leased: list[tuple[StepRecord, int]] = []
+        """Those whose push leaves after the commit, each with the size of its task."""
         self.effort = 0
         """The work that this change has done, roughly in bytes. See `flow.MAX_EFFORT`."""
         self.tasks_queued = 0
@@ -71,12 +72,15 @@ class Run:
         """Whether the children that it cancels undo their own work."""
         self.new_output: str | None = None
         self.look_at_children_at: int | None = None
-        self.resets = Resets()
         self.removed_steps: list[StepRecord] = []
         self.events: list[NewEvent] = []
         self._steps: dict[StepKey, StepRecord] = {}
         self._has_all_steps = record.id == 0
         self._has_all_items: set[str] = set()
+
+    @cached_property
+    def resets(self) -> Resets:
+        return Resets()
 
     @property
     def params(self) -> str:
@@ -101,7 +105,7 @@ class Run:
         if known := self._steps.get(key):
             return known
         is_whole = item == WHOLE_STEP
-        if is_whole and len(self.workflow.steps) <= SMALL_WORKFLOW:
+        if is_whole and not self._has_all_steps and len(self.workflow.steps) <= SMALL_WORKFLOW:
             self._load_all_steps()
         if key not in self._steps:
             is_absent = self._has_all_steps if is_whole else key in self.changed_inputs
@@ -185,7 +189,7 @@ class Run:
     def named(self, names: Collection[str]) -> list[StepRecord]:
         if len(names) > SMALL_WORKFLOW:
             self._load_all_steps()
-        return [self.step(name) for name in names]
+        return list(map(self.step, names))
 
     def _load_all_steps(self) -> None:
         if not self._has_all_steps:
@@ -210,7 +214,7 @@ class Run:
 
     def move(self, step: StepRecord, action: StepAction) -> None:
         step.status = transitions.after_step_action(step.status, action, step.name)
-        self.touch(step)
+        self.changed_steps[step.name, step.item] = step
 
     def remove(self, step: StepRecord) -> None:
         self.changed_steps.pop((step.name, step.item), None)
@@ -234,14 +238,8 @@ class Run:
         """Add to the history."""
         if step is not None and step.item != WHOLE_STEP:
             detail["index"] = step.item
-        facts = {name: value for name, value in detail.items() if value is not None}
-        self.record.last_event += 1
-        self.events.append(
-            NewEvent(
-                self.record.last_event,
-                event,
-                step.name if step else None,
-                actor,
-                jsonparts.encode(facts).decode() if facts else None,
-            )
-        )
+        if None in detail.values():
+            detail = {name: value for name, value in detail.items() if value is not None}
+        facts = jsonparts.encode(detail).decode() if detail else None
+        self.record.last_event = number = self.record.last_event + 1
+        self.events.append(NewEvent(number, event, step.name if step else None, actor, facts))

@@ -49,6 +49,7 @@ class StoredRun:
             self.children_to_cancel = self._source.lock_children(run.unwanted_children)
         if is_new and not runs.insert(tx, record):
             return False
+        tx.begin_saving(record.id)
         if not is_new and (run.events or run.changed_steps or record.undoing):
             self._update_run()
         if record.place == "waiting" and run.queue_joined:
@@ -71,8 +72,8 @@ class StoredRun:
         self._save_reminders(is_new)
         if run.changed_inputs:
             items.save_inputs(tx, record.id, run.changed_inputs)
+        history.append(tx, record.id, run.events)
         for event in run.events:
-            history.append(tx, record.id, event)
             if count := counters.AT_RUN_EVENT.get(event.type):
                 tx.on_commit(count)
         self._source.tracing.note_change(tx, self)

@@ -63,19 +63,22 @@ def actions_for(status: RunStatus) -> list[RunAction]:
 
 
 def after_run_action(status: RunStatus, action: RunAction) -> RunStatus:
-    return _after(RUN[action], status, action, "the run")
+    sources, target = RUN[action]
+    if status not in sources:
+        raise _not_allowed(action, "the run", status, sources)
+    return target or status
 
 
 def after_step_action(status: StepStatus, action: StepAction, name: str) -> StepStatus:
-    return _after(STEP[action], status, action, f"step '{name}'")
+    sources, target = STEP[action]
+    if status not in sources:
+        raise _not_allowed(action, f"step '{name}'", status, sources)
+    return target or status
 
 
-def _after(rule: Transition[S], status: S, action: str, subject: str) -> S:
-    if status not in rule.sources:
-        *others, last = map(str, rule.sources)
-        allowed = f"{', '.join(others)} or {last}" if others else last
-        raise Conflict(
-            f"Cannot {action} {subject}: it is {status}, and must be {allowed}.",
-            code="not_allowed",
-        )
-    return status if rule.target is None else rule.target
+def _not_allowed(action: str, subject: str, status: str, sources: tuple[str, ...]) -> Conflict:
+    *others, last = sources
+    allowed = f"{', '.join(others)} or {last}" if others else last
+    return Conflict(
+        f"Cannot {action} {subject}: it is {status}, and must be {allowed}.", code="not_allowed"
+    )

@@ -91,6 +91,6 @@ class Claims:
             self._unread.take(turn.owner, token, size, anyway=True)
             tx.on_rollback(lambda: self._unread.release(token))
             attempts.start(run, step, token, None)
-            tasks.append(self._engine.started(tx, run, step))
+            tasks.append(self._engine.started(tx, run, step, size))
         elif attempts.is_due(run, step, "pull"):
             refused.add(turn.line)

@@ -38,8 +38,11 @@ def end_push(engine: Engine, tx: Transaction, push: Push, result: Result) -> Non
     def record(run: Run, step: StepRecord) -> None:
         recorded.append(_record_push(token, result, run, step))
 
-    with engine.outlet.handing_on(tx, push):
+    engine.outlet.hand_on(tx, push)
+    try:
         visit(engine, tx, push.task.ref, record, wait=True)
+    finally:
+        engine.outlet.stop_handing_on()
     if not any(recorded) and result != "deferred":
         release_permits(tx, token)
 

@@ -30,14 +30,19 @@ def of_calls(step: StepRecord) -> int:
 
 
 def of_task(run: Run, step: StepRecord) -> int:
-    record, path, counts = run.record, run.spec(step).for_each, run.step(step.name).item_counts
-    size = of_inputs(run, step) + record.state_bytes + of_calls(step)
-    if step.call_counts and step.task and step.task.state_version != record.state_version:
-        size += payloads.MAX_STATE_BYTES if step.task.state_version is not None else 0
-    if run.spec(step).undoes:
+    record, spec = run.record, run.spec(step)
+    size = of_inputs(run, step) + record.state_bytes
+    if step.call_counts:
+        size += of_calls(step)
+        if step.task and step.task.state_version not in (None, record.state_version):
+            size += payloads.MAX_STATE_BYTES
+    if spec.undoes:
         size += of_calls(run.undone_by(step))
-    if path is None or path.segments[0] != "params":
+    if spec.for_each is None:
+        return size + record.params_bytes
+    if spec.for_each.segments[0] != "params":
         size += record.params_bytes
+    counts = run.step(step.name).item_counts
     # Release 0.1.0 did not measure a list's items.
     return size + ((counts.task_bytes or payloads.MAX_OUTPUT_BYTES) if counts else 0)
 

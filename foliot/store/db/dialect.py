@@ -29,12 +29,19 @@ class Runner(ABC):
     def fetch_each(self, sql: str, each: Sequence[Parameters]) -> list[list[Row]]: ...
 
     @abstractmethod
-    def send_each(self, sql: str, each: Sequence[Parameters]) -> None: ...
+    def send_rows(self, sql: str, rows: Sequence[Row]) -> None:
+        """A row has a value for each parameter, in their order. No name may come twice."""
 
-    def insert(self, sql: str, parameters: Parameters) -> int | None:
+    def put(self, sql: str, row: Row) -> None:
+        """Send one row. Until the next `send`, `fetch` or `drain`, such rows may change places."""
+        self.send_rows(sql, (row,))
+
+    def keep_order(self) -> None:  # noqa: B027
+        """No row that is put from now on may pass one that has been put."""
+
+    @abstractmethod
+    def insert(self, sql: str, row: Row) -> int | None:
         """For an insert of one row that ends in `RETURNING` its id. None if it wrote none."""
-        rows = self.fetch(sql, parameters)
-        return rows[0][0] if rows else None
 
     def drain(self) -> None:  # noqa: B027
         """Run whatever was held back."""

@@ -4,8 +4,9 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
 from contextlib import closing, contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
+from msgspec import Struct
 from peewee import Database, Model
 
 from foliot.store.db.dialect import Dialect, Parameters, Row
@@ -32,7 +33,7 @@ class Statement:
         self.returns_rows = not self.writes or " RETURNING " in self.sql
 
 
-class Mark(NamedTuple):
+class Mark(Struct, frozen=True):
     writes: int
     appended: int
     on_commit: int
@@ -62,7 +63,8 @@ class Transaction:
         self._runner = dialect.runner(db, writes=writes)
         self._writes = 0
         self._savepoints = 0
-        self._appended: list[tuple[Statement, Parameters]] = []
+        self._appended: list[tuple[Statement, Row]] = []
+        self._saved: set[int] = set()
         self._on_commit: list[Callable[[], object]] = []
         self._on_rollback: list[Callable[[], object]] = []
         self._memo: dict[Hashable, Any] = {}
@@ -99,30 +101,48 @@ class Transaction:
         rows = self.run(statement, **parameters)
         return rows[0] if rows else None
 
-    def insert(self, statement: Statement, **parameters: Any) -> int | None:
-        """Returns the id of the new row, if its table has ids, and None if it wrote no row."""
+    def insert(self, statement: Statement, row: Row) -> int | None:
+        """Returns the id of the new row, if its table has ids, and None if it wrote no row.
+
+        `row` is as for `put`. It may pass the rows that were put, so it must not depend on them.
+        """
         self._writes += 1
-        return self._runner.insert(statement.sql, parameters)
+        return self._runner.insert(statement.sql, row)
 
     def read_each(self, statement: Statement, each: Sequence[Parameters]) -> list[list[Row]]:
         """With one wait for all of them."""
         return self._runner.fetch_each(statement.sql, each)
 
-    def append(self, statement: Statement, **parameters: Any) -> None:
+    def begin_saving(self, run_id: int) -> None:
+        """Before a run's rows are put, so that they do not pass those of an earlier save."""
+        if run_id in self._saved:
+            self._runner.keep_order()
+            self._saved.clear()
+        self._saved.add(run_id)
+
+    def put(self, statement: Statement, row: Row) -> None:
+        """Write one of a run's rows, at most once in a save. Later statements see it.
+
+        The values are in the order of the parameters: naming them would cost as much as the write.
+        """
+        self._writes += 1
+        self._runner.put(statement.sql, row)
+
+    def append(self, statement: Statement, row: Row) -> None:
         """A write that nothing reads back before `flush`. It takes its locks as late as it can."""
-        self._appended.append((statement, parameters))
+        self._appended.append((statement, row))
 
     def flush(self) -> None:
         self._send_appended()
         self._runner.drain()
 
     def _send_appended(self) -> None:
-        by_statement: defaultdict[Statement, list[Parameters]] = defaultdict(list)
-        for statement, parameters in self._appended:
-            by_statement[statement].append(parameters)
+        by_statement: defaultdict[Statement, list[Row]] = defaultdict(list)
+        for statement, row in self._appended:
+            by_statement[statement].append(row)
         self._writes += len(self._appended)
-        for statement, each in by_statement.items():
-            self._runner.send_each(statement.sql, each)
+        for statement, rows in by_statement.items():
+            self._runner.send_rows(statement.sql, rows)
         # Only now: if a caller swallows an error above, the commit must meet it again.
         self._appended = []
 

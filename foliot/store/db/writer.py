@@ -5,11 +5,12 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from itertools import groupby, islice
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, final
 
 import gevent
+from msgspec import Struct
 
 from foliot.errors import RequestError, Unavailable
 from foliot.fairness.owners import Group, Owner
@@ -50,7 +51,8 @@ def by_run(run_uuid: str) -> LockOrder:
     return (2, run_uuid)
 
 
-class Ahead(NamedTuple):
+@final
+class Ahead(Struct, frozen=True):
     """Says which run an operation will edit, so that a group's runs can be read in one go.
 
     The writer calls `reading` once, with the runs of all neighbouring operations that name it, and
@@ -65,8 +67,7 @@ Done = Callable[[Any, Exception | None], None]
 """Is given what an operation returned, or else why it changed nothing. It must not wait."""
 
 
-@dataclass(slots=True)
-class _Request:
+class _Request(Struct, eq=False):
     operation: Callable[[Transaction], Any]
     order: LockOrder
     ahead: Ahead | None
@@ -164,7 +165,7 @@ class Writer:
         }
         group = list(islice(self._rota.in_turn(waiting), MAX_GROUP))
         try:
-            self._commit(sorted(group, key=lambda request: request.order), _Shares(group))
+            self._commit(sorted(group, key=attrgetter("order")), _Shares(group))
         except Unavailable as outage:
             # Those who queued behind the outage have waited through it already.
             behind = [request for requests in self._waiting.values() for request in requests]
@@ -172,19 +173,19 @@ class Writer:
             for request in group + behind:
                 if not request.is_answered:
                     request.answer(Unavailable(outage.message))
-        for owner in dict.fromkeys(request.owner for request in group if request.is_answered):
+        for owner in {request.owner: None for request in group if request.is_answered}:
             self._rota.note_served(owner)
-        self._note_what_fitted(group)
-        for request in reversed(group):
-            if not request.is_answered:
-                self._waiting[request.owner].appendleft(request)
+        unanswered = [request for request in group if not request.is_answered]
+        self._note_what_fitted(group, unanswered)
+        for request in reversed(unanswered):
+            self._waiting[request.owner].appendleft(request)
 
-    def _note_what_fitted(self, group: list[_Request]) -> None:
+    def _note_what_fitted(self, group: list[_Request], unanswered: list[_Request]) -> None:
         """A group runs in lock order, so in one that is too large the same kind is always cut off.
 
         Deliveries would pass the answers to pushes, and the backlog would grow without end.
         """
-        cut_off = Counter(request.owner for request in group if not request.is_answered)
+        cut_off = Counter(request.owner for request in unanswered)
         grown = ((owner, count + 1 + count // 8) for owner, count in self._fits.items())
         self._fits = {owner: count for owner, count in grown if count < MAX_GROUP}
         for owner, count in cut_off.items():

@@ -35,10 +35,5 @@ def remove(tx: Transaction, process_id: str, unless_seen_after: int | None = Non
 
 
 def note_push(tx: Transaction, app_id: str, failure: Failure | None) -> None:
-    tx.append(
-        _NOTE_PUSH,
-        app_id=app_id,
-        at=tx.now,
-        error_class=failure.error_class if failure else None,
-        status=failure.status if failure else None,
-    )
+    error = (failure.error_class, failure.status) if failure else (None, None)
+    tx.append(_NOTE_PUSH, (app_id, tx.now, *error))

@@ -66,7 +66,7 @@ def add(
     )
     tx.change(BulkRequest.insert(job=job.id, **request))
     for number, chunk in enumerate(chunks):
-        tx.append(_ADD_CHUNK, job_id=job.id, number=number, run_uuids=chunk)
+        tx.append(_ADD_CHUNK, (job.id, number, chunk))
     if not chunks:
         end(tx, job, "completed")
     return job
@@ -135,18 +135,9 @@ def add_result(tx: Transaction, job: BulkJob, run_uuid: str, outcome: Outcome) -
     """Counts it in `job`, which must then be saved."""
     job.done += 1
     job.failed += outcome.error_code is not None
-    tx.append(
-        _ADD_RESULT,
-        job_id=job.id,
-        number=job.done,
-        run_uuid=escape(run_uuid),
-        at=tx.now,
-        will_run=jsontext.dump(outcome.will_run),
-        plan=jsontext.dump(outcome.plan),
-        warnings=jsontext.dump(outcome.warnings),
-        error_code=outcome.error_code,
-        error_message=escape(outcome.error_message),
-    )
+    preview = map(jsontext.dump, (outcome.will_run, outcome.plan, outcome.warnings))
+    error = outcome.error_code, escape(outcome.error_message)
+    tx.append(_ADD_RESULT, (job.id, job.done, escape(run_uuid), tx.now, *preview, *error))
 
 
 def save(tx: Transaction, job: BulkJob) -> None:

@@ -18,7 +18,5 @@ _PARTICULAR = re.compile(
 _JOINED = re.compile(r"-?#(?:[-+.,:/_]#)*")
 
 
-def cause_of(failure: Failure | None) -> str | None:
-    if failure is None:
-        return None
+def cause_of(failure: Failure) -> str:
     return digest(_JOINED.sub("#", _PARTICULAR.sub("#", failure.message)))[:12]

@@ -1,6 +1,8 @@
 """A run's history."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+
+from msgspec import Struct
 
 from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.models.runs import Event
@@ -11,8 +13,7 @@ _INSERT = Statement("""
 """)
 
 
-@dataclass(slots=True)
-class NewEvent:
+class NewEvent(Struct):
     number: int
     type: str
     step: str | None
@@ -20,17 +21,9 @@ class NewEvent:
     detail: str | None
 
 
-def append(tx: Transaction, run_id: int, event: NewEvent) -> None:
-    tx.append(
-        _INSERT,
-        run_id=run_id,
-        number=event.number,
-        at=tx.now,
-        type=event.type,
-        step=event.step,
-        actor=event.actor,
-        detail=event.detail,
-    )
+def append(tx: Transaction, run_id: int, events: Iterable[NewEvent]) -> None:
+    for new in events:
+        tx.append(_INSERT, (run_id, new.number, tx.now, new.type, new.step, new.actor, new.detail))
 
 
 def latest(tx: Transaction, run_id: int, kind: str) -> Event | None:

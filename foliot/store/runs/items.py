@@ -22,7 +22,7 @@ def load_input(tx: Transaction, run_id: int, name: str, item: int) -> str:
 def save_inputs(tx: Transaction, run_id: int, inputs: dict[tuple[str, int], str]) -> None:
     for (name, item), text in inputs.items():
         tx.weigh(text)
-        tx.append(_SAVE_INPUT, run_id=run_id, item=item, name=name, input=text)
+        tx.append(_SAVE_INPUT, (run_id, item, name, text))
     tx.flush()
 
 

@@ -1,8 +1,13 @@
-"""Rows as the engine works on them."""
+"""Rows as the engine works on them.
+
+Those that every step makes are a `Struct`, which is built in a fifth of a dataclass's time.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, final
+
+from msgspec import Struct
 
 RunStatus = Literal["running", "completed", "failed", "cancelled"]
 StepStatus = Literal["pending", "waiting", "running", "completed", "failed", "skipped", "cancelled"]
@@ -34,8 +39,7 @@ class Failure:
     """The name and `n` of the call that is to blame."""
 
 
-@dataclass(frozen=True, slots=True)
-class Parent:
+class Parent(Struct, frozen=True):
     """Where a child run belongs."""
 
     root_id: int
@@ -46,8 +50,7 @@ class Parent:
     ordinal: int
 
 
-@dataclass(slots=True, kw_only=True)
-class RunRecord:
+class RunRecord(Struct, kw_only=True):
     id: int = 0
     uuid: str
     app_id: str
@@ -80,7 +83,8 @@ class RunRecord:
     reopened_at: int | None = None
 
 
-class TaskRecord(NamedTuple):
+@final
+class TaskRecord(Struct, frozen=True):
     """An open step's row in the task table: what it waits for, or who is working on it."""
 
     phase: Phase
@@ -158,8 +162,7 @@ class CallCounts:
     """Whether the step's limit had no room for that attempt's next `run`."""
 
 
-@dataclass(slots=True)
-class StepRecord:
+class StepRecord(Struct):
     name: str
     item: int = WHOLE_STEP
     status: StepStatus = "pending"
@@ -202,7 +205,7 @@ class StepRecord:
         return max(self.call_counts.failures, 0 if is_waiting_on_calls else self.failures)
 
 
-class TaskRef(NamedTuple):
+class TaskRef(Struct, frozen=True):
     run_id: int
     item: int
     name: str
@@ -215,8 +218,7 @@ class HeldPush:
     token: str
 
 
-@dataclass(frozen=True, slots=True)
-class Handler:
+class Handler(Struct, frozen=True):
     """Where an app's tasks are pushed, and the sealed secrets that sign them."""
 
     url: str | None

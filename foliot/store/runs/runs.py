@@ -1,8 +1,8 @@
 """Reading and writing one run's own row."""
 
 from collections.abc import Iterable
-from typing import Any
 
+from msgspec.structs import astuple
 from peewee import SQL
 
 from foliot.store.db.dialect import Row
@@ -43,15 +43,22 @@ _ID_BY_UUID = Statement("SELECT id, app_id FROM run WHERE uuid = :uuid")
 _BY_IDEMPOTENCY_KEY = Statement(f"""{_SELECT}
     WHERE r.app_id = :app_id AND r.workflow = :workflow AND r.idempotency_digest = :digest
 """)
-_INSERT = Statement("""
-    INSERT INTO run (uuid, app_id, workflow, version_id, key_digest, idempotency_digest, created_at,
-                     status, ended_at, open_steps, last_event, state_version, error_class,
-                     error_step, error_message, place, state_bytes, scheduled_at, traceparent,
-                     root_id, parent_uuid, parent_step, parent_item, depth, ordinal, error_cause)
-    VALUES (:uuid, :app_id, :workflow, :version_id, :key_digest, :idempotency_digest, :created_at,
-            :status, :ended_at, :open_steps, :last_event, :state_version, :error_class,
-            :error_step, :error_message, :place, :state_bytes, :scheduled_at, :traceparent,
-            :root_id, :parent_uuid, :parent_step, :parent_item, :depth, :ordinal, :error_cause)
+# Columns in groups, whose values the functions below give in the same order.
+_PROGRESS = """
+    version_id open_steps last_event state_version state_bytes place undoing
+    error_step error_class error_message error_cause
+"""
+_STATUS = "status ended_at reopened_at"
+_ORIGIN = """
+    uuid app_id workflow key_digest idempotency_digest created_at scheduled_at traceparent
+    root_id parent_uuid parent_step parent_item depth ordinal
+"""
+_ALL = f"{_PROGRESS} {_STATUS} {_ORIGIN}".split()
+_NO_FAILURE = (None,) * 3
+_NO_PARENT = (None,) * 6
+_INSERT = Statement(f"""
+    INSERT INTO run ({", ".join(_ALL)})
+    VALUES (:{", :".join(_ALL)})
     ON CONFLICT (app_id, workflow, idempotency_digest) WHERE idempotency_digest IS NOT NULL
     DO NOTHING RETURNING id
 """)
@@ -59,18 +66,16 @@ _INSERT_PAYLOAD = Statement("""
     INSERT INTO run_payload (run_id, key, idempotency_key, params_length, params, state)
     VALUES (:run_id, :key, :idempotency_key, :params_length, :params, :state)
 """)
-_PROGRESS = """
-    version_id = :version_id, open_steps = :open_steps, last_event = :last_event,
-    state_version = :state_version, error_class = :error_class, error_step = :error_step,
-    error_message = :error_message, error_cause = :error_cause,
-    place = :place, state_bytes = :state_bytes, undoing = :undoing, revision = revision + 1
-"""
+
+
+def _update(columns: str) -> Statement:
+    changes = ", ".join(f"{column} = :{column}" for column in columns.split())
+    return Statement(f"UPDATE run SET {changes}, revision = revision + 1 WHERE id = :id")
+
+
 # Naming an indexed column makes SQLite rewrite its index entries, even with the same value.
-_UPDATE_PROGRESS = Statement(f"UPDATE run SET {_PROGRESS} WHERE id = :id")
-_UPDATE_STATUS = Statement(
-    f"""UPDATE run SET {_PROGRESS}, status = :status, ended_at = :ended_at,
-        reopened_at = :reopened_at WHERE id = :id"""
-)
+_UPDATE_PROGRESS = _update(_PROGRESS)
+_UPDATE_STATUS = _update(f"{_PROGRESS} {_STATUS}")
 _UPDATE_STATE = Statement("UPDATE run_payload SET state = :state WHERE run_id = :id")
 
 
@@ -107,23 +112,26 @@ def _record(row: Row | None) -> RunRecord | None:
     )
 
 
-def _changing_columns(run: RunRecord) -> dict[str, Any]:
-    return {
-        "version_id": run.version_id,
-        "status": run.status,
-        "ended_at": run.ended_at,
-        "open_steps": run.open_steps,
-        "last_event": run.last_event,
-        "state_version": run.state_version,
-        "error_class": run.failure.error_class if run.failure else None,
-        "place": run.place,
-        "undoing": run.undoing,
-        "reopened_at": run.reopened_at,
-        "state_bytes": run.state_bytes,
-        "error_cause": cause_of(run.failure),
-        "error_step": run.failed_step,
-        "error_message": escape(run.failure.message) if run.failure else None,
-    }
+def _progress(run: RunRecord) -> Row:
+    failure = run.failure
+    return (
+        run.version_id,
+        run.open_steps,
+        run.last_event,
+        run.state_version,
+        run.state_bytes,
+        run.place,
+        run.undoing,
+        run.failed_step,
+    ) + (
+        (failure.error_class, escape(failure.message), cause_of(failure))
+        if failure
+        else _NO_FAILURE
+    )
+
+
+def _status(run: RunRecord) -> Row:
+    return run.status, run.ended_at, run.reopened_at
 
 
 def get(tx: Transaction, run_id: int) -> RunRecord | None:
@@ -178,46 +186,33 @@ def with_idempotency_key(tx: Transaction, app_id: str, workflow: str, key: str) 
 
 def insert(tx: Transaction, run: RunRecord) -> bool:
     """Store the run and give it its `id`. False if another has its idempotency key."""
-    parent = run.parent
-    run_id = tx.insert(
-        _INSERT,
-        uuid=run.uuid,
-        app_id=run.app_id,
-        workflow=run.workflow,
-        key_digest=None if run.key is None else digest(run.key),
-        idempotency_digest=None if run.idempotency_key is None else digest(run.idempotency_key),
-        created_at=run.created_at,
-        scheduled_at=run.scheduled_at,
-        traceparent=run.traceparent,
-        root_id=parent and parent.root_id,
-        parent_uuid=parent and parent.run_uuid,
-        parent_step=parent and parent.step,
-        parent_item=parent and parent.item,
-        depth=parent and parent.depth,
-        ordinal=parent and parent.ordinal,
-        **_changing_columns(run),
+    origin = (
+        run.uuid,
+        run.app_id,
+        run.workflow,
+        None if run.key is None else digest(run.key),
+        None if run.idempotency_key is None else digest(run.idempotency_key),
+        run.created_at,
+        run.scheduled_at,
+        run.traceparent,
     )
+    parent = astuple(run.parent) if run.parent else _NO_PARENT
+    run_id = tx.insert(_INSERT, _progress(run) + _status(run) + origin + parent)
     if run_id is None:
         return False
     run.id = run_id
     tx.weigh(run.params)
-    tx.run(
-        _INSERT_PAYLOAD,
-        run_id=run.id,
-        key=escape(run.key),
-        idempotency_key=escape(run.idempotency_key),
-        params_length=run.params_bytes,
-        params=run.params,
-        state=run.state,
-    )
+    keys = escape(run.key), escape(run.idempotency_key)
+    tx.put(_INSERT_PAYLOAD, (run.id, *keys, run.params_bytes, run.params, run.state))
     return True
 
 
 def update(tx: Transaction, run: RunRecord, *, status_changed: bool) -> None:
     run.revision += 1
-    tx.run(
-        _UPDATE_STATUS if status_changed else _UPDATE_PROGRESS, id=run.id, **_changing_columns(run)
-    )
+    if status_changed:
+        tx.put(_UPDATE_STATUS, (*_progress(run), *_status(run), run.id))
+    else:
+        tx.put(_UPDATE_PROGRESS, (*_progress(run), run.id))
 
 
 def update_state(tx: Transaction, run: RunRecord) -> None:

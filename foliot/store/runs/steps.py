@@ -30,6 +30,7 @@ _TASK_COLUMNS = """
     nullif(t.limit_id, t.app_id), t.line, t.faults, t.reason, t.state_version
 """
 _NO_TASK = (None,) * 12
+_NO_FAILURE = (None,) * 6
 _STEPS = f"""
     SELECT {_STEP_COLUMNS}, {_TASK_COLUMNS}
     FROM step s LEFT JOIN task t ON t.run_id = s.run_id AND t.item = s.item AND t.name = s.name
@@ -62,8 +63,8 @@ _SAVE_STEP = _upsert(
     "step",
     "",
     """status open_dependencies attempts task_id answer skip_cause skip_reason output_bytes
-       started_at ended_at error_class error_message error_status error_body child item_counts
-       error_cause call_counts error_call marks""",
+       started_at ended_at child item_counts call_counts marks
+       error_class error_message error_cause error_status error_body error_call""",
 )
 _SAVE_TASK = _upsert(
     "task",
@@ -112,9 +113,7 @@ def _numbers(text: str) -> Iterator[int]:
     return (int(number, 16) for number in text.split())
 
 
-def _hexadecimal(counts: ItemCounts | CallCounts | None) -> str | None:
-    if counts is None:
-        return None
+def _hexadecimal(counts: ItemCounts | CallCounts) -> str:
     return " ".join(f"{getattr(counts, name):x}" for name in counts.__dataclass_fields__)
 
 
@@ -167,76 +166,80 @@ def load_outputs(tx: Transaction, run_id: int, names: list[str]) -> dict[str, st
 
 
 def save(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
-    failure = step.failure
-    tx.run(
-        _SAVE_STEP,
-        run_id=run.id,
-        item=step.item,
-        name=step.name,
-        status=step.status,
-        open_dependencies=step.open_dependencies,
-        attempts=step.attempts,
-        task_id=step.task_id,
-        answer=step.answer,
-        skip_cause=step.skip_cause,
-        skip_reason=escape(step.skip_reason),
-        output_bytes=step.output_bytes,
-        started_at=step.started_at,
-        ended_at=step.ended_at,
-        error_class=failure.error_class if failure else None,
-        error_message=escape(failure.message) if failure else None,
-        error_cause=cause_of(failure),
-        error_status=failure.status if failure else None,
-        error_body=escape(failure.body) if failure else None,
-        child=step.child,
-        item_counts=_hexadecimal(step.item_counts),
-        call_counts=_hexadecimal(step.call_counts),
-        error_call="{}:{}".format(*failure.call) if failure and failure.call else None,
-        marks=step.has_acted | step.undone << 1 | step.stays_skipped << 2,
+    row = (
+        run.id,
+        step.item,
+        step.name,
+        step.status,
+        step.open_dependencies,
+        step.attempts,
+        step.task_id,
+        step.answer,
+        step.skip_cause,
+        step.skip_reason and escape(step.skip_reason),
+        step.output_bytes,
+        step.started_at,
+        step.ended_at,
+        step.child,
+        step.item_counts and _hexadecimal(step.item_counts),
+        step.call_counts and _hexadecimal(step.call_counts),
+        step.has_acted | step.undone << 1 | step.stays_skipped << 2,
+    )
+    tx.put(_SAVE_STEP, row + (_failure_columns(step.failure) if step.failure else _NO_FAILURE))
+
+
+def _failure_columns(failure: Failure) -> Row:
+    return (
+        failure.error_class,
+        escape(failure.message),
+        cause_of(failure),
+        failure.status,
+        escape(failure.body),
+        "{}:{}".format(*failure.call) if failure.call else None,
     )
 
 
 def save_task(tx: Transaction, run: RunRecord, step: StepRecord) -> None:
     task = step.task
     if task is None:
-        tx.run(_DELETE_TASK, run_id=run.id, item=step.item, name=step.name)
+        tx.put(_DELETE_TASK, (run.id, step.item, step.name))
         return
     pulled_step = step.name if task.phase == "pull" else ""
     limited_by = (task.limit_id or "") if task.phase in ("push", "pull") else ""
     line = line_text(run.app_id, run.workflow, pulled_step, task.crowd, limited_by)
-    if limits.is_keyed(limited_by) and not task.paused:
+    if limited_by and limits.is_keyed(limited_by) and not task.paused:
         key_turns.ensure(tx, limited_by, line, task.due_at or tx.now)
-    tx.run(
-        _SAVE_TASK,
-        run_id=run.id,
-        item=step.item,
-        name=step.name,
-        app_id=run.app_id,
-        workflow=run.workflow,
-        task_id=step.task_id,
-        phase=task.phase,
-        reason=task.reason,
-        state_version=task.state_version,
-        line=line,
-        limit_id=task.limit_id or run.app_id,
-        due_at=task.due_at,
-        paused=task.paused,
-        failures=step.setbacks,
-        faults=task.faults,
-        holder=task.holder,
-        token=task.token,
-        deadline=task.deadline,
+    row = (
+        run.id,
+        step.item,
+        step.name,
+        run.app_id,
+        run.workflow,
+        step.task_id,
+        task.phase,
+        task.reason,
+        line,
+        task.limit_id or run.app_id,
+        task.due_at,
+        task.paused,
+        step.setbacks,
+        task.faults,
+        task.holder,
+        task.token,
+        task.deadline,
         # Spaces on both sides let a search match whole names.
-        signals=f" {' '.join(task.signals)} " if task.signals else None,
+        f" {' '.join(task.signals)} " if task.signals else None,
+        task.state_version,
     )
+    tx.put(_SAVE_TASK, row)
 
 
 def save_output(tx: Transaction, run_id: int, step: StepRecord, output: str | None) -> None:
     if output is None:
-        tx.run(_DELETE_OUTPUT, run_id=run_id, item=step.item, name=step.name)
+        tx.put(_DELETE_OUTPUT, (run_id, step.item, step.name))
     else:
         tx.weigh(output)
-        tx.run(_SAVE_OUTPUT, run_id=run_id, item=step.item, name=step.name, output=output)
+        tx.put(_SAVE_OUTPUT, (run_id, step.item, step.name, output))
 
 
 def delete(tx: Transaction, run_id: int, step: StepRecord) -> None:

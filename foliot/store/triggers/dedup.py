@@ -18,7 +18,7 @@ def window_id(app_id: str, workflow: str, event_id: str) -> str:
 
 def open_window(tx: Transaction, window: str, duration: int) -> bool:
     """False if it is open already."""
-    return tx.insert(_OPEN, digest=window, ends_at=tx.now + duration, now=tx.now) is not None
+    return tx.insert(_OPEN, (window, tx.now + duration, tx.now)) is not None
 
 
 def close_window(tx: Transaction, window: str) -> None:

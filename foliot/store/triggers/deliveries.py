@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from msgspec import Struct, structs
+
 from foliot.common.ids import lowest_uuid
 from foliot.store.db.text import digest, escape
 from foliot.store.db.transaction import Statement, Transaction
@@ -25,7 +27,7 @@ class Content(NamedTuple):
 NO_CONTENT = Content(None, None, None)
 
 
-class Entry(NamedTuple):
+class Entry(Struct):
     """What one workflow made of a verified delivery."""
 
     id: str
@@ -47,7 +49,7 @@ class Entry(NamedTuple):
     bulk_job: str | None = None
 
 
-_COLUMNS = ("at", *Entry._fields, *Content._fields)
+_COLUMNS = ("at", *Entry.__struct_fields__, *Content._fields)
 _ADD = Statement(
     f"INSERT INTO delivery_entry ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
 )
@@ -108,10 +110,10 @@ def add(tx: Transaction, entries: Sequence[Entry], content: Content) -> None:
     """The entries of one delivery, oldest first. The last has the content, and expires last."""
     tx.weigh(content.body or b"")
     for entry in entries:
-        values = entry._asdict() | (content if entry is entries[-1] else NO_CONTENT)._asdict()
-        values["reason"] = escape(entry.reason)
-        values["event_id"] = entry.event_id and event_key(entry.event_id)
-        tx.append(_ADD, at=tx.now, **values)
+        event_id = entry.event_id and event_key(entry.event_id)
+        stored = structs.replace(entry, reason=escape(entry.reason), event_id=event_id)
+        own_content = content if entry is entries[-1] else NO_CONTENT
+        tx.append(_ADD, (tx.now, *structs.astuple(stored), *own_content))
 
 
 def first_follow_up(tx: Transaction, follow_up_id: str, outcome: str) -> str | None:
@@ -130,8 +132,8 @@ def add_unverified(
     tx: Transaction, app_id: str, workflow: str, entries: Iterable[Unverified]
 ) -> None:
     for entry in entries:
-        values = entry._asdict() | {"reason": escape(entry.reason)}
-        tx.append(_ADD_UNVERIFIED, app_id=app_id, workflow=workflow, **values)
+        outcome = entry.outcome, escape(entry.reason)
+        tx.append(_ADD_UNVERIFIED, (entry.id, app_id, workflow, entry.at, *outcome))
     tx.flush()
     tx.run(_TRIM_UNVERIFIED, app_id=app_id, workflow=workflow)
 

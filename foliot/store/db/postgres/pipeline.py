@@ -43,6 +43,10 @@ def _compile(sql: str) -> _Compiled:
     return _Compiled(f"foliot_{next(_numbers)}".encode(), numbered.encode(), names)
 
 
+def _in_order(sql: str, parameters: Parameters) -> Row:
+    return tuple(map(parameters.__getitem__, _compile(sql).parameters))
+
+
 @cache
 def _from_json(sql: str) -> str | None:
     """A plain insert as one that takes many rows, if its parameters are named as its columns.
@@ -81,28 +85,36 @@ class Pipeline(Runner):
         """For each result to come, the statement that it prepares, if it does."""
 
     def send(self, sql: str, parameters: Parameters) -> None:
+        self.put(sql, _in_order(sql, parameters))
+
+    def put(self, sql: str, row: Row) -> None:
         if len(self._unanswered) >= _MAX_UNANSWERED:
             self.drain()
-        self._queue(sql, parameters)
+        self._queue(sql, row)
 
     def fetch(self, sql: str, parameters: Parameters) -> list[Row]:
-        self._queue(sql, parameters)
+        self._queue(sql, _in_order(sql, parameters))
         return self._rows(self._exchange()[-1])
+
+    def insert(self, sql: str, row: Row) -> int | None:
+        self._queue(sql, row)
+        return next((new_id for (new_id,) in self._rows(self._exchange()[-1])), None)
 
     def fetch_each(self, sql: str, each: Sequence[Parameters]) -> list[list[Row]]:
         for parameters in each:
-            self._queue(sql, parameters)
+            self._queue(sql, _in_order(sql, parameters))
         return [self._rows(result) for result in self._exchange()[-len(each) :]] if each else []
 
-    def send_each(self, sql: str, each: Sequence[Parameters]) -> None:
-        together = _from_json(sql)
-        if together is None or any(bytes in map(type, row.values()) for row in each):
-            for parameters in each:
-                self.send(sql, parameters)
+    def send_rows(self, sql: str, rows: Sequence[Row]) -> None:
+        together, columns = _from_json(sql), _compile(sql).parameters
+        if together is None or any(bytes in map(type, row) for row in rows):
+            for row in rows:
+                self.put(sql, row)
             return
-        for start in range(0, len(each), _ROWS_PER_INSERT):
-            rows = json.dumps(each[start : start + _ROWS_PER_INSERT], ensure_ascii=False)
-            self.send(together, {"rows": rows})
+        for start in range(0, len(rows), _ROWS_PER_INSERT):
+            some = rows[start : start + _ROWS_PER_INSERT]
+            named = [dict(zip(columns, row, strict=True)) for row in some]
+            self.put(together, (json.dumps(named, ensure_ascii=False),))
 
     def drain(self) -> None:
         # After an error that its caller swallowed, Postgres answers COMMIT with a quiet rollback.
@@ -115,12 +127,10 @@ class Pipeline(Runner):
         with suppress(psycopg.Error):
             self._exchange()
 
-    def _queue(self, sql: str, parameters: Parameters) -> None:
+    def _queue(self, sql: str, row: Row) -> None:
         if len(self._waiting) >= _PER_TRANSMISSION:
             self._transmit()
-        compiled = _compile(sql)
-        values = map(parameters.__getitem__, compiled.parameters)
-        self._waiting.append((compiled, [None if v is None else _as_text(v) for v in values]))
+        self._waiting.append((_compile(sql), [None if v is None else _as_text(v) for v in row]))
 
     def _rows(self, result: PGresult) -> list[Row]:
         self._loader.set_pgresult(result)

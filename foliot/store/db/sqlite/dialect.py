@@ -3,6 +3,7 @@
 import fcntl
 import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -27,6 +28,7 @@ LOCK_PATIENCE_SECONDS = 3.0
 _TURN_POLL_SECONDS = 0.001
 _SECONDS_WITHOUT_A_BREAK = 0.02
 _ROWS_WITHOUT_A_BREAK = 1000
+_MOST_HELD_BACK = 500
 _ONE_TURN_OF_THE_LOOP = 1e-6
 """Unlike zero, this lets the loop look at its sockets."""
 _OLDEST_VERSION = (3, 35)  # RETURNING
@@ -103,12 +105,16 @@ class _Immediate(Runner):
         sql, in_order = _compile(sql)
         self._cursor.execute(sql, in_order(parameters))
 
+    def insert(self, sql: str, row: Row) -> int | None:
+        # RETURNING would make SQLite build a table for the one value.
+        cursor = self._cursor.execute(_compile(sql)[0].rpartition(" RETURNING ")[0], row)
+        return cursor.lastrowid or 0 if cursor.rowcount else None
+
     def fetch_each(self, sql: str, each: Sequence[Parameters]) -> list[list[Row]]:
         return [self.fetch(sql, parameters) for parameters in each]
 
-    def send_each(self, sql: str, each: Sequence[Parameters]) -> None:
-        sql, in_order = _compile(sql)
-        self._cursor.executemany(sql, map(in_order, each))
+    def send_rows(self, sql: str, rows: Sequence[Row]) -> None:
+        self._cursor.executemany(_compile(sql)[0], rows)
 
 
 class _OnTheLoop(_Immediate):
@@ -121,36 +127,51 @@ class _OnTheLoop(_Immediate):
         super().__init__(db)
         self._thread = thread
         self._give_way_at = monotonic() + _SECONDS_WITHOUT_A_BREAK
+        self._held_back: defaultdict[str, list[Row]] = defaultdict(list)
+        """Many rows through one statement cost far less than each in its turn."""
+        self._room = _MOST_HELD_BACK
+
+    def put(self, sql: str, row: Row) -> None:
+        self._held_back[sql].append(row)
+        self._room -= 1
+        if self._room <= 0:  # Or a large change would leave its cost to the next operation.
+            self.drain()
 
     def fetch(self, sql: str, parameters: Parameters) -> list[Row]:
-        if monotonic() > self._give_way_at:
-            self._give_way()
+        if self._held_back or monotonic() > self._give_way_at:
+            self.drain()
         sql, in_order = _compile(sql)
         return self._cursor.execute(sql, in_order(parameters)).fetchall()
 
     send = fetch  # type: ignore[assignment]
 
-    def insert(self, sql: str, parameters: Parameters) -> int | None:
-        sql, in_order = _compile(sql)
-        # RETURNING would make SQLite build a table for the one value.
-        cursor = self._cursor.execute(sql.rpartition(" RETURNING ")[0], in_order(parameters))
-        return cursor.lastrowid or 0 if cursor.rowcount else None
-
-    def send_each(self, sql: str, each: Sequence[Parameters]) -> None:
-        for start in range(0, len(each), _ROWS_WITHOUT_A_BREAK):
+    def send_rows(self, sql: str, rows: Sequence[Row]) -> None:
+        for start in range(0, len(rows), _ROWS_WITHOUT_A_BREAK):
             self.drain()
-            super().send_each(sql, each[start : start + _ROWS_WITHOUT_A_BREAK])
+            super().send_rows(sql, rows[start : start + _ROWS_WITHOUT_A_BREAK])
 
     def drain(self) -> None:
+        for sql, rows in self._held_back.items():
+            super().send_rows(sql, rows)
+        # Only now: if a caller swallows an error above, the commit must meet it again.
+        self._forget_held_back()
         if monotonic() > self._give_way_at:
-            self._give_way()
+            gevent.sleep(_ONE_TURN_OF_THE_LOOP)
+            self._give_way_at = monotonic() + _SECONDS_WITHOUT_A_BREAK
+
+    keep_order = drain
+
+    def discard(self) -> None:
+        self._forget_held_back()
+        super().discard()
 
     def commit(self) -> None:
+        self.drain()
         _in_thread(self._thread, lambda: self._cursor.execute("COMMIT"))
 
-    def _give_way(self) -> None:
-        gevent.sleep(_ONE_TURN_OF_THE_LOOP)
-        self._give_way_at = monotonic() + _SECONDS_WITHOUT_A_BREAK
+    def _forget_held_back(self) -> None:
+        self._held_back.clear()
+        self._room = _MOST_HELD_BACK
 
 
 def _in_thread(threads: ThreadPool, work: Callable[[], T]) -> T:
