@@ -109,7 +109,7 @@ class Callers:
             caller = Caller("scoped_key", actor, hashed, key.app_id, scope=key.scope)
             return caller, key.id if is_due else None
 
-        caller, key_id = self._store.read(find)
+        caller, key_id = self._store.look_up(find)
         if key_id:
             try:
                 self._store.write(lambda tx: scoped_keys.note_use(tx, key_id))

@@ -100,9 +100,9 @@ def authorize(
         if app_id not in (None, caller.app_id):
             raise Forbidden("An app key reaches only its own app.")
     elif app_id is not None:
-        return store.read(lambda tx: role_with_app(tx, caller, permission, app_id))
+        return store.look_up(lambda tx: role_with_app(tx, caller, permission, app_id))
     elif workspace_id is not None:
-        return store.read(lambda tx: role_in_workspace(tx, caller, permission, workspace_id))
+        return store.look_up(lambda tx: role_in_workspace(tx, caller, permission, workspace_id))
     return _role_by_kind(caller)
 
 

@@ -41,6 +41,6 @@ class Lookups:
         self._gathering = None
         current_owner.set(_OWNER)
         try:
-            batch.found.set(self._store.read(lambda tx: hooks.find(tx, list(batch.addresses))))
+            batch.found.set(self._store.look_up(lambda tx: hooks.find(tx, list(batch.addresses))))
         except Exception as error:
             batch.found.set_exception(error)

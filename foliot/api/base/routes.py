@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, NoReturn
 
 from flask import Request, Response, request
@@ -101,12 +101,13 @@ class Routes(Blueprint):  # type: ignore[misc]
         # Or a cancel with ?dryRun=true would be a real one.
         refuses_query = method != "GET" and query is None and permission is not None
 
+        names = [name for name, schema in (("query", query), ("body", body)) if schema]
+
         def register(view: View) -> View:
             @wraps(view)
             def call(*loaded: Any, **variables: str) -> Response:
                 if refuses_query and request.args:
                     raise invalid_input({name: [_NO_QUERY] for name in request.args})
-                names = [name for name, schema in (("query", query), ("body", body)) if schema]
                 return view(
                     **{_snake_case(name): value for name, value in variables.items()},
                     **dict(zip(names, loaded, strict=True)),
@@ -114,10 +115,11 @@ class Routes(Blueprint):  # type: ignore[misc]
 
             endpoint: Any = call
             if body:
-                is_required = any(field.required for field in body().fields.values())
-                endpoint = self.arguments(body, required=is_required)(endpoint)
+                schema = body()  # Given the class, webargs would build one for each request.
+                is_required = any(field.required for field in schema.fields.values())
+                endpoint = self.arguments(schema, required=is_required)(endpoint)
             if query:
-                endpoint = self.arguments(query, location="query")(endpoint)
+                endpoint = self.arguments(query(), location="query")(endpoint)
             operation = describing.operation(
                 view.__name__,
                 rule,
@@ -137,5 +139,6 @@ class Routes(Blueprint):  # type: ignore[misc]
         return register
 
 
+@cache
 def _snake_case(name: str) -> str:
     return re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), name)

@@ -198,10 +198,10 @@ def list_calls(app_id: str, run_id: str, step: str, query: dict[str, Any]) -> Re
 def _await_end(app_id: str, run_id: str, seconds: float) -> None:
     shared, find = services(), partial(find_run, app_id=app_id, run_uuid=run_id)
     with long_poll(seconds, topics.run_ended(run_id)) as poll:
-        record = shared.store.read(find)
+        record = shared.store.look_up(find)
         with shared.awaited_runs.watching(record.id, record.uuid):
             while record.status == "running" and poll.wait():
-                record = shared.store.read(find)
+                record = shared.store.look_up(find)
 
 
 def _with_next(page: Page, sized: Iterator[tuple[Json, int]]) -> tuple[list[Json], list[Json]]:

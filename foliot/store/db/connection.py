@@ -28,16 +28,16 @@ class Connection:
         self._writes = writes
         self._quiet_until = 0.0
 
-    def transact(self, body: Callable[[Transaction], T]) -> T:
+    def transact(self, body: Callable[[Transaction], T], *, is_brief: bool = False) -> T:
         """Commit what `body` does, or nothing. An outage is raised as `Unavailable`."""
-        return self._perform(lambda: self._transact(body))
+        return self._perform(lambda: self._transact(body), is_brief)
 
     def erase_deleted(self) -> bool:
         return self._perform(lambda: self._dialect.erase_deleted(self.db))
 
-    def _perform(self, work: Callable[[], T]) -> T:
+    def _perform(self, work: Callable[[], T], is_brief: bool = False) -> T:
         try:
-            return self._dialect.perform(work, writes=self._writes)
+            return work() if is_brief else self._dialect.perform(work, writes=self._writes)
         except Exception as error:
             if not self._dialect.is_outage(error):
                 raise

@@ -100,6 +100,10 @@ class Store:
         """Run `query` against one consistent snapshot."""
         return self._with_reader(lambda reader: reader.transact(query))
 
+    def look_up(self, query: Callable[[Transaction], T]) -> T:
+        """As `read`, for a few small rows by key, which cost less than a thread of SQLite's."""
+        return self._with_reader(lambda reader: reader.transact(query, is_brief=True))
+
     def confirm_writable(self) -> None:
         """Raises `Unavailable` if a write has met an outage, and a trial write meets it still."""
         if self._writing.met_outage:
