@@ -35,12 +35,16 @@ class Parsing:
     @contextmanager
     def _in_turn(self, size: int) -> Iterator[None]:
         with self._memory.holding(size):
-            if size > _LARGE_BYTES:
-                self._wait_for_processor()
+            self.wait_for_processor(size)
             yield
 
-    def _wait_for_processor(self) -> None:
-        """Parsing holds up every greenlet, so large bodies go one by one, with rests between."""
+    def wait_for_processor(self, size: int) -> None:
+        """Parsing holds up every greenlet, so large bodies go one by one, with rests between.
+
+        A turn begins with this. It lasts until the caller next waits, who must then ask again.
+        """
+        if size <= _LARGE_BYTES:
+            return
         ticket = self._processor.wait_for(1)
         try:
             if (rest := self._rested_at - time.monotonic()) > _SHORTEST_REST_SECONDS:

@@ -87,6 +87,7 @@ class Receiver:
         headers = _without_query(verifier.safe_headers(delivery), delivery.url)
         headers = self.secrets.of(mount.app_id, mount.secrets_revision).without_holders(headers)
         event = Verified(delivery, mount.address, headers, proved)
+        self.parsing.wait_for_processor(len(delivery.body))  # It may have waited for secrets.
         judged = judge(self._store, self._engine, mount.versions, verifier, event)
         return answering.answer(mount, verifier, delivery, judged)
 

@@ -10,7 +10,8 @@ from foliot.store.runs.records import Failure, SkipCause, StepRecord, TaskRecord
 MAX_EFFORT = 8 * 1024 * 1024
 """One answer could open a million items. Past this much work, the rest waits for another write."""
 
-_EFFORT_OF_A_ROW = 8000
+_EFFORT_OF_A_ROW = 40_000
+"""So a change opens about 200 items or steps, which takes Postgres some 50 ms."""
 
 
 def begin(run: Run) -> None:
