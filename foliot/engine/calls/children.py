@@ -37,6 +37,7 @@ def _start(engine: Engine, tx: Transaction, function: Function, call: CallRecord
         has_waited = call.attempts > 0
         child = children.meet(engine, tx, run, call.child, redrive=True, has_waited=has_waited)
     if child is None or children.must_end_first(child):
+        # Another process has the child locked, or it must be undone before it can be redriven.
         call.due_at = run.now + (_CONTENDED_MS if child is None else SECOND)
         call.attempts = call.attempts if child is None else 1
         function.rows.save(call)

@@ -31,7 +31,7 @@ class Mistake(Exception):
 
 
 def address_of(step: StepRecord, key: str) -> str:
-    """By which a signal is sent to one wait alone. A `wait` step's address is its name."""
+    """Names one call's wait, so that a signal can go to it alone. A `wait` step's is its name."""
     return f"{step.name}:{step.item}:{key}"
 
 
@@ -54,6 +54,8 @@ class Function:
             self.counts.data_bytes += size - call.data_bytes
             call.data_bytes = size
         call.token, self.counts.has_moved = self.token, 1
+        # A new call counts only now, since one that is refused is never saved.
+        self.counts.total = max(self.counts.total, call.number)
         self.rows.save(call, data)
 
     def require_room(self, call: CallRecord, data: str) -> None:
@@ -156,7 +158,11 @@ class Function:
         run, step = self.run, self.step
         children = [call for call in open_calls if call.kind == "workflow"]
         is_due = any(call.status == "due" for call in open_calls)
-        has_children_to_start = any(call.due_at is not None for call in children)
+        # A child that is being undone is only looked at now and then, which holds nothing up.
+        has_children_to_start = any(
+            call.due_at is not None and (call.due_at <= run.now or not call.attempts)
+            for call in children
+        )
         if (self.has_news or is_due or not open_calls) and not has_children_to_start:
             steps.enqueue(run, step, run.now)
             return

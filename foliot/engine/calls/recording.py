@@ -67,15 +67,14 @@ def _abandon_others(function: Function, awaited: set[str]) -> None:
 
 
 def _new(function: Function, entry: Entry) -> CallRecord:
-    """It starts as an abandoned call that has never begun, and `_apply` begins it."""
+    """It starts as an abandoned call that has never begun. `_apply` begins and saves it."""
     if function.counts.total >= MAX_CALLS:
         problem = f"the task would have more than {MAX_CALLS} calls, which is the limit"
         remedy = "Do more in each call, or carry on in a child run."
         raise Mistake("too_many_calls", f"{problem}. {remedy}")
-    function.counts.total += 1
     call_id = f"{function.step.task_id}:{entry.key}"
     kind: CallKind = entry.kind or "run"
-    return CallRecord(call_id, entry.name, entry.n, kind, function.counts.total, "abandoned")
+    return CallRecord(call_id, entry.name, entry.n, kind, function.counts.total + 1, "abandoned")
 
 
 def _apply(function: Function, call: CallRecord, entry: Entry) -> bool:

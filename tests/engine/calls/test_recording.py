@@ -206,6 +206,8 @@ def test_a_mistake_fails_the_step_for_good(
     hand_back(local, "f", call("a", output=1))
     assert remedy in record(app, local.pushed("f"), entry).expect(409)["message"]
     assert app.run(run_id)["error"]["class"] == error_class
+    assert listed(app, run_id) == [("a", "completed")]
+    assert step(app, run_id)["calls"] == {"total": 1, "open": 0}
 
 
 def test_the_number_of_calls_has_a_limit(local, app, run_id, monkeypatch):

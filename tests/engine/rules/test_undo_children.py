@@ -3,7 +3,7 @@
 import pytest
 
 from foliot.store.runs import family
-from tests.engine.calls.talking import call, hand_back, record
+from tests.engine.calls.talking import call, hand_back, record, seen
 from tests.engine.repairing import repair
 
 KID = {"work": None, "back": {"undoes": "work"}}
@@ -46,6 +46,29 @@ def test_and_so_does_that_of_a_function(local, app):
     local.advance(1)
     assert pushed(local) == ["f"]
     assert local.pushed("f")["calls"][0]["error"]["class"] == "undo_failed"
+
+
+def test_a_function_hears_of_its_other_calls_while_it_waits_for_a_childs_undoing(local, app):
+    app.register(KID, "kid")
+    app.register({"f": None})
+    run_id = app.start()
+    hand_back(local, "f", CHILD_CALL)
+    local.fail("work")
+    local.fail("back")
+    local.reply("f", 500, {"error": {"message": "no", "call": {"name": "c", "n": 1}}})
+    repair(app, run_id, "redrive")
+    hand_back(local, "f", CHILD_CALL, call("nap", sleep={"seconds": 5}))
+    assert pushed(local) == ["back"]
+    local.advance(5)
+    assert [each[::2] for each in seen(local.pushed("f"))] == [
+        ("nap", "completed"),
+        ("c", "waiting"),
+    ]
+    hand_back(local, "f", CHILD_CALL)
+    local.complete("back")
+    local.advance(1)
+    local.complete("work")
+    assert seen(local.pushed("f"))[1][::2] == ("c", "completed")
 
 
 def test_a_function_starts_no_child_in_a_run_that_is_being_undone(local, app):
