@@ -50,6 +50,7 @@ class Preview:
         self._version_id = run.record.version_id
         self._compensations = [step.name for step in run.work_steps() if _has_cleaned_up(run, step)]
         self._were_undone = {step.name for step in run.work_steps() if step.undone}
+        self._undoable = [work.name for work in run.work_steps() if _awaits_undo(run, work)]
         self._not_skipped = {step.name for step in run.all_steps() if step.skip_cause != "by_hand"}
 
     def after(self, will_run: list[str], *, is_cancel: bool) -> Repaired:
@@ -76,6 +77,10 @@ class Preview:
                 "for what it has done so far."
             )
             yield Caution("not_undone", message, name)
+        for name in self._undoable:
+            if name not in run.workflow.undo_of:
+                message = f"'{name}' has acted, and the new version has no step that undoes it."
+                yield Caution("not_undone", message, name)
         yield from self._stored_signals(ahead)
         yield from self._replaced_outputs()
         for name in sorted(resets.also_failed):
@@ -155,6 +160,14 @@ class Preview:
                     f"Its parent, run {parent.run_uuid}, waits for it, and {waiter} will fail."
                 )
                 yield Caution("fails_parent", message, None)
+
+
+def _awaits_undo(run: Run, work: StepRecord) -> bool:
+    """It has acted, and its undo has not succeeded. `undone` only says that one was sent."""
+    if not work.has_acted or work.name not in run.workflow.undo_of:
+        return False
+    undo = run.step(run.workflow.undo_of[work.name])
+    return undo.status != "completed" and undo.skip_cause != "by_hand"
 
 
 def _has_cleaned_up(run: Run, step: StepRecord) -> bool:

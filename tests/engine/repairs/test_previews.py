@@ -1,3 +1,5 @@
+import pytest
+
 from tests.engine.calls.talking import signal
 from tests.engine.repairing import repair
 
@@ -113,3 +115,19 @@ def test_a_rewind_to_a_call_undoes_nothing_either(local, app):
     run_id, charge = app.start(), {"name": "charge", "n": 1}
     local.complete("pay", calls=[charge | {"output": 5}])
     assert preview(app, run_id, "rewind", step="pay", call=charge)[1] == [("not_undone", "pay")]
+
+
+@pytest.mark.parametrize("kept", [{}, {"pay": None}])
+@pytest.mark.parametrize("refund", ["not sent", "failed", "completed"])
+def test_a_version_that_drops_an_undo_is_warned_of_if_the_work_stands(local, app, kept, refund):
+    app.register({"pay": None, "ship": {"depends_on": "pay"}, "refund": {"undoes": "pay"}})
+    run_id = app.start()
+    local.complete("pay")
+    if refund == "not sent":
+        app.post(f"/runs/{run_id}/cancel", {"undo": False}).expect(200)
+    else:
+        local.fail("ship")
+        (local.fail if refund == "failed" else local.complete)("refund")
+    app.register(kept | {"ship": None})
+    warnings = preview(app, run_id, "redrive", version="latest")[1]
+    assert warnings == ([] if refund == "completed" else [("not_undone", "pay")])
