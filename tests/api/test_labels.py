@@ -35,6 +35,16 @@ def test_other_values_give_no_label(app, value):
     assert app.run(app.start({"plan": value, "order": 1}))["labels"] == {}
 
 
+@pytest.mark.parametrize("few", [200, 1], ids=["rare", "common"])
+def test_a_label_and_an_idempotency_key_must_both_match(app, monkeypatch, few):
+    monkeypatch.setattr(label_search, "_FEW", few)
+    app.register(WAITS, labels=LABELS)
+    runs = [app.start({"plan": "a"}, idempotencyKey=key) for key in ("k1", "k2", None)]
+    assert found(app, "plan:a", idempotencyKey="k1") == runs[:1]
+    assert found(app, "plan:a", idempotencyKey="k3") == []
+    assert found(app, "plan:b", idempotencyKey="k1") == []
+
+
 def test_children_and_scheduled_runs_have_labels(local, app):
     schedule = {"cron": "* * * * *", "params": {"plan": "nightly"}}
     app.register(WAITS, labels=LABELS, schedule=schedule)

@@ -91,7 +91,8 @@ def with_key(key_digest: str) -> Stretch:
 def with_idempotency_key(key_digest: str, workflows: Any) -> Stretch:
     """`workflows` selects each app and workflow to look in, since the index starts with those."""
     among = Tuple(Run.app_id, Run.workflow).in_(workflows)
-    return Stretch([among, Run.idempotency_digest == key_digest], ("app", "workflow"))
+    settles = ("app", "workflow", "idempotency key")
+    return Stretch([among, Run.idempotency_digest == key_digest], settles)
 
 
 def not_completed(status: str, app_id: str | None) -> Stretch:

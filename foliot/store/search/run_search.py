@@ -190,6 +190,8 @@ def _about_the_run(
         checks["workflow"] = Run.workflow == escape(wanted.workflow)
     if wanted.key is not None:
         checks["key"] = Run.key_digest == digest(wanted.key)
+    if wanted.idempotency_key is not None:
+        checks["idempotency key"] = Run.idempotency_digest == digest(wanted.idempotency_key)
     period = [] if wanted.ended_after is None else [Run.ended_at > wanted.ended_after]
     period += [] if wanted.ended_before is None else [Run.ended_at < wanted.ended_before]
     if period:
