@@ -111,16 +111,22 @@ def role_with_app(tx: Transaction, caller: Caller, permission: Permission, app_i
     if caller.kind == "person":
         held = memberships.standing(tx, app_id, caller.person_id).role
         return _sufficient(held, permission, no_such_app())
-    if caller.kind == "app_key":
-        if apps.with_key_hash(tx, caller.credential) != app_id:
-            raise invalid_token()
-    elif caller.kind == "scoped_key":
-        key = scoped_keys.usable(tx, caller.credential)
-        if key is None or key.app_id != app_id:
-            raise invalid_token()
+    if caller.app_id is not None:
+        require_valid_key(tx, caller, app_id)
     elif not apps.exists(tx, app_id):
         raise no_such_app()
     return _role_by_kind(caller)
+
+
+def require_valid_key(tx: Transaction, caller: Caller, app_id: str) -> None:
+    """Since it was let in, a key may have been rotated or deleted, or have expired."""
+    if caller.kind == "app_key":
+        owner = apps.with_key_hash(tx, caller.credential)
+    else:
+        key = scoped_keys.usable(tx, caller.credential)
+        owner = key.app_id if key else None
+    if owner != app_id:
+        raise invalid_token()
 
 
 def role_in_workspace(

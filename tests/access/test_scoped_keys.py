@@ -1,5 +1,6 @@
 """What is particular to scoped keys. test_matrix.py holds each scope against every route."""
 
+import gevent
 import pytest
 
 from foliot.access.secrets import scoped_keys
@@ -29,6 +30,32 @@ def test_four_keys_carry_a_run_from_deployment_to_its_end(app):
     assert read.history(run_id)[0]["actor"] == f"app:{app.id}/{keys['start']['id']}"
     assert "scope is read" in read.get("").expect(403)["message"]
     assert "scope is start" in start.post(f"/runs/{run_id}/cancel").expect(403)["message"]
+
+
+@pytest.mark.parametrize("meanwhile", ["kept", "deleted", "rotated"])
+def test_a_waiting_claim_gets_no_task_once_its_key_is_gone(foliot, app, monkeypatch, meanwhile):
+    app.register(PULL)
+    key, claims = new_key(app, "work"), foliot.services.waiting_claims
+    watching = claims.watching
+
+    def change_key_and_start_a_run():
+        if meanwhile == "deleted":
+            app.delete(f"/keys/{key['id']}").expect(204)
+        elif meanwhile == "rotated":
+            app.post("/api-key/rotate", {"reason": "leaked"}).expect(200)
+        app.start()
+
+    def once_it_waits(wanted, woken):
+        gevent.spawn(change_key_and_start_a_run).get()
+        woken.set()
+        return watching(wanted, woken)
+
+    monkeypatch.setattr(claims, "watching", once_it_waits)
+    worker = app.using(app.key if meanwhile == "rotated" else key["apiKey"])
+    answer = worker.post("/tasks/claim", {"waitSeconds": 30})
+    [run] = app.items("/runs")
+    expected = (200, "running") if meanwhile == "kept" else (401, "waiting")
+    assert (answer.status, run["steps"]["work"]["status"]) == expected
 
 
 def test_lists_across_apps_show_a_key_only_its_own(foliot, team, app):

@@ -9,7 +9,8 @@ import gevent
 from flask import request
 from gevent.event import Event
 
-from foliot.api.base.context import services
+from foliot.access.permissions import require_valid_key
+from foliot.api.base.context import caller, services
 from foliot.engine import topics
 from foliot.errors import RequestError
 from foliot.fairness.owners import current_owner
@@ -23,7 +24,7 @@ class TooManyPolls(RequestError):
 
 
 class LongPoll:
-    """One request's wait. It sleeps until something sets `woken`, and looks at nothing itself."""
+    """One request's wait. It sleeps until something sets `woken`, and polls nothing itself."""
 
     def __init__(self, seconds: float, woken: Event) -> None:
         self.woken = woken
@@ -32,7 +33,7 @@ class LongPoll:
         self._has_hung_up = False
 
     def wait(self) -> bool:
-        """Whether it is worth looking again."""
+        """Whether it is worth looking again. Raises if the caller's key has gone meanwhile."""
         shared, remaining = services(), self._give_up_at - time.monotonic()
         if remaining <= 0 or shared.is_stopping:
             return False
@@ -48,7 +49,11 @@ class LongPoll:
             was_woken = self.woken.wait(remaining)
         self.woken.clear()
         # A task claimed for a worker that has gone would sit out its whole timeout.
-        return was_woken and not self._has_hung_up and not shared.is_stopping
+        if not was_woken or self._has_hung_up or shared.is_stopping:
+            return False
+        if app_id := (by := caller()).app_id:
+            shared.store.read(lambda tx: require_valid_key(tx, by, app_id))
+        return True
 
     def _watch_connection(self, stack: ExitStack, connection: socket.socket) -> None:
         readable = stack.enter_context(
