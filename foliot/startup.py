@@ -29,8 +29,9 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.flow import schedules
 from foliot.store.maintenance.migrate import migrate
 from foliot.store.tenants import apps
+from foliot.triggers.documents import keys_warning
 from foliot.triggers.mounts import check_addresses, file_verifier
-from foliot.workflows.files import WorkflowFile, read_workflow_files
+from foliot.workflows.files import WorkflowFile, read_workflow_files, shown
 from foliot.workflows.loading.reading import source_text
 
 log = logging.getLogger(__name__)
@@ -127,6 +128,13 @@ def variable_warnings() -> Iterator[str]:
                 yield f"{name} is not a setting. Did you mean {ours}{near}?"
 
 
+def file_warnings(files: list[WorkflowFile], guard: Guard | None) -> Iterator[str]:
+    for file in files:
+        yield from file.warnings
+        if guard and (warning := keys_warning(guard, file.workflow.trigger, trusted=True)):
+            yield f"{shown(file.path)}: {warning}"
+
+
 def secret_warnings(files: list[WorkflowFile]) -> Iterator[str]:
     """A trigger secret may be any text, so it is never tidied as a setting is."""
     triggers = filter(None, (file.workflow.trigger for file in files))
@@ -201,8 +209,8 @@ def _warn(
     settings: Settings, guard: Guard, files: list[WorkflowFile], handler_url: str | None
 ) -> None:
     command = _command(settings)
-    for doubt in (doubt for file in files for doubt in file.warnings):
-        log.warning("%s: %s", command, doubt)
+    for text in file_warnings(files, guard):
+        log.warning("%s: %s", command, text)
     for workflow in (file.workflow for file in files):
         if workflow.trigger and workflow.trigger.auth_mode == "none":
             log.warning(

@@ -118,7 +118,7 @@ class _Doctor:
         if self._plugins and self._settings.workflows:
             self._files = files = startup.read_files(self._settings, self._plugins)
             yield Finding("ok", ", ".join(file.workflow.id for file in files))
-            yield from _warnings(doubt for file in files for doubt in file.warnings)
+            yield from _warnings(startup.file_warnings(files, self._guard))
             yield from _warnings(startup.secret_warnings(files))
 
     def database(self) -> Iterator[Finding]:

@@ -14,7 +14,9 @@ from gevent.lock import Semaphore
 from foliot.egress.client import HandlerClient, PushError
 from foliot.egress.guard import Guard
 from foliot.plugin import Refused, TryLater
+from foliot.workflows.model.trigger import Trigger
 
+KEYS_OPTION = "jwks_url"
 MAX_BYTES = 128 * 1024
 TIMEOUT_SECONDS = 2.5
 """Many senders give up after three."""
@@ -22,6 +24,24 @@ RETRY_SECONDS = 5
 _MAX_CACHED = 256
 
 log = logging.getLogger(__name__)
+
+
+def keys_warning(guard: Guard, trigger: Trigger | None, *, trusted: bool) -> str | None:
+    """Say so if the trigger's keys will not be fetched, as far as can be told without DNS."""
+    url = trigger.auth_options.get(KEYS_OPTION) if trigger else None
+    if not isinstance(url, str):
+        return None
+    result = "Until that is changed, deliveries get 503."
+    try:
+        guard.check_url(url, trusted=trusted)
+    except Refused as refusal:
+        return f"trigger/auth/{KEYS_OPTION} {refusal}. {result}"
+    if guard.foresee(url):  # Its own words are about pushes, and are for an operator only.
+        return (
+            f"trigger/auth/{KEYS_OPTION} is an address that this server may not connect to "
+            f"(see FOLIOT_HANDLER_ALLOW_CIDRS). {result}"
+        )
+    return None
 
 
 @dataclass

@@ -21,6 +21,7 @@ from google.oauth2 import id_token
 from foliot.egress.client import Answer, HandlerClient
 from foliot.egress.guard import Guard
 from foliot.extensions.trigger_auth import Verifier
+from foliot.monitoring import doctor
 from foliot.plugin import Refused, TryLater
 from foliot.plugin_kit import make_delivery
 from foliot.triggers.documents import Documents
@@ -29,7 +30,7 @@ from foliot_plugins.auth.jwt import Jwt
 from foliot_plugins.egress.public import Public
 from tests.egress.handlers import ANSWERS, serving, whole
 from tests.support.local import Local
-from tests.triggers.sending import document, mount, newest
+from tests.triggers.sending import document, mount, newest, write_file
 
 KEY, OTHER_KEY = (rsa.generate_private_key(65537, 2048) for _ in range(2))
 EMAIL = "pusher@project.example"
@@ -175,6 +176,40 @@ def test_through_a_server_only_an_operator_may_name_a_listed_private_address(sql
         assert "authorization" not in newest(app)["headers"]
         anyone = document(auth=auth | {"claims": {}})
         assert "any Google account" in app.put("/workflows/flow", anyone).expect(400)["message"]
+
+
+@pytest.mark.parametrize(
+    ("url", "by_operator", "words"),
+    [
+        ("https://keys.example/certs", False, None),
+        ("http://keys.example/certs", False, "must be an https URL"),
+        ("http://127.0.0.1:1/certs", True, None),
+        ("https://127.0.0.1:1/certs", False, "must be a public address"),
+        ("https://127.0.0.2:1/certs", True, "FOLIOT_HANDLER_ALLOW_CIDRS"),
+    ],
+)
+def test_registering_warns_of_keys_that_will_not_be_fetched(sqlite, url, by_operator, words):
+    file = document(auth=OPTIONS | {"mode": "jwt", "jwks_url": url})
+    with closing(Local(sqlite | {"FOLIOT_HANDLER_ALLOW_CIDRS": "127.0.0.1/32"})) as local:
+        app = local.new_app()
+        author = app if by_operator else app.using(app.key)
+        deployment = {"files": [json.dumps(file)], "dryRun": True}
+        [previewed] = author.put("/workflows", deployment).expect(200)["items"]
+        warnings = author.put("/workflows/flow", file).expect(201)["warnings"]
+        assert [words in each and "503" in each for each in warnings] == [True] * bool(words)
+        assert previewed["warnings"] == warnings
+        # The same content makes no new version, so its author stays the one who counts.
+        assert app.put("/workflows/flow", file).expect(200)["warnings"] == warnings
+
+
+def test_a_start_and_the_doctor_warn_of_them_too(sqlite, tmp_path, monkeypatch, caplog):
+    auth = OPTIONS | {"mode": "jwt", "jwks_url": "https://127.0.0.1:1/certs"}
+    environ = sqlite | {"FOLIOT_WORKFLOWS": str(write_file(tmp_path, auth=auth))}
+    Local(environ).close()
+    assert "trigger/auth/jwks_url" in caplog.text
+    for name, value in environ.items():
+        monkeypatch.setenv(name, value)
+    assert [each.level for _, each in doctor.examine() if "jwks_url" in each.text] == ["warning"]
 
 
 @pytest.mark.parametrize("blank", [None, "", [], [EMAIL, None]])

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from foliot.access import actors
 from foliot.api.workflows.workflow_upload import Upload
 from foliot.common import jsontext
 from foliot.engine.catalog import Catalog, Version
@@ -13,6 +14,7 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.tenants import workflows
 from foliot.store.triggers import hooks
 from foliot.triggers.hooks import remount, require_free_addresses
+from foliot.triggers.mounts import hook_address
 
 Change = Literal["created", "updated", "unchanged", "deleted"]
 
@@ -57,6 +59,15 @@ def delete(tx: Transaction, catalog: Catalog, app_id: str, name: str) -> Changed
     workflows.mark_deleted(tx, app_id, name)
     hooks.remove(tx, app_id, name)
     return Changed(version, "deleted")
+
+
+def is_by_operator(tx: Transaction, version: Version) -> bool:
+    """Whether an operator wrote it, or one that shares its address and so its `auth` block."""
+    trigger = version.workflow.trigger
+    sharers = hooks.at(tx, hook_address(version.app_id, trigger)) if trigger else []
+    version_ids = {version.id, *(hook.version_id for hook in sharers)}
+    authors = (workflows.version(tx, each).created_by for each in version_ids)
+    return any(actors.kind(author) == "operator" for author in authors)
 
 
 def _register(

@@ -1,7 +1,7 @@
 """Registering, reading and deleting workflows."""
 
 from collections.abc import Collection, Iterator
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from flask import Response, request
 from marshmallow import fields, validate
@@ -32,7 +32,9 @@ from foliot.store.db.writer import ALONE
 from foliot.store.flow import pauses, schedules
 from foliot.store.tenants import workflows
 from foliot.store.triggers import hooks
+from foliot.triggers.documents import KEYS_OPTION, keys_warning
 from foliot.triggers.mounts import hook_address
+from foliot.workflows.model import workflow as model
 
 routes = Routes("workflows", __name__)
 
@@ -93,6 +95,12 @@ class VersionQuery(ApiSchema):
     version = fields.Integer(load_default=None, validate=validate.Range(1, LARGEST_NUMBER))
 
 
+class _Registered(NamedTuple):
+    view: dict[str, Json]
+    is_trusted: bool
+    """Whether the URL of its trigger's keys is judged as an operator's."""
+
+
 @routes.declare("PUT", WORKFLOW, DEPLOY, {201: Registration, 200: Registration}, errors=(409, 429))
 def register_workflow(app_id: str, workflow_id: str) -> Response:
     """Register a workflow file, as YAML or JSON. Changed content becomes a new version."""
@@ -104,16 +112,15 @@ def register_workflow(app_id: str, workflow_id: str) -> Response:
             "id", f"the file says '{workflow.id}', the address {quoted(workflow_id)}"
         )
 
-    def register(tx: Transaction) -> tuple[dict[str, Json], int]:
+    def register(tx: Transaction) -> tuple[_Registered, int]:
         registering.lock(tx, app_id)
         if faults := registering.secrets_faults(tx, app_id, [upload]):
             raise faults[0]
         [(version, change)] = registering.apply(tx, shared.engine.catalog, app_id, actor, [upload])
-        return _registration(shared, tx, version), 200 if change == "unchanged" else 201
+        return _registered(shared, tx, version), 200 if change == "unchanged" else 201
 
-    registration, status = shared.store.write(register)
-    registration = _prefixed(registration, request.script_root)
-    return reply(registration | {"warnings": workflow.warnings}, status)
+    registered, status = shared.store.write(register)
+    return reply(_with_warnings(registered, workflow), status)
 
 
 @routes.declare(
@@ -124,24 +131,23 @@ def deploy_workflows(app_id: str, body: dict[str, Any]) -> Response:
     shared, actor = services(), caller().actor
     release_body()  # Reading the files takes turns of its own.
     uploads = uploaded_workflows(app_id, body["files"])
-    warnings = {upload.workflow.id: upload.workflow.warnings for upload in uploads}
+    uploaded = {upload.workflow.id: upload.workflow for upload in uploads}
 
-    def deploy(tx: Transaction) -> list[dict[str, Json]]:
+    def deploy(tx: Transaction) -> list[tuple[_Registered, registering.Change]]:
         registering.lock(tx, app_id)
         if faults := registering.secrets_faults(tx, app_id, uploads):
             problems = {index: [fault.message] for index, fault in faults.items()}
             raise invalid_files(problems, faults[min(faults)].code)
-        unwanted = _all_but(tx, app_id, warnings.keys()) if body["prune"] else []
+        unwanted = _all_but(tx, app_id, uploaded.keys()) if body["prune"] else []
         with tx.savepoint(keep=not body["dry_run"]):
             changes = registering.apply(tx, shared.engine.catalog, app_id, actor, uploads, unwanted)
-            return [
-                _registration(shared, tx, version)
-                | {"change": change, "warnings": warnings.get(version.workflow.id, [])}
-                for version, change in changes
-            ]
+            return [(_registered(shared, tx, version), change) for version, change in changes]
 
-    items = shared.store.write(deploy, ALONE)
-    return reply({"items": [_prefixed(item, request.script_root) for item in items]})
+    items = [
+        _with_warnings(registered, uploaded.get(registered.view["id"])) | {"change": change}
+        for registered, change in shared.store.write(deploy, ALONE)
+    ]
+    return reply({"items": items})
 
 
 @routes.declare(
@@ -188,7 +194,6 @@ def get_workflow(app_id: str, workflow_id: str, query: dict[str, Any]) -> Respon
 @routes.declare("DELETE", WORKFLOW, DEPLOY, {204: None})
 def delete_workflow(app_id: str, workflow_id: str) -> Response:
     """Start no more runs of a workflow. Those under way go on."""
-
     catalog = services().engine.catalog
 
     def delete(tx: Transaction) -> None:
@@ -228,6 +233,22 @@ def _prefixed(workflow: dict[str, Json], prefix: str) -> dict[str, Json]:
 def _registration(shared: Services, tx: Transaction, version: Version) -> dict[str, Json]:
     path = _trigger_path(shared, tx, version)
     return {"id": version.workflow.id, "version": version.number, "triggerPath": path}
+
+
+def _registered(shared: Services, tx: Transaction, version: Version) -> _Registered:
+    trigger = version.workflow.trigger
+    fetches_keys = trigger is not None and KEYS_OPTION in trigger.auth_options
+    is_trusted = fetches_keys and registering.is_by_operator(tx, version)
+    return _Registered(_registration(shared, tx, version), is_trusted)
+
+
+def _with_warnings(registered: _Registered, uploaded: model.Workflow | None) -> dict[str, Json]:
+    """After the transaction, since it asks the egress policy. A deleted workflow has no upload."""
+    warnings = [*uploaded.warnings] if uploaded else []
+    trigger = uploaded.trigger if uploaded else None
+    if warning := keys_warning(services().guard, trigger, trusted=registered.is_trusted):
+        warnings.append(warning)
+    return _prefixed(registered.view, request.script_root) | {"warnings": warnings}
 
 
 def _summary(shared: Services, tx: Transaction, version: Version) -> dict[str, Json]:
