@@ -86,7 +86,7 @@ def prepare(settings: Settings, *, bind_hosts: Sequence[str]) -> Prepared:
         if token := instance.generate_operator_token(settings):
             kept_in = settings.instance_dir / instance.OPERATOR_TOKEN_FILE
             print(f"Operator token (shown once, and kept in {kept_in}): {token}", flush=True)
-        Callers(store, settings)
+        Callers(store, settings)  # It refuses unusable tokens here, and not in each worker.
     return {"file_versions": versions}
 
 
@@ -197,12 +197,11 @@ def _register(
     if settings.handler_url:
         apps.update(tx, settings.app, handler_url=settings.handler_url)
     catalog = Catalog(KINDS)
-    return [
-        catalog.register(tx, settings.app, file.workflow, source_text(file.source), FILE_ACTOR)[
-            0
-        ].id
+    registered = (
+        catalog.register(tx, settings.app, file.workflow, source_text(file.source), FILE_ACTOR)
         for file in files
-    ]
+    )
+    return [version.id for version, _ in registered]
 
 
 def _warn(

@@ -1,9 +1,8 @@
 """Starting a child run, for a `workflow` step or a call, and meeting it again."""
 
 from foliot.common.logs import quoted
-from foliot.engine.control import Control
+from foliot.engine.control import redrive_child
 from foliot.engine.core import Engine, NewRun, invalid_params
-from foliot.engine.repairs.intervention import Intervention
 from foliot.engine.run.run import Run
 from foliot.engine.values import scope
 from foliot.errors import Conflict, NotFound
@@ -63,10 +62,9 @@ def meet(
     if child and has_waited and child.undoing:
         return child
     if child and redrive and child.status in ("failed", "cancelled"):
-        by = Intervention(f"run:{run.record.uuid}", "its parent was redriven")
         try:
             with tx.savepoint():
-                Control(engine, tx, by).redrive(child)
+                redrive_child(engine, tx, run.record, child)
         except Conflict as refusal:
             problem = f"child run {child.uuid}: {refusal.message}"
             raise CannotStart("child_failed", problem) from None

@@ -1,4 +1,4 @@
-"""What people do to runs: repairs, signals, purges and pauses, one run or one step at a time."""
+"""What people do to runs: repairs, signals and purges, one run at a time."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,10 +7,8 @@ from typing import Literal
 
 from foliot.common import jsontext
 from foliot.common.jsontext import Json
-from foliot.common.logs import quoted
 from foliot.engine import signals, topics
 from foliot.engine.calls.function import Mistake
-from foliot.engine.catalog import no_such_workflow
 from foliot.engine.core import NO_HANDLER, Engine
 from foliot.engine.repairs import actions, skipping
 from foliot.engine.repairs.calls import NamedCall
@@ -21,22 +19,12 @@ from foliot.engine.run import transitions
 from foliot.engine.run.run import Run
 from foliot.errors import Conflict, Invalid, NotFound
 from foliot.store.db.transaction import Transaction
-from foliot.store.flow import pauses, resumptions
 from foliot.store.runs import family, purging, runs
 from foliot.store.runs.records import RunRecord
-from foliot.store.tenants import workflows
 from foliot.store.triggers import erasures
 
 _CHILDREN_AT_ONCE = 200
-"""Of those whose undoing failed. If there are more, the run needs another redrive."""
-
-
-def carry_on_pausing(tx: Transaction, app_id: str, workflow: str, step: str) -> bool:
-    """Have a pause or a resume reach some more of its step's tasks."""
-    has_moved = pauses.carry_on(tx, app_id, workflow, step)
-    for topic in (topics.PAUSES, topics.PUSHES, topics.PULLS) if has_moved else ():
-        tx.announce(topic)
-    return has_moved
+"""How many children with a failed undo one redrive reaches. The rest need another redrive."""
 
 
 @dataclass(frozen=True)
@@ -69,13 +57,11 @@ class Control:
 
         def redrive(run: Run) -> list[str]:
             transitions.after_run_action(record.status, "redrive")
-            for child in (
-                undo.children_not_undone(run)[:_CHILDREN_AT_ONCE] if record.undoing else ()
-            ):
+            children = undo.children_not_undone(run) if record.undoing else []
+            for child in children[:_CHILDREN_AT_ONCE]:
                 locked = runs.lock(self.tx, child.id)
                 assert locked is not None, "a family is purged as one"
-                by = Intervention(f"run:{record.uuid}", "its parent was redriven")
-                Control(self.engine, self.tx, by).redrive(locked)
+                redrive_child(self.engine, self.tx, record, locked)
             return actions.redrive(run, self.by, target, checks)
 
         return self._repair(record, redrive, drop_signals=drop_signals)
@@ -123,12 +109,6 @@ class Control:
             signals.give(self.tx, run, self.by, name, text, idempotency_key, wait_id=wait_id)
         return Repaired()
 
-    def store_signal(
-        self, run: Run, name: str, payload: str, idempotency_key: str | None = None
-    ) -> None:
-        """To a run that is being edited. A refusal comes before any change."""
-        signals.give(self.tx, run, self.by, name, payload, idempotency_key)
-
     def purge(self, record: RunRecord, deliveries: bool = False) -> Repaired:
         transitions.after_run_action(record.status, "purge")
         if record.parent is not None:
@@ -174,29 +154,7 @@ class Control:
         self.engine.settled(self.tx, run, push=False)
         return repaired
 
-    def pause(self, app_id: str, workflow: str, step: str) -> None:
-        self._require_task_step(app_id, workflow, step)
-        pauses.pause(self.tx, app_id, workflow, step, self.by.actor, self.by.reason)
-        carry_on_pausing(self.tx, app_id, workflow, step)
 
-    def resume(self, app_id: str, workflow: str, step: str) -> None:
-        self._require_task_step(app_id, workflow, step)
-        if (workflow, step) in {(p.workflow, p.step) for p in pauses.of_app(self.tx, app_id)}:
-            resumptions.note(self.tx, app_id, workflow, step, self.by.actor, self.by.reason)
-        pauses.resume(self.tx, app_id, workflow, step)
-        carry_on_pausing(self.tx, app_id, workflow, step)
-
-    def _require_task_step(self, app_id: str, workflow: str, step: str) -> None:
-        """Any version counts, since runs of an old one may still be going."""
-        version_ids = workflows.version_ids(self.tx, app_id, workflow)
-        if not version_ids:
-            raise no_such_workflow(workflow)
-        kind = None
-        for version_id in version_ids:
-            if spec := self.engine.catalog.version(self.tx, version_id).workflow.steps.get(step):
-                kind = spec.kind
-                if spec.dispatch:
-                    return
-        if kind is None:
-            raise NotFound(f"The workflow has no step {quoted(step)}.", code="step_not_found")
-        raise Invalid.field("step", f"'{step}' is a {kind} step, and only tasks can be paused")
+def redrive_child(engine: Engine, tx: Transaction, parent: RunRecord, child: RunRecord) -> None:
+    by = Intervention(f"run:{parent.uuid}", "its parent was redriven")
+    Control(engine, tx, by).redrive(child)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,14 +38,9 @@ def read_workflow_files(
     problems: list[str] = []
     by_id: dict[str, WorkflowFile] = {}
     for path in _distinct_files(paths, problems):
-        try:
+        with _noting_faults(path, problems):
             source = _read(path, MAX_FILE_BYTES + 1)
             file = WorkflowFile(path, source, load_workflow(source, auth_modes))
-        except OSError as error:
-            problems.append(_cannot_read(path, error))
-        except InvalidWorkflow as error:
-            problems.append(f"{shown(path)}:\n{error}")
-        else:
             first = by_id.setdefault(file.workflow.id, file)
             if first is not file:
                 problems.append(
@@ -61,12 +57,8 @@ def read_texts(paths: Iterable[Path]) -> dict[Path, str]:
     problems: list[str] = []
     texts = {}
     for path in _distinct_files(paths, problems):
-        try:
+        with _noting_faults(path, problems):
             texts[path] = checked_text(_read(path, MAX_FILE_BYTES + 1))
-        except OSError as error:
-            problems.append(_cannot_read(path, error))
-        except InvalidWorkflow as error:
-            problems.append(f"{shown(path)}:\n{error}")
     if problems:
         raise StartupError("\n".join(problems))
     return texts
@@ -74,6 +66,16 @@ def read_texts(paths: Iterable[Path]) -> dict[Path, str]:
 
 def shown(path: Path) -> str:
     return one_line(str(path), 1000)
+
+
+@contextmanager
+def _noting_faults(path: Path, problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        problems.append(_cannot_read(path, error))
+    except InvalidWorkflow as error:
+        problems.append(f"{shown(path)}:\n{error}")
 
 
 def _distinct_files(paths: Iterable[Path], problems: list[str]) -> Iterator[Path]:

@@ -51,6 +51,13 @@ def required_header(delivery: Delivery, name: str) -> str:
     return value
 
 
+def after_prefix(delivery: Delivery, header: str, prefix: str) -> str:
+    value = required_header(delivery, header)
+    if not value.startswith(prefix):
+        raise Refused(f"the {header} header is malformed: it does not start with {prefix}")
+    return value.removeprefix(prefix)
+
+
 def seconds_now(delivery: Delivery) -> str:
     return str(int(delivery.received_at.timestamp()))
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from marshmallow import Schema
 
-from foliot.plugin import AuthMode, Delivery, Refused, hookimpl
+from foliot.plugin import AuthMode, Delivery, hookimpl
 
-from ._proof import FORGE_SIGNATURES, check_signatures, required_header, secret_field
+from ._proof import FORGE_SIGNATURES, after_prefix, check_signatures, secret_field
 
 HEADER = "X-Hub-Signature-256"
 
@@ -19,9 +19,7 @@ class GitHub(AuthMode):
         secret_from = secret_field()
 
     def verify(self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]) -> None:
-        algorithm, _, signature = required_header(delivery, HEADER).partition("=")
-        if algorithm != "sha256":
-            raise Refused(f"the {HEADER} header is malformed: it does not start with sha256=")
+        signature = after_prefix(delivery, HEADER, "sha256=")
         check_signatures([signature], _digest(delivery, secrets), HEADER)
 
     def sign(

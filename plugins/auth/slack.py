@@ -11,6 +11,7 @@ from marshmallow import Schema
 from foliot.plugin import AuthMode, Delivery, Refused, Reply, hookimpl
 
 from ._proof import (
+    after_prefix,
     check_signatures,
     check_time,
     max_age_field,
@@ -33,9 +34,7 @@ class Slack(AuthMode):
         max_age_seconds = max_age_field(300)
 
     def verify(self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]) -> None:
-        version, _, signature = required_header(delivery, HEADER).partition("=")
-        if version != "v0":
-            raise Refused(f"the {HEADER} header is malformed: it does not start with v0=")
+        signature = after_prefix(delivery, HEADER, "v0=")
         time = required_header(delivery, TIME_HEADER)
         check_time(delivery, time, TIME_HEADER, config["max_age_seconds"], refuse_future=True)
         check_signatures([signature], _digest(time, delivery, secrets), HEADER)

@@ -8,10 +8,10 @@ from marshmallow import Schema
 from foliot.plugin import AuthMode, Delivery, Refused, Reply, hookimpl
 
 from ._proof import (
+    after_prefix,
     check_signatures,
     json_object,
     max_age_field,
-    required_header,
     seconds_now,
     secret_field,
     signed_time,
@@ -31,9 +31,7 @@ class Zoom(AuthMode):
         max_age_seconds = max_age_field(None)
 
     def verify(self, delivery: Delivery, config: dict[str, Any], secrets: dict[str, str]) -> None:
-        version, _, signature = required_header(delivery, HEADER).partition("=")
-        if version != "v0":
-            raise Refused(f"the {HEADER} header is malformed: it does not start with v0=")
+        signature = after_prefix(delivery, HEADER, "v0=")
         time = signed_time(delivery, TIME_HEADER, config["max_age_seconds"])
         check_signatures([signature], _digest(_signed(time, delivery), secrets), HEADER)
 

@@ -14,7 +14,7 @@ from foliot.api.base.schemas import ApiSchema, Flag, choice, optional_reason, te
 from foliot.api.runs import repair_schemas as arguments
 from foliot.api.runs.run_schemas import Run
 from foliot.common.jsontext import Json
-from foliot.engine import views
+from foliot.engine import pausing, views
 from foliot.engine.control import Control
 from foliot.engine.params_checks import Unchecked
 from foliot.engine.repairs import preview
@@ -157,15 +157,22 @@ def purge_run(app_id: str, run_id: str, body: dict[str, Any], query: dict[str, A
 @routes.declare("POST", f"{STEP}/pause", OPERATE, {200: PauseState}, body=OptionalReason)
 def pause_step(app_id: str, workflow_id: str, step: str, body: dict[str, Any]) -> Response:
     """Start no attempt of a step in any run, present or future."""
-    _control(body["reason"], lambda control: control.pause(app_id, workflow_id, step), ALONE)
-    return reply({"workflow": workflow_id, "step": step, "paused": True})
+    return _set_paused(app_id, workflow_id, step, body["reason"], paused=True)
 
 
 @routes.declare("POST", f"{STEP}/resume", OPERATE, {200: PauseState}, body=OptionalReason)
 def resume_step(app_id: str, workflow_id: str, step: str, body: dict[str, Any]) -> Response:
     """Let a paused step's tasks start again."""
-    _control(body["reason"], lambda control: control.resume(app_id, workflow_id, step), ALONE)
-    return reply({"workflow": workflow_id, "step": step, "paused": False})
+    return _set_paused(app_id, workflow_id, step, body["reason"], paused=False)
+
+
+def _set_paused(
+    app_id: str, workflow: str, step: str, reason: str | None, *, paused: bool
+) -> Response:
+    catalog, by = services().engine.catalog, Intervention(caller().actor, reason)
+    change = pausing.pause if paused else pausing.resume
+    services().store.write(lambda tx: change(tx, catalog, by, app_id, workflow, step), ALONE)
+    return reply({"workflow": workflow, "step": step, "paused": paused})
 
 
 def _control(reason: str | None, act: Callable[[Control], Json], order: LockOrder) -> Json:

@@ -11,7 +11,7 @@ from foliot.access.permissions import DEPLOY, VIEW_WORKFLOWS
 from foliot.api.base.context import no_content, reply, services
 from foliot.api.base.large_pages import Placed, large_page
 from foliot.api.base.paging import Page, PageQuery, page_of
-from foliot.api.base.routes import APP, Routes
+from foliot.api.base.routes import APP, Routes, invalid_input
 from foliot.api.base.schemas import ApiSchema, Flag, Time, choice, text
 from foliot.common import jsontext
 from foliot.common.clock import format_optional_time
@@ -20,7 +20,7 @@ from foliot.common.logs import quoted
 from foliot.engine.core import invalid_params
 from foliot.engine.schedules import planning
 from foliot.engine.schedules.ticks import SkipCause
-from foliot.errors import Conflict, Invalid, NotFound
+from foliot.errors import Conflict, NotFound
 from foliot.store.db.transaction import Transaction
 from foliot.store.db.writer import by_key
 from foliot.store.flow import schedules
@@ -156,8 +156,7 @@ def _rule(schedule_id: str, body: dict[str, Any]) -> Rule:
     if len(jsontext.dump(body.get("params")).encode()) > MAX_PARAMS_BYTES:
         problems["params"] = [f"may be {MAX_PARAMS_BYTES // 1024} KiB at most"]
     if problems:
-        summary = "; ".join(f"{name}: {each[0].rstrip('.')}" for name, each in problems.items())
-        raise Invalid(summary, problems)
+        raise invalid_input(problems)
     return Rule(**{name: body[name] for name in Rule.__dataclass_fields__ if name in body})
 
 

@@ -1,8 +1,7 @@
 """Brings a pause or a resume to the rest of its tasks, where there were too many for one turn."""
 
 from foliot.dispatch.duty import CONTENDED_SECONDS, EngineDuty
-from foliot.engine import topics
-from foliot.engine.control import carry_on_pausing
+from foliot.engine import pausing, topics
 from foliot.engine.core import Engine
 from foliot.fairness.rota import Rota
 from foliot.store.db.database import Store
@@ -25,6 +24,6 @@ class Pauses(EngineDuty):
             waiting[owner] = [(owner, step)]
         for owner, step in self._rota.in_turn(waiting):
             self._rota.note_served(owner)
-            has_moved = carry_on_pausing(tx, owner.app, owner.workflow, step)
+            has_moved = pausing.carry_on(tx, owner.app, owner.workflow, step)
             return 0 if has_moved else CONTENDED_SECONDS
         return POLL_SECONDS

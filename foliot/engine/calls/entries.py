@@ -9,12 +9,12 @@ from foliot.common import jsontext
 from foliot.common.clock import parse_time
 from foliot.common.jsontext import Json
 from foliot.store.runs.calls import CallKind, key_of
+from foliot.workflows.loading.fields import TEN_YEARS
 
 MAX_CALLS = 10_000
-_TEN_YEARS = 3653 * 24 * 3600
 
-_Seconds = Annotated[float, Meta(ge=0, le=_TEN_YEARS)]
-_Milliseconds = Annotated[int, Meta(ge=0, le=_TEN_YEARS * 1000)]
+_Seconds = Annotated[float, Meta(ge=0, le=TEN_YEARS)]
+_Milliseconds = Annotated[int, Meta(ge=0, le=TEN_YEARS * 1000)]
 _Name = Annotated[str, Meta(min_length=1, max_length=64)]
 _Signals = Annotated[list[_Name], Meta(min_length=1, max_length=100)]
 

@@ -2,7 +2,7 @@
 
 from foliot.common import jsonparts
 from foliot.common.logs import quoted
-from foliot.engine.control import Control
+from foliot.engine import signals
 from foliot.engine.core import Engine
 from foliot.engine.repairs.intervention import Intervention
 from foliot.engine.rules import attempts, steps
@@ -53,16 +53,16 @@ def _send(engine: Engine, tx: Transaction, run: Run, step: StepRecord) -> Comple
         )
     payload = values.part(spec.payload) if spec.payload else MISSING
     text = "null" if payload is MISSING else jsonparts.text_of(payload)
-    control = Control(engine, tx, Intervention(f"run:{run.record.uuid}"))
+    by = Intervention(f"run:{run.record.uuid}")
     target = run.record if target_id == run.record.id else runs.lock(tx, target_id, wait=False)
     if target is None:
         return None
     try:
         if target is run.record:
-            control.store_signal(run, spec.name, text)
+            signals.give(tx, run, by, spec.name, text)
         else:
             with engine.editing(tx, target) as other:
-                control.store_signal(other, spec.name, text)
+                signals.give(tx, other, by, spec.name, text)
     except RequestError as refusal:
         return Failed(
             Failure("signal_rejected", f"run {target.uuid}: {refusal.message}"), retryable=False

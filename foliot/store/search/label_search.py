@@ -10,7 +10,7 @@ from foliot.store.db.transaction import Statement, Transaction
 from foliot.store.models.labels import RunLabel
 from foliot.store.models.runs import Run
 from foliot.store.runs.labels import digest_of
-from foliot.store.search.run_indexes import Ages, Stretch
+from foliot.store.search.run_indexes import Ages, Stretch, among
 
 Label = tuple[str, str]
 """A name and a value."""
@@ -54,9 +54,7 @@ def stretches(tx: Transaction, app_ids: list[str] | None, labels: Sequence[Label
             labelled = [RunLabel.digest == rarest, RunLabel.app_id == app_id]
             found.append(CommonLabel(labelled, lead=()))
         elif rows:
-            # Written out, because the query builder takes longer over each than the database does.
-            listed = SQL(f"({', '.join(f'{row[0]:d}' for row in rows)})")
-            found.append(Stretch([Run.id.in_(listed)]))
+            found.append(among(row[0] for row in rows))
     return found
 
 

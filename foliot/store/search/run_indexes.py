@@ -121,10 +121,10 @@ def _error_classes(tx: Transaction) -> Iterator[str]:
         yield error_class
 
 
-def ended_among(run_ids: list[int]) -> Stretch:
+def among(run_ids: Iterable[int], *conditions: Any) -> Stretch:
     # Written out, because the query builder takes longer over each value than the database does.
     listed = SQL(f"({', '.join(f'{run_id:d}' for run_id in run_ids) or 'NULL'})")
-    return Stretch([Run.id.in_(listed), _hidden(Run.status != "running")])
+    return Stretch([Run.id.in_(listed), *map(_hidden, conditions)])
 
 
 def ended(statuses: Sequence[str], period: Any) -> list[Stretch]:

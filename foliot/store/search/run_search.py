@@ -151,7 +151,8 @@ def _stretches(
         return [run_indexes.with_key(digest(wanted.key))]
     if statuses != {"running"} and (few := _few_with_errors(tx, wanted)) is not None:
         # A step of a running run can match without an error.
-        return [run_indexes.ended_among(few), *_not_completed(tx, app_ids, statuses & {"running"})]
+        ended = run_indexes.among(few, Run.status != "running")
+        return [ended, *_not_completed(tx, app_ids, statuses & {"running"})]
     if "completed" not in statuses:
         return _not_completed(tx, app_ids, statuses)
     if wanted.workflow is not None:

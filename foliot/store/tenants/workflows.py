@@ -72,7 +72,6 @@ def set_head(tx: Transaction, app_id: str, workflow: str, version_id: int) -> No
     )
 
 
-def mark_deleted(tx: Transaction, app_id: str, workflow: str) -> bool:
+def mark_deleted(tx: Transaction, app_id: str, workflow: str) -> None:
     schedules.remove(tx, app_id, schedules.OF_A_FILE + workflow)
-    live = _of(app_id, workflow) & ~WorkflowHead.deleted
-    return tx.change(WorkflowHead.update(deleted=True).where(live)) > 0
+    tx.change(WorkflowHead.update(deleted=True).where(_of(app_id, workflow)))

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Sequence
 
 from foliot.common import jsontext
-from foliot.engine import topics
+from foliot.engine import signals, topics
 from foliot.engine.control import Control
 from foliot.engine.core import Engine
 from foliot.engine.repairs.intervention import Intervention
@@ -29,7 +29,7 @@ def reach_all(
     run_uuids: Sequence[str],
     most: int,
 ) -> tuple[str | None, list[str]]:
-    """Returns the bulk job that has the rest, and why each skipped run could not take it."""
+    """Acts on the first `most`. Returns the bulk job for the rest, and why any was skipped."""
     most = min(most, _MAX_PAYLOAD_BYTES_AT_ONCE // len(action.payload))
     refusals = []
     for run_uuid in run_uuids[:most]:
@@ -44,17 +44,15 @@ def reach_all(
 
 def reach(engine: Engine, tx: Transaction, action: Action, record: RunRecord) -> str | None:
     """Act on a locked run. Returns the reason if it cannot take this."""
-    control = Control(
-        engine, tx, Intervention(action.actor, _reason(action), None, action.entry_id)
-    )
+    by = Intervention(action.actor, _reason(action), delivery=action.entry_id)
     try:
         with tx.savepoint():
             if action.signal is None:
-                control.cancel(record)
+                Control(engine, tx, by).cancel(record)
             else:
                 # The payload stays text, since parsing it for each run would hold up the writer.
                 with engine.editing(tx, record) as run:
-                    control.store_signal(run, action.signal, action.payload, action.idempotency_key)
+                    signals.give(tx, run, by, action.signal, action.payload, action.idempotency_key)
     except RequestError as refusal:
         return refusal.message
     return None

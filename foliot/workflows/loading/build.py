@@ -123,7 +123,3 @@ def _key(spec: Mapping[str, Json]) -> Key | None:
 
 def _optional_path(spec: Mapping[str, Json], key: str) -> Path | None:
     return Path.parse(spec[key]) if key in spec else None
-
-
-def _params_map(spec: Mapping[str, Json]) -> dict[str, Path]:
-    return {name: Path.parse(text) for name, text in spec.get("params_map", {}).items()}
