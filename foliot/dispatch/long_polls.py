@@ -63,7 +63,7 @@ def _starts(tx: Transaction, apps: set[str]) -> Heads:
 
 
 class AwaitedRuns(Duty):
-    """Finds the ends that no hint told of: on SQLite, all that another process brought about."""
+    """Polls for the ends of awaited runs: a wake-up may be lost, and on SQLite none is shared."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

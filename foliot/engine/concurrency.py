@@ -57,7 +57,7 @@ class _Settling:
         if newest and replaces:
             self._displace(newest, _REPLACED, holders_too=True)
             due = concurrency.due_in(tx, self._queue)
-        # Places that came free stay until the end, as the reminder that this is unfinished.
+        # Freed places are deleted last: if this stops half way, their rows keep the queue due.
         freed = [place.id for place in due if place.state == "leaving" and _is_vacated(tx, place)]
         self._fill(concurrency.count_under_way(tx, self._queue) - len(freed))
         if newest and not replaces:
@@ -81,7 +81,7 @@ class _Settling:
             under_way += self._change(first, partial(_let_through, self._tx, place=first))
 
     def _displace(self, newest: Place, by: Intervention, *, holders_too: bool) -> None:
-        most = _RUNS_AT_A_TIME + 1  # One too many, so that it cannot seem to be done.
+        most = _RUNS_AT_A_TIME + 1  # If there are too many, the last one raises `_Unfinished`.
         for place in concurrency.displaced_by(self._tx, newest, holders_too=holders_too, most=most):
             self._change(place, partial(actions.cancel, by=by))
 

@@ -12,9 +12,7 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.models.calls import Link
 from foliot.store.runs import signals
 from foliot.store.runs.calls import CallRecord
-from foliot.store.runs.records import (
-    WHOLE_STEP,
-)
+from foliot.store.runs.records import WHOLE_STEP
 
 MAX_STORED_SIGNALS = 1000
 
@@ -72,7 +70,7 @@ def give(
 
 
 def _is_at_rest(run: Run, wait: OpenWait) -> bool:
-    """A function that is under way may have given the wait up. If not, it will list it again."""
+    """Whether its task is only waiting. A function that is running may have given the wait up."""
     task = run.step(wait.step, wait.item).task
     return task is not None and task.phase == "waiting"
 
@@ -99,5 +97,5 @@ def wait_of(run: Run, link: Link) -> str | None:
 
 
 def _is_over(call: CallRecord) -> bool:
-    """One that a repair has said to begin afresh is not."""
+    """A call that a repair has reset has no start time, and is yet to begin again."""
     return not call.is_open and call.started_at is not None

@@ -30,7 +30,7 @@ from foliot.store.runs.records import STUCK_AFTER_FAILURES, WHOLE_STEP, RunRecor
 from foliot.store.search.run_search import STUCK_AFTER_MINUTES
 
 MAX_VALUE_BYTES = 20 * 1024 * 1024
-"""A run's parameters, state and outputs in one view. The largest outputs give way."""
+"""For the parameters, state and outputs of one view. Past it, the largest outputs are omitted."""
 
 _BYTES_OF_A_STEP = 250
 
@@ -61,7 +61,8 @@ def sized_run_view(
         if step.item_counts and step.item_counts.open
     }
     parent = record.parent
-    # Spares a start one read. An older run may have them from the version that it began with.
+    # A run that was just started has labels only if this version has, which spares a read. An
+    # older one may have been moved here from a version that had them.
     may_have_labels = version.workflow.labels or record.created_at < tx.now
     view = {
         "id": record.uuid,

@@ -1,1 +1,1 @@
-"""How an operator sees what the server is doing: metrics, request ids, alerts and `doctor`."""
+"""What an operator sees of the server: metrics, request ids, alerts, traces and `doctor`."""

@@ -24,7 +24,7 @@ from foliot.workflows.model.workflow import Limit
 routes = Routes("limits", __name__)
 
 _QUEUES = ""
-"""In a position, in place of a limit's group. It sorts first."""
+"""A cursor names a limit's group. This stands for the concurrency queues, which come first."""
 
 
 class Waiter(ApiSchema):

@@ -25,7 +25,7 @@ class Changed(NamedTuple):
 
 
 def lock(tx: Transaction, app_id: str) -> None:
-    """It must be held for each function below."""
+    """Take this before changing an app's workflows."""
     tx.lock(f"workflows of {app_id}")
 
 
@@ -79,7 +79,10 @@ def _register(
 
 
 def _repeats_a_file(tx: Transaction, app_id: str, upload: Upload) -> bool:
-    """Such content stays the file's version, which names variables and has its own address."""
+    """Whether the latest version is from a file given to a server, and says the same.
+
+    It then stays that file's: its secrets are variables, and it gets no address under /hooks.
+    """
     head = workflows.head(tx, app_id, upload.workflow.id)
     latest = workflows.version(tx, head.version_id) if head else None
     if latest is None or latest.created_by != FILE_ACTOR:

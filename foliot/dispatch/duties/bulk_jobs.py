@@ -81,7 +81,7 @@ class BulkJobs(Duty):
     def _take_turn(self, job_id: int, tx: Transaction) -> tuple[float, Unchecked | None]:
         """Returns how long it took, and the check that its next run needs first.
 
-        Resting as long leaves half of the writer's time to others.
+        The duty then rests for as long, which leaves half of the writer's time to others.
         """
         began = time.monotonic()
         job = bulk_jobs.take(tx, job_id)

@@ -21,7 +21,7 @@ from foliot.store.flow import due_work
 from foliot.store.runs.records import StepRecord, TaskRef
 
 _LEFT_ALONE_FOR = 10 * SECOND
-"""While one process checks, the others pass the step over."""
+"""The step is put off by this much, so that other processes do not check it too."""
 
 _FORGOTTEN_IN_SECONDS = 10
 

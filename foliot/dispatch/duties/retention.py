@@ -61,7 +61,10 @@ class Retention(Duty):
         return 0 if fullest >= 1 else _STEADY_SECONDS if fullest else IDLE_SECONDS
 
     def _erase_in_time(self, now: int) -> bool:
-        """Whether or not this process deleted anything: another may have, and then died."""
+        """Now and then, wipe deleted rows from the database's files. False if that is overdue.
+
+        It does so even if this process deleted nothing: another may have, and then died.
+        """
         if self._erase_at is not None and abs(now - self._erase_at) < IDLE_SECONDS * SECOND:
             return True
         if self._erase_at is None or self.store.erase_deleted():

@@ -14,13 +14,7 @@ from foliot.engine.rules import steps
 from foliot.engine.run.run import Run
 from foliot.engine.values import payloads
 from foliot.store.runs.calls import CallRecord
-from foliot.store.runs.records import (
-    CallCounts,
-    Failure,
-    Reason,
-    StepRecord,
-    TaskRecord,
-)
+from foliot.store.runs.records import CallCounts, Failure, Reason, StepRecord, TaskRecord
 
 
 class Mistake(Exception):

@@ -16,9 +16,7 @@ from foliot.engine.calls.function import Function, Mistake, address_of
 from foliot.engine.rules import keys, retries, steps
 from foliot.engine.values import payloads
 from foliot.store.runs.calls import CallKind, CallRecord, key_of
-from foliot.store.runs.records import (
-    Failure,
-)
+from foliot.store.runs.records import Failure
 from foliot.workflows.model.workflow import Retry
 
 
@@ -85,7 +83,7 @@ def _apply(function: Function, call: CallRecord, entry: Entry) -> bool:
             f"{_named(call)} was recorded as a {call.kind}, and is now a {entry.kind}. "
             "Give the new call another name, or rewind the step to that call.",
         )
-    was_abandoned = call.status == "abandoned"
+    was_abandoned = call.status == "abandoned"  # A new call too.
     if was_abandoned:
         call.status, call.ended_at = "due" if call.kind == "run" else "waiting", None
         function.counts.open += 1
@@ -152,7 +150,7 @@ def _retry_of(function: Function, entry: Entry) -> Retry:
 
 
 def _begin(function: Function, call: CallRecord, entry: Entry) -> None:
-    """One that was abandoned and is awaited again keeps its time, unless a repair came between."""
+    """A call that was abandoned and is awaited again keeps its time, unless a repair reset it."""
     run, data = function.run, None
     if call.started_at is None:
         call.started_at = run.now

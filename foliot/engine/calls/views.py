@@ -10,9 +10,7 @@ from foliot.engine.rules.steps import describe
 from foliot.engine.run.run import Run
 from foliot.engine.values.sizes import CALL_BYTES
 from foliot.store.runs.calls import CallRecord
-from foliot.store.runs.records import (
-    StepRecord,
-)
+from foliot.store.runs.records import StepRecord
 
 
 def in_task(run: Run, step: StepRecord, *, with_abandoned: bool = False) -> list[Json]:
@@ -53,7 +51,7 @@ def for_people(run: Run, step: StepRecord, after: int, limit: int) -> Iterator[t
 
 
 _REASONS = {"run": "retry", "wait": "signal", "workflow": "child", "sleep": "sleep"}
-"""In the order in which they need a person's attention."""
+"""By kind of call. A step that waits on several shows the one that is listed first here."""
 
 
 def waiting(call: CallRecord) -> dict[str, Json]:

@@ -10,10 +10,7 @@ from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
 from foliot.errors import Conflict, Invalid
 from foliot.store.runs.calls import CallRecord, key_of
-from foliot.store.runs.records import (
-    CallCounts,
-    StepRecord,
-)
+from foliot.store.runs.records import CallCounts, StepRecord
 
 
 class NamedCall(TypedDict):

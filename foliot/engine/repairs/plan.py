@@ -16,9 +16,7 @@ from foliot.engine.rules.trigger_rules import Outcome
 from foliot.engine.run.run import Run
 from foliot.engine.run.transitions import OPEN_STEP
 from foliot.engine.values import payloads, scope
-from foliot.store.runs.records import (
-    StepRecord,
-)
+from foliot.store.runs.records import StepRecord
 from foliot.workflows.model.conditions import Condition
 
 Action = Literal["run", "may_run", "skip"]

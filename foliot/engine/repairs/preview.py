@@ -89,7 +89,7 @@ class Preview:
         yield from self._children()
 
     def _skipped_though_undone(self) -> Iterator[Caution]:
-        """Skips by hand stand, so this is the one way to go on with work that was taken back."""
+        """Undone work is done again unless it is skipped by hand. Then the run goes on without."""
         run = self._run
         for undo in run.undo_steps():
             work = run.undone_by(undo)

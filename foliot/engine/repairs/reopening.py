@@ -3,9 +3,7 @@
 from foliot.engine.repairs import replan
 from foliot.engine.rules import flow
 from foliot.engine.run.run import Run
-from foliot.store.runs.records import (
-    StepRecord,
-)
+from foliot.store.runs.records import StepRecord
 
 
 def reset_failed(run: Run) -> set[str]:
@@ -46,6 +44,7 @@ def redo_undone(run: Run) -> set[str]:
 
 
 def _keep_skipped(run: Run, step: StepRecord, *, waits: bool) -> None:
+    """If it `waits`, it is pending until the steps before it are redone, and is then skipped."""
     for part in (step, *run.items(step)):
         if part.undone:
             part.has_acted = False  # It is not to be undone twice.

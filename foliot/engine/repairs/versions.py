@@ -132,8 +132,10 @@ def _may_go_on(run: Run, step: StepRecord) -> bool:
 
 
 def _kind(step: Step) -> object:
+    """What must stay the same while the step is in flight."""
     return step.kind, step.dispatch, step.for_each is None, step.undoes
 
 
 def _work(step: Step) -> object:
+    """If this differs, what the step has done so far is of no use to the new version."""
     return step.kind, step.dispatch, step.undoes, step.for_each, step.block and step.block.work

@@ -14,14 +14,17 @@ STUCK_EVERY = MINUTE
 
 _LONGEST_STRETCH = 5 * MINUTE
 _OLDEST_NEWS = DAY
-"""Alerts may have been off for a long time."""
+"""Nothing older is told, since alerts may have been off for a long time."""
 
 _READ_UNTIL = "read until"
 _STUCK_LOOK = "looked for stuck runs"
 
 
 class FindAlerts(Duty):
-    """It searches outside the writer, and keeps what it found only if it can move the mark."""
+    """A stored mark says how far all processes have looked.
+
+    The search is done outside the writer, and is kept only if no other has moved the mark since.
+    """
 
     def tick(self) -> float:
         is_behind = self._read_on()

@@ -1,6 +1,6 @@
 """How many runs began in each interval of time, by their present status.
 
-Only indexes are read. Completed runs have none of their own, so they are what the others leave.
+Only indexes are read. Completed runs have none, so they are counted as the total less the rest.
 """
 
 from collections import Counter

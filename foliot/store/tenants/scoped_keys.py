@@ -1,4 +1,4 @@
-"""The further keys of apps."""
+"""Scoped keys. A deleted one keeps its row, for the credential history."""
 
 from collections.abc import Collection
 from typing import Any, NamedTuple

@@ -18,6 +18,7 @@ def holder(tx: Transaction, cookie_hash: str, issuer: str) -> tuple[str, str] | 
 
 
 def came_of(tx: Transaction, attempt: str) -> bool:
+    """Whether this attempt at signing in has begun a session already."""
     return tx.get(BrowserSession, BrowserSession.attempt == attempt) is not None
 
 

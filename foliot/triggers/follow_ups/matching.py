@@ -54,8 +54,8 @@ def prepare_follow_up(
         payload = jsontext.dump_checked(None if found is MISSING else found)
     except jsontext.InvalidJson as error:
         return explained_rejection("payload_invalid", f"the payload cannot be stored: {error}")
-    # Named apart from starts and from other actions, because `dedup` may read the ID of an order,
-    # which the event that started the run had too.
+    # IDs are counted apart for starts, cancels and each signal, because `dedup` may read the ID of
+    # an order, which all of that order's events have.
     scope = f"{version.workflow.id} {rule.signal or ''}"
     identity = event_id and dedup.window_id(version.app_id, scope, event_id)
     return LaterEvent(version, rule, labels, payload, actor, identity)

@@ -7,11 +7,7 @@ from typing import Self
 from marshmallow import fields
 
 from foliot.common.jsontext import Json
-from foliot.workflows.loading.fields import (
-    Block,
-    child_path,
-    name,
-)
+from foliot.workflows.loading.fields import Block, child_path, name
 from foliot.workflows.model.kind_block import KindBlock
 from foliot.workflows.model.paths import Path
 

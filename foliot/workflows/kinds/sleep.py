@@ -5,11 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from foliot.common.jsontext import Json
-from foliot.workflows.loading.fields import (
-    Block,
-    seconds,
-    step_path,
-)
+from foliot.workflows.loading.fields import Block, seconds, step_path
 from foliot.workflows.model.kind_block import KindBlock
 from foliot.workflows.model.paths import Path
 

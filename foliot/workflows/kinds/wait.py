@@ -5,15 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from foliot.common.jsontext import Json
-from foliot.workflows.loading.fields import (
-    Block,
-    Typed,
-    choice,
-    name,
-    one_or_many,
-    refuse,
-    seconds,
-)
+from foliot.workflows.loading.fields import Block, Typed, choice, name, one_or_many, refuse, seconds
 from foliot.workflows.loading.written import as_list
 from foliot.workflows.model.kind_block import KindBlock
 

@@ -16,13 +16,7 @@ from foliot.workflows.model.keys import Key
 from foliot.workflows.model.params import ParamsSchema
 from foliot.workflows.model.paths import Path
 from foliot.workflows.model.schedules import Schedule
-from foliot.workflows.model.workflow import (
-    Concurrency,
-    Limit,
-    Retry,
-    Step,
-    Workflow,
-)
+from foliot.workflows.model.workflow import Concurrency, Limit, Retry, Step, Workflow
 
 _PLAIN_STEP_KEYS = (
     "description",

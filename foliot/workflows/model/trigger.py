@@ -36,7 +36,7 @@ class FollowUp:
 
 @dataclass(frozen=True)
 class Manners:
-    """How the sender insists on being treated. What is None is left to the auth mode."""
+    """The keys that say how a sender is answered. What is None is left to the auth mode."""
 
     reply: Reply | None = None
     refusal_status: int | None = None
