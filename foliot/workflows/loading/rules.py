@@ -26,7 +26,7 @@ from foliot.workflows.loading.fields import (
     step_path,
     whole_number,
 )
-from foliot.workflows.loading.trigger_rules import TriggerRules
+from foliot.workflows.loading.trigger_keys import TriggerRules
 from foliot.workflows.model.conditions import OPERATORS
 from foliot.workflows.model.workflow import TriggerRule
 
