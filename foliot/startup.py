@@ -29,8 +29,9 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.flow import schedules
 from foliot.store.maintenance.migrate import migrate
 from foliot.store.tenants import apps
+from foliot.triggers.documents import keys_warning
 from foliot.triggers.mounts import check_addresses, file_verifier
-from foliot.workflows.files import WorkflowFile, read_workflow_files
+from foliot.workflows.files import WorkflowFile, read_workflow_files, shown
 from foliot.workflows.loading.reading import source_text
 
 log = logging.getLogger(__name__)
@@ -85,7 +86,7 @@ def prepare(settings: Settings, *, bind_hosts: Sequence[str]) -> Prepared:
         if token := instance.generate_operator_token(settings):
             kept_in = settings.instance_dir / instance.OPERATOR_TOKEN_FILE
             print(f"Operator token (shown once, and kept in {kept_in}): {token}", flush=True)
-        Callers(store, settings)
+        Callers(store, settings)  # It refuses unusable tokens here, and not in each worker.
     return {"file_versions": versions}
 
 
@@ -125,6 +126,13 @@ def variable_warnings() -> Iterator[str]:
         if name.startswith(ours) and (meant == name or meant not in os.environ):
             for near in get_close_matches(meant.removeprefix(ours), known, n=1, cutoff=0.85):
                 yield f"{name} is not a setting. Did you mean {ours}{near}?"
+
+
+def file_warnings(files: list[WorkflowFile], guard: Guard | None) -> Iterator[str]:
+    for file in files:
+        yield from file.warnings
+        if guard and (warning := keys_warning(guard, file.workflow.trigger, trusted=True)):
+            yield f"{shown(file.path)}: {warning}"
 
 
 def secret_warnings(files: list[WorkflowFile]) -> Iterator[str]:
@@ -189,20 +197,19 @@ def _register(
     if settings.handler_url:
         apps.update(tx, settings.app, handler_url=settings.handler_url)
     catalog = Catalog(KINDS)
-    return [
-        catalog.register(tx, settings.app, file.workflow, source_text(file.source), FILE_ACTOR)[
-            0
-        ].id
+    registered = (
+        catalog.register(tx, settings.app, file.workflow, source_text(file.source), FILE_ACTOR)
         for file in files
-    ]
+    )
+    return [version.id for version, _ in registered]
 
 
 def _warn(
     settings: Settings, guard: Guard, files: list[WorkflowFile], handler_url: str | None
 ) -> None:
     command = _command(settings)
-    for doubt in (doubt for file in files for doubt in file.warnings):
-        log.warning("%s: %s", command, doubt)
+    for text in file_warnings(files, guard):
+        log.warning("%s: %s", command, text)
     for workflow in (file.workflow for file in files):
         if workflow.trigger and workflow.trigger.auth_mode == "none":
             log.warning(

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from foliot.access import actors
 from foliot.api.workflows.workflow_upload import Upload
 from foliot.common import jsontext
 from foliot.engine.catalog import Catalog, Version
@@ -13,6 +14,7 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.tenants import workflows
 from foliot.store.triggers import hooks
 from foliot.triggers.hooks import remount, require_free_addresses
+from foliot.triggers.mounts import hook_address
 
 Change = Literal["created", "updated", "unchanged", "deleted"]
 
@@ -23,7 +25,7 @@ class Changed(NamedTuple):
 
 
 def lock(tx: Transaction, app_id: str) -> None:
-    """It must be held for each function below."""
+    """Take this before changing an app's workflows."""
     tx.lock(f"workflows of {app_id}")
 
 
@@ -59,6 +61,15 @@ def delete(tx: Transaction, catalog: Catalog, app_id: str, name: str) -> Changed
     return Changed(version, "deleted")
 
 
+def is_by_operator(tx: Transaction, version: Version) -> bool:
+    """Whether an operator wrote it, or one that shares its address and so its `auth` block."""
+    trigger = version.workflow.trigger
+    sharers = hooks.at(tx, hook_address(version.app_id, trigger)) if trigger else []
+    version_ids = {version.id, *(hook.version_id for hook in sharers)}
+    authors = (workflows.version(tx, each).created_by for each in version_ids)
+    return any(actors.kind(author) == "operator" for author in authors)
+
+
 def _register(
     tx: Transaction, catalog: Catalog, app_id: str, actor: str, upload: Upload
 ) -> Changed:
@@ -68,7 +79,10 @@ def _register(
 
 
 def _repeats_a_file(tx: Transaction, app_id: str, upload: Upload) -> bool:
-    """Such content stays the file's version, which names variables and has its own address."""
+    """Whether the latest version is from a file given to a server, and says the same.
+
+    It then stays that file's: its secrets are variables, and it gets no address under /hooks.
+    """
     head = workflows.head(tx, app_id, upload.workflow.id)
     latest = workflows.version(tx, head.version_id) if head else None
     if latest is None or latest.created_by != FILE_ACTOR:

@@ -16,9 +16,7 @@ from foliot.engine.calls.function import Function, Mistake, address_of
 from foliot.engine.rules import keys, retries, steps
 from foliot.engine.values import payloads
 from foliot.store.runs.calls import CallKind, CallRecord, key_of
-from foliot.store.runs.records import (
-    Failure,
-)
+from foliot.store.runs.records import Failure
 from foliot.workflows.model.workflow import Retry
 
 
@@ -67,15 +65,14 @@ def _abandon_others(function: Function, awaited: set[str]) -> None:
 
 
 def _new(function: Function, entry: Entry) -> CallRecord:
-    """It starts as an abandoned call that has never begun, and `_apply` begins it."""
+    """It starts as an abandoned call that has never begun. `_apply` begins and saves it."""
     if function.counts.total >= MAX_CALLS:
         problem = f"the task would have more than {MAX_CALLS} calls, which is the limit"
         remedy = "Do more in each call, or carry on in a child run."
         raise Mistake("too_many_calls", f"{problem}. {remedy}")
-    function.counts.total += 1
     call_id = f"{function.step.task_id}:{entry.key}"
     kind: CallKind = entry.kind or "run"
-    return CallRecord(call_id, entry.name, entry.n, kind, function.counts.total, "abandoned")
+    return CallRecord(call_id, entry.name, entry.n, kind, function.counts.total + 1, "abandoned")
 
 
 def _apply(function: Function, call: CallRecord, entry: Entry) -> bool:
@@ -86,7 +83,7 @@ def _apply(function: Function, call: CallRecord, entry: Entry) -> bool:
             f"{_named(call)} was recorded as a {call.kind}, and is now a {entry.kind}. "
             "Give the new call another name, or rewind the step to that call.",
         )
-    was_abandoned = call.status == "abandoned"
+    was_abandoned = call.status == "abandoned"  # A new call too.
     if was_abandoned:
         call.status, call.ended_at = "due" if call.kind == "run" else "waiting", None
         function.counts.open += 1
@@ -153,7 +150,7 @@ def _retry_of(function: Function, entry: Entry) -> Retry:
 
 
 def _begin(function: Function, call: CallRecord, entry: Entry) -> None:
-    """One that was abandoned and is awaited again keeps its time, unless a repair came between."""
+    """A call that was abandoned and is awaited again keeps its time, unless a repair reset it."""
     run, data = function.run, None
     if call.started_at is None:
         call.started_at = run.now

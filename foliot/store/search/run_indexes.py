@@ -91,7 +91,8 @@ def with_key(key_digest: str) -> Stretch:
 def with_idempotency_key(key_digest: str, workflows: Any) -> Stretch:
     """`workflows` selects each app and workflow to look in, since the index starts with those."""
     among = Tuple(Run.app_id, Run.workflow).in_(workflows)
-    return Stretch([among, Run.idempotency_digest == key_digest], ("app", "workflow"))
+    settles = ("app", "workflow", "idempotency key")
+    return Stretch([among, Run.idempotency_digest == key_digest], settles)
 
 
 def not_completed(status: str, app_id: str | None) -> Stretch:
@@ -120,10 +121,10 @@ def _error_classes(tx: Transaction) -> Iterator[str]:
         yield error_class
 
 
-def ended_among(run_ids: list[int]) -> Stretch:
+def among(run_ids: Iterable[int], *conditions: Any) -> Stretch:
     # Written out, because the query builder takes longer over each value than the database does.
     listed = SQL(f"({', '.join(f'{run_id:d}' for run_id in run_ids) or 'NULL'})")
-    return Stretch([Run.id.in_(listed), _hidden(Run.status != "running")])
+    return Stretch([Run.id.in_(listed), *map(_hidden, conditions)])
 
 
 def ended(statuses: Sequence[str], period: Any) -> list[Stretch]:

@@ -16,13 +16,7 @@ from foliot.workflows.model.keys import Key
 from foliot.workflows.model.params import ParamsSchema
 from foliot.workflows.model.paths import Path
 from foliot.workflows.model.schedules import Schedule
-from foliot.workflows.model.workflow import (
-    Concurrency,
-    Limit,
-    Retry,
-    Step,
-    Workflow,
-)
+from foliot.workflows.model.workflow import Concurrency, Limit, Retry, Step, Workflow
 
 _PLAIN_STEP_KEYS = (
     "description",
@@ -123,7 +117,3 @@ def _key(spec: Mapping[str, Json]) -> Key | None:
 
 def _optional_path(spec: Mapping[str, Json], key: str) -> Path | None:
     return Path.parse(spec[key]) if key in spec else None
-
-
-def _params_map(spec: Mapping[str, Json]) -> dict[str, Path]:
-    return {name: Path.parse(text) for name, text in spec.get("params_map", {}).items()}
