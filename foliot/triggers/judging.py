@@ -19,7 +19,7 @@ from foliot.store.triggers import deliveries
 from foliot.store.triggers.deliveries import Content, Entry
 from foliot.triggers.admission import Candidate, admit
 from foliot.triggers.examining import PARAMS_ALLOWANCE, Plan, examine
-from foliot.triggers.follow_ups.matching import LaterEvent, follow_up
+from foliot.triggers.follow_ups.matching import LaterEvent, ManyMatches, follow_up
 from foliot.triggers.verdicts import Verdict, rejection
 from foliot.web.wire import MAX_HEADER_BYTES
 
@@ -100,8 +100,12 @@ def judge(
         deliveries.add(tx, entries, content)
         return judged
 
-    # A follow-up locks runs that are not known beforehand.
-    return store.write(record, ALONE if followers else _order(plans))
+    while True:
+        try:
+            # A follow-up locks runs that are not known beforehand.
+            return store.write(record, ALONE if followers else _order(plans))
+        except ManyMatches as many:
+            many.read(store)
 
 
 def _plans(

@@ -136,6 +136,8 @@ def test_what_cannot_be_applied_is_refused_with_the_cause(app, monkeypatch):
     assert send("paid", id="e", invoice=1, data="\ud800").expect(400)["error"] == "payload_invalid"
     monkeypatch.setattr(matching, "MAX_MATCHES", 2)
     assert send("paid", id="e", invoice=1).expect(400)["error"] == "too_many_runs"
+    monkeypatch.setattr(matching, "_MOST_IN_THE_WRITER", 1)
+    assert send("paid", id="e", invoice=1).expect(400)["error"] == "too_many_runs"
     assert set(statuses(app, runs)) == {"running"}
 
 

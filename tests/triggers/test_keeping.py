@@ -1,6 +1,6 @@
 """Follow-ups that come before their run."""
 
-from foliot.triggers.follow_ups import keeping
+from foliot.triggers.follow_ups import keeping, matching
 from tests.dispatch.test_retention import sweep
 from tests.triggers.dunning import ENDED, KEPT, PAID, mount_dunning, signals_of
 from tests.triggers.sending import everything_stored, newest
@@ -35,6 +35,22 @@ def test_it_applies_to_the_runs_that_exist_as_well(app):
     second = app.post("/runs", {"workflow": "flow", "params": {"plan": "a"}}).expect(201)
     assert app.run(first)["status"] == second["status"] == "cancelled"
     assert newest(app)["followUp"]["runs"] == 2
+
+
+def test_runs_that_start_while_many_matches_are_read_get_it_once(app, monkeypatch):
+    monkeypatch.setattr(matching, "_MOST_IN_THE_WRITER", 2)
+    send, read = mount_dunning(app, PAID | KEPT, steps=TWICE), matching.ManyMatches.read
+    runs = [app.start({"invoice": 1}) for _ in range(3)]
+
+    def read_between_starts(many, store):
+        runs.append(app.start({"invoice": 1}))
+        read(many, store)
+        runs.append(app.start({"invoice": 1}))
+        app.start({"invoice": 2})
+
+    monkeypatch.setattr(matching.ManyMatches, "read", read_between_starts)
+    assert send("paid", invoice=1).json == {"status": "applied", "runs": 5}
+    assert [len(signals_of(app, each)) for each in runs] == [1] * 5
 
 
 def test_a_run_that_was_cancelled_beforehand_sends_no_task(local, app):

@@ -12,8 +12,6 @@ from foliot.store.db.transaction import Transaction
 from foliot.store.runs import bulk_jobs
 from foliot.store.search import run_search
 
-_PART = 5000
-
 
 class Chosen(NamedTuple):
     run_uuids: list[str]
@@ -35,23 +33,15 @@ def choose(app_id: str, body: dict[str, Any]) -> Chosen:
 
 
 def _matching(tx: Transaction, app_id: str, filters: dict[str, Any]) -> list[str]:
-    """Oldest first."""
-    wanted, before = run_filter(filters), None
-    uuids: list[str] = []
-    # In parts, since no other request is served while Postgres's rows are being unpacked.
-    while True:
-        part = run_search.search(tx, app_id, wanted, before=before, limit=_PART)
-        uuids += [run.uuid for run in part]
-        if len(uuids) > MAX_RUNS:
-            raise Invalid.field(
-                "filter",
-                f"matches more than {MAX_RUNS:,} runs, which is the limit for a job. "
-                "Narrow it, for example with createdAfter and createdBefore.",
-                code="too_many_runs",
-            )
-        if len(part) < _PART:
-            return uuids[::-1]
-        before = (part[-1].created_at, part[-1].id)
+    found = run_search.oldest_first(tx, app_id, run_filter(filters), MAX_RUNS)
+    if len(found) > MAX_RUNS:
+        raise Invalid.field(
+            "filter",
+            f"matches more than {MAX_RUNS:,} runs, which is the limit for a job. "
+            "Narrow it, for example with createdAfter and createdBefore.",
+            code="too_many_runs",
+        )
+    return [run.uuid for run in found]
 
 
 def _as_previewed(tx: Transaction, app_id: str, body: dict[str, Any]) -> Chosen:

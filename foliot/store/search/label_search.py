@@ -58,6 +58,11 @@ def stretches(tx: Transaction, app_ids: list[str] | None, labels: Sequence[Label
     return found
 
 
+def is_each_on_more_than(tx: Transaction, app_id: str, labels: Sequence[Label], runs: int) -> bool:
+    each = [{"digest": digest_of(*label), "app_id": app_id, "limit": runs + 1} for label in labels]
+    return all(len(rows) > runs for rows in tx.read_each(_SOME_RUNS, each))
+
+
 def checks(labels: Sequence[Label]) -> dict[str, Any]:
     return {f"label {number}": _has(label) for number, label in enumerate(labels)}
 

@@ -29,6 +29,7 @@ _STATUSES = frozenset(get_args(RunStatus))
 _OF_WHOLE_RUNS = ("spawn_failed", "run_timeout", "undo_failed", "undone")
 """Classes of error that a run may have though none of its steps does."""
 _MAX_APPS_ONE_BY_ONE = 100
+_PART = 5000
 _IS_QUEUED_UP = fn.COALESCE(Run.place, "") == "waiting"
 
 
@@ -89,9 +90,41 @@ def search(
 
 def still_matches(tx: Transaction, app_id: str, wanted: RunFilter, run_id: int) -> bool:
     """For a run that `search` once found: what cannot change about a run may go unchecked."""
+    return bool(_matching_rows(tx, app_id, wanted, Run.id == run_id, 1))
+
+
+def oldest_first(tx: Transaction, app_id: str, wanted: RunFilter, most: int) -> list[Found]:
+    """All that match. If those are over `most`, it stops early, with more than `most` of them."""
+    found: list[Found] = []
+    before = None
+    # In parts, since no other request is served while Postgres's rows are being unpacked.
+    while True:
+        part = search(tx, app_id, wanted, before=before, limit=_PART)
+        found += part
+        if len(part) < _PART or len(found) > most:
+            return found[::-1]
+        before = (part[-1].created_at, part[-1].id)
+
+
+def last_row(tx: Transaction) -> int:
+    row: int = tx.first(Run.select(fn.MAX(Run.id)).tuples())[0] or 0
+    return row
+
+
+def stored_after(
+    tx: Transaction, app_id: str, wanted: RunFilter, row: int, limit: int
+) -> list[Found]:
+    """The matches that were stored since `last_row`, newest first. Their age is not checked."""
+    # With both ends given, Postgres expects few rows, and reads along the primary key.
+    return _matching_rows(tx, app_id, wanted, Run.id.between(row + 1, last_row(tx)), limit)
+
+
+def _matching_rows(
+    tx: Transaction, app_id: str, wanted: RunFilter, rows: Any, limit: int
+) -> list[Found]:
     statuses, ids = _possible_statuses(wanted), [app_id]
     checks = _about_the_run(ids, wanted, statuses) | _about_its_steps(tx, ids, wanted)
-    return bool(run_indexes.newest(tx, [Stretch([Run.id == run_id])], checks, Ages(None, None), 1))
+    return run_indexes.newest(tx, [Stretch([rows])], checks, Ages(None, None), limit)
 
 
 def ids_of(tx: Transaction, apps: Any) -> list[str] | None:
@@ -130,7 +163,12 @@ def _labelled(
     if not has_rival or not any(isinstance(each, label_search.CommonLabel) for each in by_label):
         return by_label
     others = _stretches(tx, app_ids, wanted, statuses)
-    return run_indexes.shorter(tx, others, by_label, Ages(None, None))
+    # Finding out takes as long as the shorter is, so the parts of one long search do it once.
+    is_label_shorter = tx.remember(
+        (_labelled, repr((app_ids, wanted))),
+        lambda: run_indexes.shorter(tx, others, by_label, Ages(None, None)) is by_label,
+    )
+    return by_label if is_label_shorter else others
 
 
 def _stretches(

@@ -1,6 +1,7 @@
 """Which runs a follow-up concerns, and whether it has been applied before."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from foliot.common import jsontext
 from foliot.common.clock import MINUTE
@@ -9,8 +10,11 @@ from foliot.common.jsontext import Json
 from foliot.engine.catalog import Version
 from foliot.engine.core import Engine
 from foliot.engine.values.scope import as_key
+from foliot.store.db.database import Store
 from foliot.store.db.transaction import Transaction
-from foliot.store.search.run_search import RunFilter, search
+from foliot.store.search import label_search, run_search
+from foliot.store.search.run_indexes import Found
+from foliot.store.search.run_search import RunFilter
 from foliot.store.triggers import dedup, deliveries, kept
 from foliot.store.triggers.kept import Action
 from foliot.triggers.follow_ups import keeping, reaching
@@ -20,6 +24,13 @@ from foliot.workflows.model.paths import MISSING
 from foliot.workflows.model.trigger import FollowUp
 
 MAX_MATCHES = 100_000
+_MOST_IN_THE_WRITER = 1000
+
+
+class _ReadOutside(NamedTuple):
+    run_uuids: list[str]
+    last_row: int
+    """Runs in later rows are not among them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +44,34 @@ class LaterEvent:
     actor: str
     id: str | None
     """Alike in every copy of the event, if the trigger has `dedup`."""
+    read_outside: dict[str | None, _ReadOutside] = field(default_factory=dict)
+    """By the id that the runs must precede."""
 
     @property
     def sought(self) -> str:
         return ", ".join(f"{name} {as_json(value)}" for name, value in self.labels.items())
+
+
+class ManyMatches(Exception):
+    """There may be too many for the writer. Leave the transaction, `read` them, and try again.
+
+    With `keep_minutes`, starts are locked out while `last_row` is noted. So a matching run either
+    is committed by then or gets a later row, and none is missed between the two tries.
+    """
+
+    def __init__(self, event: LaterEvent, before_id: str | None, last_row: int) -> None:
+        self._event, self._before_id, self._last_row = event, before_id, last_row
+
+    def read(self, store: Store) -> None:
+        event, before_id = self._event, self._before_id
+        app_id, wanted = event.version.app_id, _filter(event, before_id)
+        found = store.read(lambda tx: run_search.oldest_first(tx, app_id, wanted, MAX_MATCHES))
+        if len(found) <= MAX_MATCHES:  # Otherwise the list is cut short, and must stay too long.
+            found = [run for run in found if run.id <= self._last_row]
+            uuids = _uuids(found, before_id)
+        else:
+            uuids = _uuids(found, None)
+        event.read_outside[before_id] = _ReadOutside(uuids, self._last_row)
 
 
 def prepare_follow_up(
@@ -69,7 +104,10 @@ def follow_up(
     first_id: str | None,
     most: int,
 ) -> Verdict:
-    """`first_id` is given for a replay. Runs past the first `most` go to a bulk job."""
+    """`first_id` is given for a replay. Runs past the first `most` go to a bulk job.
+
+    May raise `ManyMatches`.
+    """
     app_id, workflow, rule = event.version.app_id, event.version.workflow, event.rule
     match = kept.match_id(app_id, workflow.id, event.labels)
     if rule.keep_minutes:
@@ -129,12 +167,26 @@ def _label(value: Json) -> str | None:
 
 
 def _matches(tx: Transaction, event: LaterEvent, before_id: str | None) -> list[str]:
-    """Oldest first. Ids sort by time, and more finely than by the millisecond."""
-    wanted = RunFilter(
+    """Oldest first."""
+    app_id, wanted = event.version.app_id, _filter(event, before_id)
+    if known := event.read_outside.get(before_id):
+        since = run_search.stored_after(tx, app_id, wanted, known.last_row, MAX_MATCHES + 1)
+        return known.run_uuids + _uuids(since[::-1], before_id)
+    if label_search.is_each_on_more_than(tx, app_id, wanted.label, _MOST_IN_THE_WRITER):
+        raise ManyMatches(event, before_id, run_search.last_row(tx))
+    found = run_search.search(tx, app_id, wanted, before=None, limit=MAX_MATCHES + 1)
+    return _uuids(found[::-1], before_id)
+
+
+def _filter(event: LaterEvent, before_id: str | None) -> RunFilter:
+    return RunFilter(
         workflow=event.version.workflow.id,
         status=("running", "failed") if event.rule.signal else ("running",),
         label=tuple(event.labels.items()),
         created_before=time_of_uuid(before_id) + 1 if before_id else None,
     )
-    found = search(tx, event.version.app_id, wanted, before=None, limit=MAX_MATCHES + 1)
-    return [run.uuid for run in reversed(found) if not before_id or run.uuid < before_id]
+
+
+def _uuids(found: list[Found], before_id: str | None) -> list[str]:
+    """Ids sort by time, and more finely than by the millisecond."""
+    return [run.uuid for run in found if not before_id or run.uuid < before_id]

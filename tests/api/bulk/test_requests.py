@@ -68,7 +68,7 @@ def test_a_list_may_hold_a_hundred_thousand_ids_and_no_more(app, jobs):
 
 def test_a_filter_that_matches_too_many_is_refused(local, app, jobs, monkeypatch):
     monkeypatch.setattr(bulk_choice, "MAX_RUNS", 2)
-    monkeypatch.setattr(bulk_choice, "_PART", 1)
+    monkeypatch.setattr("foliot.store.search.run_search._PART", 1)
     run_ids = failed_runs(local, app, 2)
     preview = jobs.do("purge", filter={"status": "failed"}, dryRun=True)
     assert [result["runId"] for result in jobs.results(preview)] == run_ids
