@@ -9,11 +9,11 @@ from foliot.workflows.loading.checks.graph import graph_faults, output_faults
 from foliot.workflows.loading.checks.params_schema import IN_PLACE, Checker
 from foliot.workflows.loading.checks.schedule import schedule_faults, schedule_params_faults
 from foliot.workflows.loading.checks.trigger import trigger_faults, unawaited_signals
-from foliot.workflows.loading.doubts.finding import doubts
 from foliot.workflows.loading.faults import Fault, InvalidWorkflow, first_few, unreadable
 from foliot.workflows.loading.reading import read_tree
 from foliot.workflows.loading.rules import MAX_STEPS, WorkflowRules
 from foliot.workflows.loading.tree import Node
+from foliot.workflows.loading.warnings.finding import find_warnings
 from foliot.workflows.loading.wording import schema_faults
 from foliot.workflows.loading.written import as_map
 from foliot.workflows.model.workflow import Workflow
@@ -34,9 +34,9 @@ def load_workflow(
     workflow = build_workflow(root.value)
     if faults := [_placed(fault, root) for fault in unawaited_signals(workflow)]:
         raise InvalidWorkflow(faults)
-    shown, omitted = first_few(_placed(doubt, root) for doubt in doubts(workflow))
+    shown, omitted = first_few(_placed(warning, root) for warning in find_warnings(workflow))
     more = [f"and {omitted} more"] if omitted else []
-    return replace(workflow, warnings=(*(doubt.sentence for doubt in shown), *more))
+    return replace(workflow, warnings=(*(warning.sentence for warning in shown), *more))
 
 
 def _faults(root: Node, auth_modes: Mapping[str, AuthMode], checker: Checker) -> Iterator[Fault]:

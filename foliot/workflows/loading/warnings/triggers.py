@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
 from foliot.workflows.loading.checks.trigger import filter_conditions, follow_ups_of
-from foliot.workflows.loading.doubts.path_doubts import expression_doubt
-from foliot.workflows.loading.doubts.shapes import Shapes
 from foliot.workflows.loading.faults import Fault, Location
+from foliot.workflows.loading.warnings.paths import expression_warning
+from foliot.workflows.loading.warnings.shapes import Shapes
 from foliot.workflows.model.display import one_line
 from foliot.workflows.model.filters import FilterCondition
 from foliot.workflows.model.paths import Path
@@ -20,15 +20,15 @@ _LIKE_A_PATTERN = re.compile(r"\*|^\^|^[\w./-]+( ?[,|] ?[\w./-]+)+$")
 _MAP = ("trigger", "params_map")
 
 
-def trigger_doubts(trigger: Trigger, spec: dict[str, Json], params: Shapes) -> Iterator[Fault]:
+def trigger_warnings(trigger: Trigger, spec: dict[str, Json], params: Shapes) -> Iterator[Fault]:
     yield from _filter(trigger.filter, spec, ("trigger",), "every delivery is ignored")
     yield from _follow_ups(trigger, spec)
     id_from = trigger.dedup.id_from if trigger.dedup else None
-    if id_from and (doubt := expression_doubt(("trigger", "dedup", "id_from"), id_from)):
-        yield doubt
+    if id_from and (warning := expression_warning(("trigger", "dedup", "id_from"), id_from)):
+        yield warning
     for name, path in trigger.params_map.items():
-        if doubt := expression_doubt((*_MAP, name), path) or _mapping(name, path, params):
-            yield doubt
+        if warning := expression_warning((*_MAP, name), path) or _mapping(name, path, params):
+            yield warning
     for name in sorted(params.at(()).required - trigger.params_map.keys()):
         problem = f"params_schema requires {quoted(name)}, so every delivery is refused"
         yield Fault(_MAP, problem, "Map it, or stop requiring it.")
@@ -40,8 +40,8 @@ def _follow_ups(trigger: Trigger, spec: dict[str, Json]) -> Iterator[Fault]:
         yield from _filter(follow_up.filter, written, at, "this follow-up takes nothing")
         paths = {(*at, "match", name): path for name, path in follow_up.match.items()}
         for place, path in (paths | {(*at, "payload"): follow_up.payload}).items():
-            if path and (doubt := expression_doubt(place, path)):
-                yield doubt
+            if path and (warning := expression_warning(place, path)):
+                yield warning
         if any(_covers(other.filter, follow_up.filter) for other in earlier):
             problem = "an earlier follow-up takes every delivery that this one would"
             yield Fault(at, problem, "Only the first that fits acts.")
@@ -72,10 +72,10 @@ def _filter(
     places = (place for place, _ in filter_conditions(spec, owner))
     for at, condition in zip(places, conditions, strict=False):
         path, values = condition.path, set(condition.values)
-        if doubt := expression_doubt((*at, "path"), path):
-            yield doubt
-        if doubt := _odd_value((*at, "value"), condition.values):
-            yield doubt
+        if warning := expression_warning((*at, "path"), path):
+            yield warning
+        if warning := _odd_value((*at, "value"), condition.values):
+            yield warning
         values = still_possible[path.segments] = values & still_possible.get(path.segments, values)
         if not values:
             problem = f"an earlier condition wants another {one_line(path.text)}"

@@ -1,12 +1,12 @@
-"""What a valid file says but cannot mean. A doubt is a warning, and never stops it loading."""
+"""All the warnings about one workflow."""
 
 from collections.abc import Iterator
 
-from foliot.workflows.loading.doubts.path_doubts import Paths
-from foliot.workflows.loading.doubts.schema_doubts import schema_doubts
-from foliot.workflows.loading.doubts.step_doubts import step_doubts
-from foliot.workflows.loading.doubts.trigger_doubts import trigger_doubts
 from foliot.workflows.loading.faults import Fault, Location
+from foliot.workflows.loading.warnings.paths import Paths
+from foliot.workflows.loading.warnings.schemas import schema_warnings
+from foliot.workflows.loading.warnings.steps import step_warnings
+from foliot.workflows.loading.warnings.triggers import trigger_warnings
 from foliot.workflows.loading.written import items_at
 from foliot.workflows.model.paths import Path
 from foliot.workflows.model.workflow import Workflow
@@ -14,7 +14,7 @@ from foliot.workflows.model.workflow import Workflow
 _QUEUE_KEY = ("concurrency", "key")
 
 
-def doubts(workflow: Workflow) -> Iterator[Fault]:
+def find_warnings(workflow: Workflow) -> Iterator[Fault]:
     document, paths = workflow.document, Paths(workflow)
     keys: dict[Location, Path | None] = {
         ("key",): workflow.key,
@@ -25,10 +25,10 @@ def doubts(workflow: Workflow) -> Iterator[Fault]:
         **{("labels", name): path for name, path in workflow.labels.items()},
     }
     for at, path in keys.items():
-        if path and (doubt := paths.doubt(at, path)):
-            yield doubt
+        if path and (warning := paths.warning(at, path)):
+            yield warning
     if workflow.trigger:
-        yield from trigger_doubts(workflow.trigger, document["trigger"], paths.params)
+        yield from trigger_warnings(workflow.trigger, document["trigger"], paths.params)
     for name, step in workflow.steps.items():
-        yield from step_doubts(step, document["steps"][name] or {}, paths)
-    yield from schema_doubts(document.get("params_schema"), paths.params)
+        yield from step_warnings(step, document["steps"][name] or {}, paths)
+    yield from schema_warnings(document.get("params_schema"), paths.params)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
 from foliot.workflows.loading.checks.graph import step_paths
-from foliot.workflows.loading.doubts.path_doubts import ENDED, Paths
-from foliot.workflows.loading.doubts.shapes import Shape, type_of
 from foliot.workflows.loading.faults import Fault, Location
+from foliot.workflows.loading.warnings.paths import ENDED, Paths
+from foliot.workflows.loading.warnings.shapes import Shape, type_of
 from foliot.workflows.loading.written import items_at
 from foliot.workflows.model.conditions import Condition
 from foliot.workflows.model.display import as_json, one_line
@@ -19,25 +19,25 @@ _LIKE_A_PATH = re.compile(r"(params|state|steps)\.\w|\$?\{\{|\$\{")
 _MAX_COMPARED = 20
 
 
-def step_doubts(step: Step, spec: dict[str, Json], paths: Paths) -> Iterator[Fault]:
+def step_warnings(step: Step, spec: dict[str, Json], paths: Paths) -> Iterator[Fault]:
     at = ("steps", step.name)
-    doubted = set()
+    warned = set()
     for place, text in step_paths(spec, at):
         # An item's undo reads that item's output, of which nothing is known.
         reads_an_item = step.undoes and step.for_each and "params_map" in place
         if (
             text is not None
             and not reads_an_item
-            and (doubt := paths.doubt(place, Path.parse(text)))
+            and (warning := paths.warning(place, Path.parse(text)))
         ):
-            doubted.add(place[:-1])
-            yield doubt
+            warned.add(place[:-1])
+            yield warning
     places = (place for place, _ in items_at(spec.get("when", []), (*at, "when")))
     for place, condition in zip(places, step.when, strict=True):
-        if place not in doubted and (doubt := _condition(place, condition, step, paths)):
-            doubted.add(place)
-            yield doubt
-    if not doubted:
+        if place not in warned and (warning := _condition(place, condition, step, paths)):
+            warned.add(place)
+            yield warning
+    if not warned:
         yield from _contradiction((*at, "when"), step.when)
     yield from _idle_keys(at, step)
 
@@ -47,8 +47,8 @@ def _condition(at: Location, condition: Condition, step: Step, paths: Paths) -> 
     if condition.operator != "exists":
         shape = paths.shape(condition.path)
         for operand in condition.operand if condition.operator == "in" else [condition.operand]:
-            if doubt := _operand(at, condition, operand, shape):
-                return doubt
+            if warning := _operand(at, condition, operand, shape):
+                return warning
     match condition.path.segments:
         case ("steps", other, "status"):
             return _status(at, condition, step, other)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
 from foliot.workflows.loading.checks.schema_size import subschemas
-from foliot.workflows.loading.doubts.shapes import Shapes, is_before_2019
 from foliot.workflows.loading.faults import Fault, Location
+from foliot.workflows.loading.warnings.shapes import Shapes, is_before_2019
 from foliot.workflows.loading.written import as_map
 
 _AT = ("params_schema",)
@@ -36,7 +36,7 @@ _CHECKABLE_FORMATS = (
 )
 
 
-def schema_doubts(schema: Json, params: Shapes) -> Iterator[Fault]:
+def schema_warnings(schema: Json, params: Shapes) -> Iterator[Fault]:
     whole = params.at(())
     if "object" not in whole.types:
         yield Fault(_AT, "allows no object, so no run can start", "Parameters are a map.", True)
@@ -47,8 +47,8 @@ def schema_doubts(schema: Json, params: Shapes) -> Iterator[Fault]:
     # A generated schema repeats itself, and one warning of each kind says it all.
     alike: dict[str, list[Fault]] = {}
     for at, part in _parts(schema, _AT):
-        for doubt in _idle_keywords(at, part, is_before_2019(schema)):
-            alike.setdefault(doubt.problem, []).append(doubt)
+        for warning in _idle_keywords(at, part, is_before_2019(schema)):
+            alike.setdefault(warning.problem, []).append(warning)
     for first, *others in alike.values():
         more = f", here and in {len(others)} more place{'s' * (len(others) > 1)}" if others else ""
         yield replace(first, problem=first.problem + more)

@@ -4,8 +4,8 @@ import re
 
 from foliot.common.jsontext import Json
 from foliot.common.logs import quoted
-from foliot.workflows.loading.doubts.shapes import ANYTHING, Shape, Shapes
 from foliot.workflows.loading.faults import Fault, Location
+from foliot.workflows.loading.warnings.shapes import ANYTHING, Shape, Shapes
 from foliot.workflows.model.paths import Path
 from foliot.workflows.model.workflow import Step, Workflow
 
@@ -35,7 +35,7 @@ def _role(at: Location) -> Location:
     return within[:-1] if isinstance(within[-1], int) else within
 
 
-def expression_doubt(at: Location, path: Path) -> Fault | None:
+def expression_warning(at: Location, path: Path) -> Fault | None:
     """Quoting a key is the way to say that its odd name is meant."""
     if not _EXPRESSION.search(path.text) or re.search(r"""\[["']""", path.text):
         return None
@@ -66,8 +66,8 @@ class Paths:
                 return self._outputs[name].at(tuple(rest))
         return ANYTHING
 
-    def doubt(self, at: Location, path: Path) -> Fault | None:
-        if expression := expression_doubt(at, path):
+    def warning(self, at: Location, path: Path) -> Fault | None:
+        if expression := expression_warning(at, path):
             return expression
         shape, shown, result = (
             self.shape(path),
