@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 _HEADER = "traceparent"
 
@@ -12,11 +12,12 @@ def _is_in_use() -> bool:
     return "opentelemetry.trace" in sys.modules
 
 
+def continuing(traceparent: str | None) -> AbstractContextManager[None]:
+    return _in_trace(traceparent) if traceparent and _is_in_use() else nullcontext()
+
+
 @contextmanager
-def continuing(traceparent: str | None) -> Iterator[None]:
-    if not (traceparent and _is_in_use()):
-        yield
-        return
+def _in_trace(traceparent: str) -> Iterator[None]:
     from opentelemetry import context, trace
     from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 

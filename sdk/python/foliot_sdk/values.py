@@ -20,9 +20,7 @@ _BASES = (str, int, float)
 def dumps(value: Any) -> str:
     """msgspec knows the types. `json` writes them, since it refuses a NaN and msgspec does not."""
     plain = msgspec.to_builtins(value, builtin_types=(datetime,), enc_hook=_unknown_to_msgspec)
-    return json.dumps(
-        plain, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=time_text
-    )
+    return _ENCODER.encode(plain)
 
 
 def as_json(value: Any) -> Any:
@@ -36,6 +34,11 @@ def time_text(time: datetime) -> str:
             f"the time {time.isoformat()} has no zone. Give it one, as datetime.now(UTC) does"
         )
     return time.isoformat()
+
+
+_ENCODER = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=time_text
+)
 
 
 def reader(annotation: Any) -> Reader:

@@ -158,3 +158,42 @@ def test_a_wait_that_was_cancelled_leaves_a_later_signal_to_the_next(foliot, sta
     _, step = start(step, signals=["go"])
     foliot.advance(seconds=10)
     assert step.output == 7
+
+
+def test_a_task_in_the_background_is_not_cut_off_while_the_step_itself_waits(start):
+    sent = []
+
+    async def ask(task):
+        await asyncio.sleep(0.03)
+        await task.run("ask", sent.append, "mail")
+
+    async def step(task):
+        asking = asyncio.create_task(ask(task))
+        await task.wait("answer", "go")
+        await asking
+
+    start(step, signals=["go"])
+    assert sent == ["mail"]
+
+
+def test_a_call_that_the_step_cancels_just_before_its_next_is_abandoned(foliot, start):
+    async def step(task):
+        waiting = asyncio.create_task(task.wait("answer", "go"))
+        await task.sleep("first", 10)
+        waiting.cancel()
+        await task.sleep("second", 10)
+
+    _, step = start(step, signals=["go"])
+    foliot.advance(seconds=10)
+    assert ("answer", 1, "abandoned") in statuses(step)
+
+
+def test_a_step_with_no_branches_is_handed_back_without_a_look_at_other_tasks(start, monkeypatch):
+    """A look costs as much as the server's loop has tasks."""
+    monkeypatch.setattr(asyncio, "all_tasks", None)
+
+    async def step(task):
+        await task.run("first", asyncio.sleep, 0)
+        await task.sleep("pause", 10)
+
+    assert start(step)[1].waiting["call"]["name"] == "pause"

@@ -1,44 +1,91 @@
 """Telling whether an async step can go on by itself, or waits only for its calls.
 
-asyncio does not say what a task waits for, so this reads `_fut_waiter`, as anyio does.
+A step's code carries a mark in a context variable, which every task, callback and thread that it
+starts inherits. A branch puts the mark down while it waits for a call. The mark is otherwise held
+only weakly, so it is gone exactly when nothing of the step is left that could run.
+
+While it is not gone, the tasks that carry it are looked at. asyncio does not say what a task
+waits for, so this reads `_fut_waiter`, as anyio does.
 """
 
 import asyncio
+import weakref
 from contextvars import ContextVar
 from typing import Any
 
-step_of: ContextVar[object] = ContextVar("foliot_step", default=None)
-"""Inherited by each asyncio task that a step starts."""
-
-# One that waits in these waits for another branch.
+# A task that waits in one of these modules waits for another branch.
 _JOINS = ("asyncio.tasks", "asyncio.taskgroups", "asyncio.locks", "asyncio.queues")
 
 
+class _Mark:
+    pass
+
+
+_carried: ContextVar[_Mark | None] = ContextVar("foliot_step", default=None)
+
+
+class Branches:
+    """Of one step."""
+
+    def __init__(self) -> None:
+        self._mark = weakref.ref(_Mark())
+
+    def mark(self) -> _Mark:
+        mark = self._mark() or _Mark()
+        self._mark = weakref.ref(mark)
+        return mark
+
+    def enter(self) -> None:
+        """From here on, the current task runs the step's own code."""
+        _carried.set(self.mark())
+
+    def leave(self) -> None:
+        _carried.set(None)
+
+    @property
+    def are_all_in_calls(self) -> bool:
+        return self._mark() is None
+
+    def is_any_busy(self) -> bool:
+        """Whether one waits for neither a call nor another branch, but a socket or a timer."""
+        mark = self._mark()
+        return mark is not None and any(
+            _mark_of(task) is mark and not _waits_for_a_branch(task) for task in asyncio.all_tasks()
+        )
+
+
 class Result(asyncio.Future[None]):
-    """What a branch waits on for a call."""
+    """What a branch waits on for a call. Once settled, it holds the mark until the branch wakes."""
+
+    def __init__(self, branches: Branches) -> None:
+        super().__init__()
+        self._branches = branches
+
+    def give(self) -> None:
+        self._mark = self._branches.mark()
+        self.set_result(None)
+
+    def cancel(self, msg: Any = None) -> bool:
+        self._mark = self._branches.mark()
+        return super().cancel(msg)
 
 
-def is_busy(step: object) -> bool:
-    """Whether a branch waits for anything else, such as a socket or `asyncio.sleep`."""
-    return any(_step_of(task) is step and not _is_held(task) for task in asyncio.all_tasks())
-
-
-def _step_of(task: Any) -> object:
+def _mark_of(task: Any) -> object:
     if hasattr(task, "get_context"):
-        return task.get_context().get(step_of)
+        return task.get_context().get(_carried)
     # Before Python 3.12, a task's context shows only in the callback that will wake it.
     for callback, context in getattr(task._fut_waiter, "_callbacks", None) or ():
         if getattr(callback, "__self__", None) is task:
-            return context.get(step_of)
+            return context.get(_carried)
     return None
 
 
-def _is_held(task: Any) -> bool:
+def _waits_for_a_branch(task: Any) -> bool:
     waiter = task._fut_waiter
     if waiter is None or waiter.done():
         return False
     is_gather = hasattr(waiter, "_children")
-    if is_gather or isinstance(waiter, Result | asyncio.Task):
+    if is_gather or isinstance(waiter, asyncio.Task):
         return True
     inner = task.get_coro()
     while hasattr(getattr(inner, "cr_await", None), "cr_frame"):

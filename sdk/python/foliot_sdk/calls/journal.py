@@ -58,7 +58,7 @@ class Journal:
         self.unsent: dict[Key, Entry] = {}
         self.verdict: Outcome | None = None
         """Once set, it is the attempt's outcome, whatever the function goes on to do."""
-        self.on_stop: Callable[[], object] = lambda: None
+        self.on_failure: Callable[[], object] = lambda: None
         self.may_proceed = True
         self._counts: Counter[str] = Counter()
         self._tried: set[Key] = set()
@@ -155,6 +155,7 @@ class Journal:
         return taken
 
     def hand_back(self, awaited: Iterable[Pending]) -> None:
+        """Settle the attempt's answer. The caller then unwinds the function."""
         listed = {
             call.key: call.key.entry
             for call in awaited
@@ -170,7 +171,8 @@ class Journal:
                 self.task.run_id,
             )
         calls = [*entries.values(), *(e for key, e in listed.items() if key not in entries)]
-        self._stop(Completed(values.dumps({"calls": calls, "resume": True}).encode()))
+        answer = values.dumps({"calls": calls, "resume": True}).encode()
+        self.verdict = self.verdict or Completed(answer)
 
     def refuse(self, message: str) -> NoReturn:
         """Fail the step for good, for a mistake in its code."""
@@ -182,12 +184,12 @@ class Journal:
                 message,
                 stack_info=True,
             )
-            self._stop(self.with_results(Failed(message, retryable=False)))
+            self._fail_with(Failed(message, retryable=False))
         raise Unwind
 
     def fail(self, error: BaseException) -> None:
         """End the attempt as if the step had raised this."""
-        self._stop(self.with_results(raised(error, self.task)))
+        self._fail_with(raised(error, self.task))
 
     def with_results(self, outcome: Outcome) -> Outcome:
         """A last answer also carries the runs that ended unrecorded, as far as they fit."""
@@ -199,10 +201,10 @@ class Journal:
             return Completed(values.dumps(json.loads(outcome.members) | {"calls": calls}).encode())
         return replace(outcome, calls=calls) if isinstance(outcome, Failed) else outcome
 
-    def _stop(self, verdict: Outcome) -> None:
+    def _fail_with(self, outcome: Outcome) -> None:
         if not self.verdict:
-            self.verdict = verdict
-            self.on_stop()
+            self.verdict = self.with_results(outcome)
+            self.on_failure()
 
 
 def _is_result(entry: Mapping[str, Any]) -> bool:

@@ -12,11 +12,11 @@ import inspect
 import time
 from collections.abc import Awaitable, Coroutine
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from foliot_sdk.calls.branches import Result, is_busy, step_of
+from foliot_sdk.calls.branches import Branches, Result
 from foliot_sdk.calls.journal import Journal, Key, Pending, Unwind
 from foliot_sdk.calls.recorder import Recorder
 from foliot_sdk.calls.work import Work
@@ -34,15 +34,17 @@ _TURNS_TO_REST = 24
 @dataclass(eq=False)
 class _Waiter:
     call: Pending
-    result: Result = field(default_factory=Result)
-    context: contextvars.Context = field(default_factory=contextvars.copy_context)
+    result: Result
+    context: contextvars.Context
     work: asyncio.Task[None] | None = None
 
 
 class Scheduler:
     def __init__(self, journal: Journal, recorder: Recorder, work: Work) -> None:
         self._journal, self._recorder, self._work = journal, recorder, work
+        self._loop = asyncio.get_running_loop()
         self._main = asyncio.current_task()
+        self._branches = Branches()
         self._owners: dict[str, asyncio.Task[Any] | None] = {}
         self._unawaited: dict[Key, Coroutine[Any, Any, Any]] = {}
         self._waiters: dict[Key, list[_Waiter]] = {}
@@ -58,8 +60,8 @@ class Scheduler:
         self._deciding: asyncio.Task[None] | None = None
 
     async def around(self, step: Awaitable[Any]) -> Any:
-        loop, token = asyncio.get_running_loop(), step_of.set(self)
-        self._journal.on_stop = lambda: loop.call_soon_threadsafe(self._unwind)
+        self._journal.on_failure = lambda: self._loop.call_soon_threadsafe(self._unwind)
+        self._branches.enter()
         try:
             output = await step
             await self._end()
@@ -70,7 +72,7 @@ class Scheduler:
             raise
         finally:
             self._is_over = True
-            step_of.reset(token)
+            self._branches.leave()
             self._cancel_calls()
             for coroutine in self._unawaited.values():
                 coroutine.close()
@@ -93,11 +95,13 @@ class Scheduler:
         return coroutine
 
     async def _wait_for(self, call: Pending) -> Any:
-        key, waiter = call.key, _Waiter(call)
+        key = call.key
         self._unawaited.pop(key, None)
         if self._journal.verdict or self._is_over:
             raise Unwind
         self._has_branches |= asyncio.current_task() is not self._main
+        self._branches.leave()
+        waiter = _Waiter(call, Result(self._branches), contextvars.copy_context())
         self._waiters.setdefault(key, []).append(waiter)
         if key in self._journal.ended:
             self._make_ready(waiter)
@@ -107,6 +111,8 @@ class Scheduler:
         try:
             await waiter.result
         finally:
+            if not self._is_over:
+                self._branches.enter()
             self._waiters[key].remove(waiter)
             if not self._waiters[key]:
                 del self._waiters[key]
@@ -132,14 +138,22 @@ class Scheduler:
                     await self._record()  # To learn of a sleep or a wait that has ended.
             elif await self._is_stuck():
                 self._journal.hand_back(each[0].call for each in self._waiters.values())
+                self._unwind()
 
     async def _rest(self) -> None:
         while self._changed.is_set():
             self._changed.clear()
-            for _ in range(_TURNS_TO_REST if self._has_branches else 1):
-                await asyncio.sleep(0)
+            await self._let_branches_run(_TURNS_TO_REST if self._has_branches else 1)
+
+    async def _let_branches_run(self, turns: int) -> None:
+        for _ in range(turns):
+            if self._branches.are_all_in_calls:
+                return
+            await asyncio.sleep(0)
 
     async def _changes(self, seconds: float | None) -> bool:
+        if seconds is None:
+            return await self._changed.wait()
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._changed.wait()
@@ -149,9 +163,8 @@ class Scheduler:
         """Whether the branches will ask for nothing more until one is given a result."""
         end, idle_looks = time.monotonic() + self._journal.patience(PATIENCE_SECONDS), 0
         while idle_looks < 2 and time.monotonic() < end:  # One look can miss a task that is waking.
-            idle_looks = 0 if is_busy(self) else idle_looks + 1
-            for _ in range(_TURNS_TO_REST):
-                await asyncio.sleep(0)
+            idle_looks = 0 if self._branches.is_any_busy() else idle_looks + 1
+            await self._let_branches_run(_TURNS_TO_REST)
             if self._changed.is_set() or (not idle_looks and await self._changes(_GLANCE_SECONDS)):
                 return False
         return True
@@ -164,7 +177,7 @@ class Scheduler:
         place, _, waiter = heapq.heappop(self._ready)
         self._next_place = max(self._next_place, place + 1)
         if not waiter.result.done():
-            waiter.result.set_result(None)
+            waiter.result.give()
             self._changed.set()
 
     def _start_new(self) -> None:
@@ -193,9 +206,9 @@ class Scheduler:
     def _spawn(
         self, work: Coroutine[Any, Any, None], context: contextvars.Context
     ) -> asyncio.Task[None]:
-        context.run(step_of.set, None)  # It is no branch of the step.
-        task = asyncio.create_task(work, context=context)
-        task.add_done_callback(self._on_done)
+        context.run(self._branches.leave)  # It is no branch of the step.
+        task = self._loop.create_task(work, context=context)
+        task.add_done_callback(self._on_done, context=context)
         return task
 
     def _on_done(self, task: asyncio.Task[None]) -> None:

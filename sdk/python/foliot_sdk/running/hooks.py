@@ -29,6 +29,8 @@ def as_context(hook: Hook) -> Context:
 
 def within(contexts: Sequence[Context], function: StepFunction) -> StepFunction:
     """The hooks run on the thread, or in the asyncio task, where the function does."""
+    if not contexts:
+        return function
 
     def plain(task: Task) -> Any:
         with ExitStack() as stack:

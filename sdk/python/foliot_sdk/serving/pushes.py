@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from standardwebhooks import Webhook, WebhookVerificationError
 
@@ -18,6 +19,7 @@ from foliot_sdk.variables import setting, with_cause
 
 _LONGEST_PUSH_SECONDS = 300
 _SIGNED_HEADERS = ("webhook-id", "webhook-timestamp", "webhook-signature")
+_LENGTH = re.compile(r"[0-9]{1,18}")
 # The library would skip whatever is not base64, and make a weak key of the rest.
 _SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){6,}([A-Za-z0-9+/]{2,3}={0,2})?")
 
@@ -79,7 +81,7 @@ class Pushes:
         if not all(proof.values()):
             raise Refusal(401, "the request is not signed")
         length = header("content-length") or "0"
-        if not re.fullmatch(r"[0-9]{1,18}", length):
+        if not _LENGTH.fullmatch(length):
             raise Refusal(400, "Content-Length is not a number of bytes")
         self.check_size(int(length))
         return proof
@@ -113,13 +115,18 @@ class Pushes:
 
     def _signatures(self) -> Webhook:
         secret = setting(self._secret, "FOLIOT_SIGNING_SECRET")
-        if _SECRET.fullmatch(secret):
-            return Webhook(secret)
+        if verifier := _verifier(secret):
+            return verifier
         problem = "is not whsec_ and base64" if secret else "is not set"
         message = f"the handler's signing secret (FOLIOT_SIGNING_SECRET) {problem}"
         message = with_cause(message, secret)
         log.error(message)
         raise Refusal(500, message)
+
+
+@lru_cache(maxsize=16)
+def _verifier(secret: str) -> Webhook | None:
+    return Webhook(secret) if _SECRET.fullmatch(secret) else None
 
 
 def reply_to(outcome: Outcome) -> Reply:
