@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import lru_cache, partial
 from pathlib import PurePath
-from typing import Any, get_args
+from typing import Any
 
 import msgspec
+
+from foliot_sdk import models
 
 NOT_JSON = (TypeError, ValueError, RecursionError)
 """What the functions here raise for a value that they refuse."""
@@ -17,10 +19,14 @@ Reader = Callable[[Any], Any]
 _BASES = (str, int, float)
 
 
-def dumps(value: Any) -> str:
+def _with_its_aliases(model: Any) -> Any:
+    return model.model_dump(mode="json", by_alias=True)
+
+
+def dumps(value: Any, write_model: Callable[[Any], Any] = _with_its_aliases) -> str:
     """msgspec knows the types. `json` writes them, since it refuses a NaN and msgspec does not."""
-    plain = msgspec.to_builtins(value, builtin_types=(datetime,), enc_hook=_unknown_to_msgspec)
-    return _ENCODER.encode(plain)
+    hook = partial(_unknown_to_msgspec, write_model)
+    return _ENCODER.encode(msgspec.to_builtins(value, builtin_types=(datetime,), enc_hook=hook))
 
 
 def as_json(value: Any) -> Any:
@@ -41,53 +47,31 @@ _ENCODER = json.JSONEncoder(
 )
 
 
-def reader(annotation: Any) -> Reader:
-    """Raises TypeError if JSON cannot be read as that type. A reader raises ValueError."""
+def reader(annotation: Any, *, by_name: bool = False) -> Reader:
+    """Raises TypeError if JSON cannot be read as that type. A reader raises ValueError.
+
+    With `by_name`, a model's field is found under its own name as well as its alias.
+    """
     try:
         hash(annotation)
     except TypeError:
-        return _reader.__wrapped__(annotation)
-    return _reader(annotation)
+        return _reader.__wrapped__(annotation, by_name)
+    return _reader(annotation, by_name)
 
 
 @lru_cache(maxsize=1024)
-def _reader(annotation: Any) -> Reader:
-    decode: Callable[[bytes], Any]
-    if _names_a_model(annotation):
-        from pydantic import TypeAdapter
-
-        decode = TypeAdapter(annotation).validate_json
-        decode = partial(_without_the_input, decode)
+def _reader(annotation: Any, by_name: bool) -> Reader:
+    if models.is_named_in(annotation):
+        decode = models.decoder(annotation, by_name)
     else:
-        decode = msgspec.json.Decoder(annotation, dec_hook=_rebuilt).decode
+        decode = msgspec.json.Decoder(annotation, dec_hook=partial(_rebuilt, by_name)).decode
     return lambda value: decode(msgspec.json.encode(value))
 
 
-def _without_the_input(validate: Callable[[bytes], Any], text: bytes) -> Any:
-    """pydantic's own message quotes the values, and runs over many lines."""
-    from pydantic import ValidationError
-
-    try:
-        return validate(text)
-    except ValidationError as error:
-        problems = (
-            f"{e['msg']} - at `{'.'.join(map(str, ('$', *e['loc'])))}`" for e in error.errors()
-        )
-        raise ValueError("; ".join(problems)) from None
-
-
-def _is_model(kind: Any) -> bool:
-    return hasattr(kind, "model_validate_json")
-
-
-def _names_a_model(annotation: Any) -> bool:
-    return _is_model(annotation) or any(map(_names_a_model, get_args(annotation)))
-
-
-def _unknown_to_msgspec(value: Any) -> Any:
-    if _is_model(type(value)):
+def _unknown_to_msgspec(write_model: Callable[[Any], Any], value: Any) -> Any:
+    if models.is_model(type(value)):
         _check_zones(value.model_dump())
-        return value.model_dump(mode="json", by_alias=True)
+        return write_model(value)
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, PurePath):
@@ -107,9 +91,9 @@ def _check_zones(value: Any) -> None:
             _check_zones(member)
 
 
-def _rebuilt(kind: Any, value: Any) -> Any:
-    if _is_model(kind):
-        return _without_the_input(kind.model_validate_json, msgspec.json.encode(value))
+def _rebuilt(by_name: bool, kind: Any, value: Any) -> Any:
+    if models.is_model(kind):
+        return _reader(kind, by_name)(value)
     if isinstance(kind, type) and issubclass(kind, (PurePath, *_BASES)):
         return kind(value)
     raise ValueError(f"a {getattr(kind, '__name__', kind)} cannot be made from JSON")

@@ -2,13 +2,13 @@
 
 import asyncio
 import inspect
-import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from foliot_sdk import values
 from foliot_sdk.annotations import return_type
+from foliot_sdk.calls import outputs
 from foliot_sdk.calls.current import Call, running
 from foliot_sdk.calls.journal import Journal, Pending
 from foliot_sdk.exceptions import CallFailed
@@ -17,8 +17,6 @@ from foliot_sdk.running.threads import off_the_loop
 
 StandIns = Mapping[str, Callable[..., Any]]
 """By a call's name, what a test runs in place of its function."""
-
-_MAX_OUTPUT_BYTES = 1024 * 1024
 
 
 class Work:
@@ -29,6 +27,7 @@ class Work:
         self._stand_ins = stand_ins
 
     def do(self, call: Pending) -> None:
+        read = self._reader(call)  # A type that cannot work is refused before the work is done.
         with self._inside(call) as function:
             output = function(*call.ask.args)
             if inspect.iscoroutine(output):
@@ -36,15 +35,16 @@ class Work:
                 self._journal.refuse(
                     f"{call.key} has an async function. Make the step async, and await task.run."
                 )
-            self._keep(call, output)
+            self._keep(call, output, read)
 
     async def do_async(self, call: Pending) -> None:
+        read = self._reader(call)
         with self._inside(call) as function:
             if inspect.iscoroutinefunction(function):
                 output = function(*call.ask.args)
             else:
                 output = await off_the_loop(lambda: function(*call.ask.args))
-            self._keep(call, await output if inspect.isawaitable(output) else output)
+            self._keep(call, await output if inspect.isawaitable(output) else output, read)
 
     def result(self, call: Pending) -> Any:
         """Always from the record, so that the first time and a replay cannot differ."""
@@ -68,7 +68,7 @@ class Work:
         except (NameError, AttributeError):  # As with a name imported only for type checkers.
             annotation = Any
         try:
-            return values.reader(annotation)
+            return values.reader(annotation, by_name=True)
         except (TypeError, NameError) as error:
             self._journal.refuse(
                 f"JSON cannot be read as the return type of {call.key}: {error}. "
@@ -78,7 +78,6 @@ class Work:
     @contextmanager
     def _inside(self, call: Pending) -> Iterator[Callable[..., Any]]:
         journal, (name, n, _) = self._journal, call.key
-        self._reader(call)  # A type that cannot work is refused before the work is done.
         record = journal.records.get(call.key, {})
         call_id = record.get("id") or f"{journal.task.id}:{name}:{n}"
         token = running.set((journal.task, Call(call_id, name, n, record.get("attempts", 0) + 1)))
@@ -91,20 +90,12 @@ class Work:
         finally:
             running.reset(token)
 
-    def _keep(self, call: Pending, output: Any) -> None:
+    def _keep(self, call: Pending, output: Any, read: values.Reader) -> None:
         try:
-            text = values.dumps(output).encode()
-        except values.NOT_JSON as error:
-            self._journal.refuse(
-                f"the output of {call.key} is not JSON: {error}. "
-                "Return only what the step needs of it."
-            )
-        if len(text) > _MAX_OUTPUT_BYTES:
-            self._journal.refuse(
-                f"the output of {call.key} is {len(text):,} bytes, over the limit of 1 MiB. "
-                "Store it elsewhere, and return where it is."
-            )
-        self._journal.unsent[call.key] = call.key.entry | {"output": json.loads(text)}
+            plain = outputs.recorded(output, read)
+        except outputs.Unfit as problem:
+            self._journal.refuse(f"the output of {call.key} {problem}")
+        self._journal.unsent[call.key] = call.key.entry | {"output": plain}
 
     def _keep_failure(self, call: Pending, error: BaseException) -> None:
         failure = raised(error, self._journal.task, f"{call.key} of ")
