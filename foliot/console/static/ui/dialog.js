@@ -1,6 +1,6 @@
 // Every change is made through one of these: it previews, asks, and says what came of it.
 
-import { explain } from "../lib/api.js";
+import { ApiError, explain } from "../lib/api.js";
 import { h, render } from "../lib/dom.js";
 import { pause } from "../lib/pacing.js";
 import { memberTitle } from "../lib/words.js";
@@ -28,12 +28,15 @@ function show(title, props, ...children) {
  * `preview(values, {isCurrent, say})` gives `{content}`, what would happen, and the button waits
  * for it. It may add another `verb` or `isDangerous`, and whatever `submit` needs.
  *
+ * With `whatChanged(now, seen)`, the button first makes the preview again, and gives it the one
+ * that was `seen`. If the two compared give a message, nothing is done and the new preview shows.
+ *
  * `submit(values, {previewed, key, isRepeat})` does it, and may give a message. With `isRepeatable`
  * it promises that a second call with that `key` does nothing more.
  *
  * A field with `when(name => text)` shows only then.
  */
-export function ask({ title, intro, fields = [], preview, submit, ...options }) {
+export function ask({ title, intro, fields = [], preview, whatChanged, submit, ...options }) {
   // A second click may come while the first still reads what its dialog needs.
   if (document.querySelector("dialog[open]")) return;
   const previewArea = h("div.preview", { "aria-live": "polite", hidden: !preview });
@@ -82,6 +85,14 @@ export function ask({ title, intro, fields = [], preview, submit, ...options }) 
     if (isCurrent()) previewArea.ariaBusy = false;
   }
 
+  async function recheck(sent, seen) {
+    const now = await preview(sent, { seen }).catch((error) => {
+      throw error.isUnanswered ? new Error(`Nothing was done. ${error.message}`) : error;
+    });
+    const message = whatChanged(now, seen);
+    if (message) throw new ApiError(409, message);
+  }
+
   async function refused(error) {
     if (!dialog.open) return toast(error.isUnanswered ? GO_AND_LOOK : said(error));
     if (error.isUnanswered) {
@@ -106,7 +117,9 @@ export function ask({ title, intro, fields = [], preview, submit, ...options }) 
     isSending = confirm.ariaDisabled = true;
     for (const field of fields) field.control.readOnly = true;
     try {
-      const message = await submit(values(), { previewed, key, isRepeat });
+      const [sent, seen] = [values(), previewed];
+      if (whatChanged) await recheck(sent, seen);
+      const message = await submit(sent, { previewed: seen, key, isRepeat });
       dialog.close();
       if (message) toast(message);
     } catch (error) {

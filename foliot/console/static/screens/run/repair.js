@@ -1,6 +1,6 @@
 // A repair's dialog. The server says what it would cause, and is asked again before it is done.
 
-import { ApiError, request, runPath } from "../../lib/api.js";
+import { request, runPath } from "../../lib/api.js";
 import { interventions } from "../../lib/runs.js";
 import { ask } from "../../ui/dialog.js";
 import { reasonField } from "../../ui/fields.js";
@@ -26,23 +26,20 @@ function goesBeyond(now, seen) {
 export function repair(run, route, options) {
   const { fields = [], method = "POST", body = (values) => values, more, done } = options;
   const send = (sent) => request(method, `${runPath(run)}/${route}`, sent);
-  const rehearse = async (sent) => {
-    const changes = (await interventions(run)).length;
-    return { changes, ...(await send({ ...sent, dryRun: true })) };
-  };
   ask({
     ...options,
     fields: [...fields.filter(Boolean), reasonField()],
-    async preview({ reason: _, ...values }) {
-      const sent = await body(values);
-      const seen = await rehearse(sent);
-      return { sent, seen, content: [more?.(seen, sent), planView(seen.plan, seen.warnings)] };
+    async preview({ reason: _, ...values }, { seen }) {
+      // What is checked again, and then sent, is what the person saw.
+      const sent = seen?.sent ?? (await body(values));
+      const changes = (await interventions(run)).length;
+      const reply = await send({ ...sent, dryRun: true });
+      const { plan, warnings } = reply;
+      const content = [more?.(reply, sent), planView(plan, warnings)];
+      return { sent, changes, plan, warnings, content };
     },
-    async submit({ reason }, { previewed: { sent, seen } }) {
-      const now = await rehearse(sent).catch((error) => {
-        throw error.isUnanswered ? new Error(`Nothing was done. ${error.message}`) : error;
-      });
-      if (goesBeyond(now, seen)) throw new ApiError(409, CHANGED);
+    whatChanged: (now, seen) => goesBeyond(now, seen) && CHANGED,
+    async submit({ reason }, { previewed: { sent } }) {
       await send({ ...sent, reason });
       return done;
     },

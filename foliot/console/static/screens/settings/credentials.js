@@ -1,6 +1,6 @@
 // An app's API key and signing secret.
 
-import { ApiError, appPath, get, post } from "../../lib/api.js";
+import { appPath, get, post } from "../../lib/api.js";
 import { caller } from "../../lib/caller.js";
 import { h } from "../../lib/dom.js";
 import { moment } from "../../lib/words.js";
@@ -58,11 +58,10 @@ function rotateSecret(address) {
             `A rollover runs until ${moment(rolloverEndsAt)}. Rotating again stops the oldest secret at once, so a handler that still has it refuses every push. Deploy the present secret first.`,
           )
         : note("No rollover is running.");
-      return { content, seenEnd: rolloverEndsAt };
+      return { content, end: rolloverEndsAt };
     },
-    async submit(body, { previewed: { seenEnd } }) {
-      const end = (await get(address)).rolloverEndsAt;
-      if (end && end !== seenEnd) throw new ApiError(409, ROTATED_MEANWHILE);
+    whatChanged: (now, seen) => now.end && now.end !== seen.end && ROTATED_MEANWHILE,
+    async submit(body) {
       const { rolloverEndsAt } = await post(`${address}/signing-secret/rotate`, body);
       return `Rotated. The old secret signs until ${moment(rolloverEndsAt)}.`;
     },
