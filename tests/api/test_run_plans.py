@@ -238,6 +238,14 @@ def test_deliveries(crowd):
         assert len(crowd.cheaply(partial(_deliveries, app_id=app_id, **filters))) == count, filters
 
 
+def test_whether_an_event_took_effect(crowd):
+    def took_effect(tx):
+        [(entry, _)] = _deliveries(tx, "shop", outcome="ignored")
+        return delivery_search.event_took_effect(tx, entry)
+
+    assert crowd.cheaply(took_effect) is False
+
+
 @pytest.mark.parametrize("apps", REACH.values(), ids=REACH)
 def test_labels(crowd, apps):
     common, rare = ("plan", "free"), ("order", "7")

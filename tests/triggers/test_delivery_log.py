@@ -180,7 +180,8 @@ def test_replay_goes_through_todays_filter_duplicate_check_and_schema(app):
     assert (run["params"], run["idempotencyKey"]) == ({"n": 1}, "e1")
     assert "ops" in app.history(run["id"])[0]["actor"]
     assert replay(app, entry)["outcome"] == "deduplicated"
-    assert app.get(f"/deliveries/{original['id']}").expect(200) | {"replays": []} == original
+    now = app.get(f"/deliveries/{original['id']}").expect(200)
+    assert now | {"replays": [], "eventTookEffect": False} == original
 
 
 def test_what_cannot_be_replayed(app):

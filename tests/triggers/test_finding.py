@@ -58,3 +58,36 @@ def test_a_delivery_knows_its_replays(app):
     ]
     assert app.items("/deliveries")[-1]["replays"] == entry["replays"]
     assert app.items(f"/deliveries?replayOf={entry['id']}") == [second, first]
+
+
+def took_effect(app, *entries):
+    return {app.get(f"/deliveries/{entry['id']}").json["eventTookEffect"] for entry in entries}
+
+
+def test_every_entry_of_an_event_says_whether_any_took_effect(app):
+    def replay(entry):
+        return app.post(f"/deliveries/{entry['id']}/replay").expect(200)
+
+    send = mount(app, **PAID)
+    send({"id": "other", "type": "settled"})
+    unrelated = newest(app)
+    send({"id": "e1", "type": "settled"})
+    first = newest(app)
+    second = replay(first)
+    third = replay(second)
+    later = [replay(first) for _ in range(11)]  # More than an entry lists.
+    assert took_effect(app, first, second, third, later[-1]) == {False}
+
+    mount(app)
+    accepted = replay(third)
+    assert took_effect(app, first, second, third, later[-1], accepted) == {True}
+    assert took_effect(app, unrelated) == {False}
+    app.delete(f"/deliveries/{first['id']}").expect(204)
+    assert took_effect(app, later[-1]) == {True}
+
+
+def test_a_duplicate_is_of_an_event_that_took_effect(app):
+    send = mount(app, **PAID)
+    for _ in range(2):
+        send({"id": "e1", "type": "paid"})
+    assert (newest(app)["outcome"], took_effect(app, newest(app))) == ("deduplicated", {True})

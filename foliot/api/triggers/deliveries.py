@@ -74,6 +74,7 @@ class WorkflowResult(ApiSchema):
 
 
 class Delivery(DeliverySummary):
+    event_took_effect = fields.Boolean(required=True)
     results = fields.List(fields.Nested(WorkflowResult), required=True)
     headers = fields.Dict(fields.String(), fields.String(), required=True, allow_none=True)
     claims = fields.Dict(required=True, allow_none=True)
@@ -105,15 +106,22 @@ def list_all_deliveries(query: dict[str, Any]) -> Response:
 def get_delivery(app_id: str, delivery_id: str) -> Response:
     """Read a delivery, with its headers and body if it was verified."""
 
+    def with_its_relatives(tx: Transaction, entry: DeliveryEntry) -> dict[str, Json]:
+        [replays] = delivery_search.replays_of(tx, [entry])
+        return _summary(entry, replays) | {
+            "eventTookEffect": delivery_search.event_took_effect(tx, entry),
+            "results": list(map(_result, delivery_search.siblings(tx, entry))),
+        }
+
     def build() -> Json:
         entry = _get(app_id, delivery_id)
         body, encoding = (None, None) if entry.body is None else _as_text(bytes(entry.body))
-        headers = entry.headers and jsontext.load(entry.headers)
-        content = {"headers": headers, "claims": jsontext.load(entry.claims or "null")}
-        [replays] = services().store.read(lambda tx: delivery_search.replays_of(tx, [entry]))
-        siblings = services().store.read(lambda tx: delivery_search.siblings(tx, entry))
-        content["results"] = list(map(_result, siblings))
-        return _summary(entry, replays) | content | {"body": body, "bodyEncoding": encoding}
+        return services().store.read(lambda tx: with_its_relatives(tx, entry)) | {
+            "headers": entry.headers and jsontext.load(entry.headers),
+            "claims": jsontext.load(entry.claims or "null"),
+            "body": body,
+            "bodyEncoding": encoding,
+        }
 
     return large_reply(build)
 

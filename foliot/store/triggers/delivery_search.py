@@ -4,7 +4,7 @@ The index keeps each workflow's deliveries apart by outcome, so a rare one is fo
 is merged from the newest of each such stretch.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -59,6 +59,10 @@ _REPLAYS = Statement("""
     SELECT id, at, outcome, run_uuid FROM delivery_entry WHERE replay_of IN (:id, :id)
     ORDER BY replay_of DESC, id DESC LIMIT :limit
 """)
+_OUTCOME = Statement("SELECT id, outcome FROM delivery_entry WHERE id = :id")
+_OUTCOMES_OF_REPLAYS = Statement("SELECT id, outcome FROM delivery_entry WHERE replay_of = :id")
+# An event is a duplicate only of a copy that took effect.
+_EFFECTS = {"accepted", "applied", "deduplicated"}
 _SUMMARY = [
     field for field in DeliveryEntry._meta.sorted_fields if field.name not in Content._fields
 ]
@@ -105,6 +109,23 @@ def replays_of(tx: Transaction, entries: Sequence[DeliveryEntry]) -> list[list[R
     """The latest of each entry, newest first."""
     found = tx.read_each(_REPLAYS, [{"id": entry.id, "limit": REPLAYS_SHOWN} for entry in entries])
     return [[Replay(*row) for row in rows] for rows in found]
+
+
+def event_took_effect(tx: Transaction, entry: DeliveryEntry) -> bool:
+    """Through the sender's own request, or through any replay that stems from it."""
+
+    def read(statement: Statement, ids: Iterable[str]) -> dict[str, str]:
+        found = tx.read_each(statement, [{"id": each} for each in ids])
+        return {row[0]: row[1] for rows in found for row in rows}
+
+    # Not from the first alone, since an entry between that and this one may have been erased.
+    sources = {entry.id, *filter(None, (entry.replay_of, entry.first_id))}
+    outcomes = read(_OUTCOME, sources)
+    while sources and _EFFECTS.isdisjoint(outcomes.values()):
+        replays = read(_OUTCOMES_OF_REPLAYS, sources)
+        sources = replays.keys() - outcomes.keys()
+        outcomes |= replays
+    return not _EFFECTS.isdisjoint(outcomes.values())
 
 
 def _stretches(

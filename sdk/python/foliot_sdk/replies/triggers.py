@@ -43,6 +43,7 @@ class DeliverySummary(TypedDict):
 
 
 class Delivery(DeliverySummary):
+    eventTookEffect: bool
     results: list[dict[str, Any]]
     headers: dict[str, Any] | None
     claims: dict[str, Any] | None

@@ -325,6 +325,7 @@ export type Delivery = {
   eventId: string | null;
   followUp: FollowUp | null;
   replays: Array<Replay>;
+  eventTookEffect: boolean;
   results: Array<WorkflowResult>;
   headers: Record<string, string> | null;
   claims: Record<string, unknown> | null;

@@ -1,6 +1,6 @@
 // Replaying a delivery, and what came of earlier replays.
 
-import { ApiError, deliveryPath, get, post } from "../../lib/api.js";
+import { deliveryPath, get, post } from "../../lib/api.js";
 import { mayOperate } from "../../lib/caller.js";
 import { h } from "../../lib/dom.js";
 import { deliveryLink, go, runLink } from "../../lib/links.js";
@@ -22,52 +22,33 @@ export function replayList({ appId, replays }) {
 }
 
 const REPLAYED_MEANWHILE = "Nothing was done: someone has just replayed this event.";
-
-/** The entry that the sender's request made, its replays, and theirs in turn. */
-async function entriesOfEvent(delivery) {
-  const read = (id) => get(deliveryPath(delivery.appId, id));
-  let first = delivery;
-  while (first.replayOf) {
-    const source = await read(first.replayOf).catch((error) => {
-      if (error.status !== 404) throw error; // Older entries are pruned first.
-    });
-    if (!source) break;
-    first = source;
-  }
-  const entries = [first];
-  for (const { replays } of entries) {
-    entries.push(...(await Promise.all(replays.map(({ id }) => read(id)))));
-  }
-  return entries;
-}
+const AGAIN =
+  "This event has already taken effect. Unless the trigger's duplicate check stops it, a replay does so a second time.";
 
 export function replayButton(shown) {
   const { appId, id } = shown;
-  async function preview() {
-    const delivery = await get(deliveryPath(appId, id));
-    const entries = await entriesOfEvent(delivery);
-    const hasActed = entries.some(({ outcome }) =>
-      ["accepted", "applied", "duplicate"].includes(outcome),
-    );
-    const again =
-      "This event has already taken effect. Unless the trigger's duplicate check stops it, a replay does so a second time.";
-    return {
-      verb: hasActed ? "Replay again" : "Replay delivery",
-      isDangerous: hasActed,
-      seen: entries.length,
-      content: [
-        hasActed ? warning(again) : note("This event has had no effect so far."),
-        replayList(delivery),
-      ],
-    };
-  }
   const replay = () =>
     ask({
       title: "Replay delivery",
       intro: `It goes through the filter, duplicate check and schema that ${shown.workflow} has today. Its proof is not checked again.`,
-      preview,
-      async submit(_, { previewed: { seen } }) {
-        if ((await preview()).seen > seen) throw new ApiError(409, REPLAYED_MEANWHILE);
+      async preview() {
+        const delivery = await get(deliveryPath(appId, id));
+        const { eventTookEffect, replays } = delivery;
+        return {
+          eventTookEffect,
+          latestReplay: replays[0]?.id,
+          verb: eventTookEffect ? "Replay again" : "Replay delivery",
+          isDangerous: eventTookEffect,
+          content: [
+            eventTookEffect ? warning(AGAIN) : note("This event has had no effect so far."),
+            replayList(delivery),
+          ],
+        };
+      },
+      whatChanged: (now, seen) =>
+        (now.eventTookEffect !== seen.eventTookEffect || now.latestReplay !== seen.latestReplay) &&
+        REPLAYED_MEANWHILE,
+      async submit() {
         const entry = await post(`${deliveryPath(appId, id)}/replay`);
         go(deliveryLink(appId, entry.id));
         return `The replay was ${entry.outcome}.`;
