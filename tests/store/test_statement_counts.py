@@ -27,14 +27,14 @@ class Count(NamedTuple):
 
 COUNTS = {
     "a delivery starts a run": Count(12, 12, 6),
-    "an answer starts the next step": Count(13, 13, 5),
+    "an answer starts the next step": Count(13, 12, 5),
     "an answer ends the run": Count(9, 9, 3),
     "an attempt fails": Count(8, 9, 4),
     "a push that waited is leased": Count(12, 13, 8),
-    "an answer starts the next item": Count(18, 18, 9),
+    "an answer starts the next item": Count(18, 16, 9),
     "a worker claims a task": Count(11, 12, 7),
-    "a worker completes a task": Count(14, 15, 7),
-    "a sleep ends": Count(13, 13, 6),
+    "a worker completes a task": Count(14, 14, 7),
+    "a sleep ends": Count(13, 12, 6),
 }
 
 

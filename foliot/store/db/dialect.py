@@ -30,14 +30,7 @@ class Runner(ABC):
 
     @abstractmethod
     def send_rows(self, sql: str, rows: Sequence[Row]) -> None:
-        """A row has a value for each parameter, in their order. No name may come twice."""
-
-    def put(self, sql: str, row: Row) -> None:
-        """Send one row. Until the next `send`, `fetch` or `drain`, such rows may change places."""
-        self.send_rows(sql, (row,))
-
-    def keep_order(self) -> None:  # noqa: B027
-        """No row that is put from now on may pass one that has been put."""
+        """As `send`. A row has a value for each parameter, in order, and no name comes twice."""
 
     @abstractmethod
     def insert(self, sql: str, row: Row) -> int | None:

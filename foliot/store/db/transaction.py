@@ -23,6 +23,9 @@ LONG_TURN_MS = 150
 _BYTES_PER_MS = 200_000
 """About how fast a commit writes."""
 
+_MOST_HELD_BACK = 500
+"""Or a large change would leave its cost to the next operation."""
+
 
 class Statement:
     """SQL on a hot path, compiled once. peewee's builder costs twenty times as much a call."""
@@ -64,6 +67,8 @@ class Transaction:
         self._writes = 0
         self._savepoints = 0
         self._appended: list[tuple[Statement, Row]] = []
+        self._held_back: defaultdict[Statement, list[Row]] = defaultdict(list)
+        self._room = _MOST_HELD_BACK
         self._saved: set[int] = set()
         self._on_commit: list[Callable[[], object]] = []
         self._on_rollback: list[Callable[[], object]] = []
@@ -91,6 +96,7 @@ class Transaction:
     # Compiled statements
 
     def run(self, statement: Statement, **parameters: Any) -> list[Row]:
+        self._send_held_back()
         self._writes += statement.writes
         if statement.returns_rows:
             return self._runner.fetch(statement.sql, parameters)
@@ -111,22 +117,28 @@ class Transaction:
 
     def read_each(self, statement: Statement, each: Sequence[Parameters]) -> list[list[Row]]:
         """With one wait for all of them."""
+        self._send_held_back()
         return self._runner.fetch_each(statement.sql, each)
 
     def begin_saving(self, run_id: int) -> None:
         """Before a run's rows are put, so that they do not pass those of an earlier save."""
         if run_id in self._saved:
-            self._runner.keep_order()
+            self._send_held_back()
             self._saved.clear()
         self._saved.add(run_id)
 
     def put(self, statement: Statement, row: Row) -> None:
         """Write one of a run's rows, at most once in a save. Later statements see it.
 
-        The values are in the order of the parameters: naming them would cost as much as the write.
+        It is held back until one of those comes, since many rows through one statement cost far
+        less than each in its turn. The values are in the order of the statement's parameters:
+        naming them would cost as much as the write.
         """
         self._writes += 1
-        self._runner.put(statement.sql, row)
+        self._held_back[statement].append(row)
+        self._room -= 1
+        if self._room <= 0:
+            self._send_held_back()
 
     def append(self, statement: Statement, row: Row) -> None:
         """A write that nothing reads back before `flush`. It takes its locks as late as it can."""
@@ -136,15 +148,26 @@ class Transaction:
         self._send_appended()
         self._runner.drain()
 
+    def _send_held_back(self) -> None:
+        if self._held_back:
+            for statement, rows in self._held_back.items():
+                self._runner.send_rows(statement.sql, rows)
+            # Only now: if a caller swallows an error above, the commit must meet it again.
+            self._forget_held_back()
+
+    def _forget_held_back(self) -> None:
+        self._held_back.clear()
+        self._room = _MOST_HELD_BACK
+
     def _send_appended(self) -> None:
+        self._send_held_back()
         by_statement: defaultdict[Statement, list[Row]] = defaultdict(list)
         for statement, row in self._appended:
             by_statement[statement].append(row)
         self._writes += len(self._appended)
         for statement, rows in by_statement.items():
             self._runner.send_rows(statement.sql, rows)
-        # Only now: if a caller swallows an error above, the commit must meet it again.
-        self._appended = []
+        self._appended = []  # Likewise only now.
 
     def commit(self) -> None:
         self._send_appended()
@@ -158,6 +181,7 @@ class Transaction:
     # peewee queries
 
     def select(self, query: Any) -> list[Any]:
+        self._send_held_back()
         self._runner.drain()
         rows = query.execute(self._db)
         with closing(rows.cursor):  # Half read, it would keep SQLite on this snapshot.
@@ -175,6 +199,7 @@ class Transaction:
     def change(self, query: Any) -> int:
         """Run an INSERT, UPDATE or DELETE, and return how many rows it touched."""
         self._writes += 1
+        self._send_held_back()
         self._runner.drain()
         count: int = self._db.execute(query).rowcount
         return count
@@ -192,6 +217,7 @@ class Transaction:
 
     def lock(self, name: str, *, shared: bool = False) -> None:
         """Those who ask for it as `shared` exclude only those who do not."""
+        self._send_held_back()  # So that locks are taken in the order in which they are asked for.
         self._dialect.lock(self._db, name, wait=True, shared=shared)
 
     def try_lock(self, name: str) -> bool:
@@ -260,6 +286,7 @@ class Transaction:
             self._savepoints -= 1
             if not kept:
                 self.drop_effects_since(mark)
+                self._forget_held_back()
                 self._runner.discard()
                 self._db.execute_sql(f"ROLLBACK TO SAVEPOINT {name}")
             self._runner.send(f"RELEASE SAVEPOINT {name}", {})

@@ -1,6 +1,7 @@
 """Timers that concern a whole run. Each is a task row, under a name that no step can have."""
 
 from foliot.store.db.transaction import Statement, Transaction
+from foliot.store.runs.records import WHOLE_STEP
 
 CANCEL = "#cancel"
 """Its parent no longer waits for it."""
@@ -12,8 +13,8 @@ CHILDREN = "#children"
 _SET = Statement("""
     INSERT INTO task (run_id, item, name, task_id, app_id, workflow, phase, line, limit_id, due_at,
                       paused, failures, faults)
-    VALUES (:run_id, -1, :name, '', :app_id, :workflow, 'reminder', :line, :app_id, :due_at,
-            FALSE, 0, 0)
+    VALUES (:run_id, :item, :name, :task_id, :app_id, :workflow, :phase, :line, :limit_id, :due_at,
+            :paused, :failures, :faults)
     ON CONFLICT (run_id, item, name) DO UPDATE SET due_at = excluded.due_at
 """)
 _DROP = Statement("DELETE FROM task WHERE run_id = :run_id AND item = -1 AND name = :name")
@@ -27,8 +28,8 @@ def is_reminder(name: str) -> bool:
 def put(
     tx: Transaction, run_id: int, name: str, due_at: int, *, app_id: str, workflow: str, line: str
 ) -> None:
-    given = {"app_id": app_id, "workflow": workflow, "line": line}
-    tx.run(_SET, run_id=run_id, name=name, due_at=due_at, **given)
+    row = run_id, WHOLE_STEP, name, "", app_id, workflow, "reminder", line, app_id, due_at
+    tx.put(_SET, (*row, False, 0, 0))
 
 
 def drop(tx: Transaction, run_id: int, name: str) -> None:

@@ -5,7 +5,6 @@ prepares the next. This uses libpq's pipeline mode directly, because psycopg's c
 times the statement itself.
 """
 
-import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,6 +12,7 @@ from functools import cache
 from itertools import count
 from typing import Any, NamedTuple
 
+import msgspec
 import psycopg
 from gevent.select import select
 from gevent.socket import wait_read
@@ -26,7 +26,8 @@ from foliot.store.db.dialect import PARAMETER, Parameters, Row, Runner
 _PER_TRANSMISSION = 40
 _MAX_UNANSWERED = 2000
 _ROWS_PER_INSERT = 200
-_PLAIN_INSERT = re.compile(r"INSERT INTO (\w+) \(([\w, ]+)\) VALUES \(([:\w, ]+)\)")
+_SMALL_ROW_BYTES = 4096
+_PLAIN_INSERT = re.compile(r"INSERT INTO (\w+) \(([\w, ]+)\) VALUES \(([:\w, ]+)\)([^:]*)")
 _numbers = count()
 
 
@@ -49,16 +50,25 @@ def _in_order(sql: str, parameters: Parameters) -> Row:
 
 @cache
 def _from_json(sql: str) -> str | None:
-    """A plain insert as one that takes many rows, if its parameters are named as its columns.
+    """An insert as one that takes many rows, if its parameters are named as its columns.
 
     For a commit of 100 history events, that measures about a quarter less of this process's time.
     """
     found = _PLAIN_INSERT.fullmatch(sql)
     if found is None or found[3].replace(":", "") != found[2]:
         return None
-    table, columns = found[1], found[2]
+    table, columns, _, on_conflict = found.groups()
     rows = f"json_populate_recordset(NULL::{table}, :rows)"
-    return f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {rows}"
+    return f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {rows}{on_conflict}"
+
+
+def _as_json(sql: str, rows: Sequence[Row]) -> str | None:
+    """None where they are better sent one by one."""
+    if len(rows) == 1 or any(bytes in map(type, row) for row in rows):
+        return None
+    columns = _compile(sql).parameters
+    text = msgspec.json.encode([dict(zip(columns, row, strict=True)) for row in rows])
+    return text.decode() if len(text) <= len(rows) * _SMALL_ROW_BYTES else None
 
 
 def _as_text(value: Any) -> bytes:
@@ -85,9 +95,9 @@ class Pipeline(Runner):
         """For each result to come, the statement that it prepares, if it does."""
 
     def send(self, sql: str, parameters: Parameters) -> None:
-        self.put(sql, _in_order(sql, parameters))
+        self._send_row(sql, _in_order(sql, parameters))
 
-    def put(self, sql: str, row: Row) -> None:
+    def _send_row(self, sql: str, row: Row) -> None:
         if len(self._unanswered) >= _MAX_UNANSWERED:
             self.drain()
         self._queue(sql, row)
@@ -106,15 +116,13 @@ class Pipeline(Runner):
         return [self._rows(result) for result in self._exchange()[-len(each) :]] if each else []
 
     def send_rows(self, sql: str, rows: Sequence[Row]) -> None:
-        together, columns = _from_json(sql), _compile(sql).parameters
-        if together is None or any(bytes in map(type, row) for row in rows):
-            for row in rows:
-                self.put(sql, row)
-            return
         for start in range(0, len(rows), _ROWS_PER_INSERT):
             some = rows[start : start + _ROWS_PER_INSERT]
-            named = [dict(zip(columns, row, strict=True)) for row in some]
-            self.put(together, (json.dumps(named, ensure_ascii=False),))
+            if (together := _from_json(sql)) and (text := _as_json(sql, some)):
+                self._send_row(together, (text,))
+            else:
+                for row in some:
+                    self._send_row(sql, row)
 
     def drain(self) -> None:
         # After an error that its caller swallowed, Postgres answers COMMIT with a quiet rollback.

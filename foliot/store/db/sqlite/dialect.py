@@ -3,7 +3,6 @@
 import fcntl
 import re
 import sqlite3
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -28,7 +27,6 @@ LOCK_PATIENCE_SECONDS = 3.0
 _TURN_POLL_SECONDS = 0.001
 _SECONDS_WITHOUT_A_BREAK = 0.02
 _ROWS_WITHOUT_A_BREAK = 1000
-_MOST_HELD_BACK = 500
 _ONE_TURN_OF_THE_LOOP = 1e-6
 """Unlike zero, this lets the loop look at its sockets."""
 _OLDEST_VERSION = (3, 35)  # RETURNING
@@ -127,19 +125,9 @@ class _OnTheLoop(_Immediate):
         super().__init__(db)
         self._thread = thread
         self._give_way_at = monotonic() + _SECONDS_WITHOUT_A_BREAK
-        self._held_back: defaultdict[str, list[Row]] = defaultdict(list)
-        """Many rows through one statement cost far less than each in its turn."""
-        self._room = _MOST_HELD_BACK
-
-    def put(self, sql: str, row: Row) -> None:
-        self._held_back[sql].append(row)
-        self._room -= 1
-        if self._room <= 0:  # Or a large change would leave its cost to the next operation.
-            self.drain()
 
     def fetch(self, sql: str, parameters: Parameters) -> list[Row]:
-        if self._held_back or monotonic() > self._give_way_at:
-            self.drain()
+        self.drain()
         sql, in_order = _compile(sql)
         return self._cursor.execute(sql, in_order(parameters)).fetchall()
 
@@ -151,27 +139,12 @@ class _OnTheLoop(_Immediate):
             super().send_rows(sql, rows[start : start + _ROWS_WITHOUT_A_BREAK])
 
     def drain(self) -> None:
-        for sql, rows in self._held_back.items():
-            super().send_rows(sql, rows)
-        # Only now: if a caller swallows an error above, the commit must meet it again.
-        self._forget_held_back()
         if monotonic() > self._give_way_at:
             gevent.sleep(_ONE_TURN_OF_THE_LOOP)
             self._give_way_at = monotonic() + _SECONDS_WITHOUT_A_BREAK
 
-    keep_order = drain
-
-    def discard(self) -> None:
-        self._forget_held_back()
-        super().discard()
-
     def commit(self) -> None:
-        self.drain()
         _in_thread(self._thread, lambda: self._cursor.execute("COMMIT"))
-
-    def _forget_held_back(self) -> None:
-        self._held_back.clear()
-        self._room = _MOST_HELD_BACK
 
 
 def _in_thread(threads: ThreadPool, work: Callable[[], T]) -> T:
