@@ -9,7 +9,6 @@ from foliot.engine.catalog import Version
 from foliot.engine.core import Engine, NewRun, prepare_run
 from foliot.errors import Invalid
 from foliot.store.db.transaction import Transaction
-from foliot.store.db.writer import UNORDERED, LockOrder, by_key
 from foliot.store.runs import runs
 from foliot.store.runs.records import RunRecord
 from foliot.store.triggers import dedup
@@ -27,10 +26,6 @@ class Candidate(Struct):
     """The app, the workflow and the event ID."""
     window: str | None = None
     window_length: int = 0
-
-    @property
-    def order(self) -> LockOrder:
-        return by_key(self.window) if self.window else UNORDERED
 
 
 def prepare_start(
@@ -57,23 +52,23 @@ def prepare_start(
 
 def admit(engine: Engine, tx: Transaction, candidate: Candidate) -> Verdict:
     new, window = candidate.run, candidate.window
+    if window and dedup.is_open(tx, window):
+        return _seen_lately(tx, candidate)
     if isinstance(new, Invalid):
-        if window and dedup.is_open(tx, window):
-            return _seen_lately(tx, candidate)
         holder = candidate.identity and runs.with_idempotency_key(tx, *candidate.identity)
         if holder and (failed := _failed_start(holder)):
             return failed
         return explained_rejection("params_invalid", new.message)
-    if window and not dedup.open_window(tx, window, candidate.window_length):
-        return _seen_lately(tx, candidate)
     run, is_new = engine.start(tx, new)
     if failed := _failed_start(run):
         # With no window, each retry reaches the run and learns that it still has not started.
-        if window:
-            dedup.close_window(tx, window)
         return failed
     if is_new:
+        if window:
+            dedup.open_for_new_run(tx, window, candidate.window_length)
         return Verdict("accepted", 202, {"run_id": run.uuid, "status": "accepted"}, None, run.uuid)
+    if window and not dedup.open_window(tx, window, candidate.window_length):
+        return _seen_lately(tx, candidate)
     return _duplicate_of(run, runs.params_of(tx, run), new)
 
 

@@ -14,8 +14,8 @@ from foliot.extensions.trigger_auth import Verifier
 from foliot.plugin import Delivery
 from foliot.store.db.database import Store
 from foliot.store.db.transaction import Transaction
-from foliot.store.db.writer import ALONE, UNORDERED, LockOrder
-from foliot.store.triggers import deliveries
+from foliot.store.db.writer import ALONE, UNORDERED, Ahead, by_key
+from foliot.store.triggers import dedup, deliveries
 from foliot.store.triggers.deliveries import Content, Entry
 from foliot.triggers.admission import Candidate, admit
 from foliot.triggers.examining import PARAMS_ALLOWANCE, Plan, examine
@@ -100,10 +100,13 @@ def judge(
         deliveries.add(tx, entries, content)
         return judged
 
+    actions = [plan.action for plan in plans]
+    windows = [each.window for each in actions if isinstance(each, Candidate) and each.window]
+    # A follow-up locks runs that are not known beforehand.
+    order = ALONE if followers else by_key(windows[0]) if windows else UNORDERED
     while True:
         try:
-            # A follow-up locks runs that are not known beforehand.
-            return store.write(record, ALONE if followers else _order(plans))
+            return store.write(record, order, Ahead(dedup.reading_ahead, windows))
         except ManyMatches as many:
             many.read(store)
 
@@ -120,10 +123,3 @@ def _plans(
     root = {"body": body, "headers": event.headers, "claims": event.claims or {}}
     room = PARAMS_ALLOWANCE // len(versions) + len(event.delivery.body) + MAX_HEADER_BYTES
     return [examine(version, root, actor, room) for version in versions]
-
-
-def _order(plans: Sequence[Plan]) -> LockOrder:
-    for plan in plans:
-        if isinstance(plan.action, Candidate) and plan.action.window:
-            return plan.action.order
-    return UNORDERED

@@ -26,7 +26,7 @@ class Count(NamedTuple):
 
 
 COUNTS = {
-    "a delivery starts a run": Count(12, 12, 6),
+    "a delivery starts a run": Count(13, 13, 6),
     "an answer starts the next step": Count(13, 12, 5),
     "an answer ends the run": Count(9, 9, 3),
     "an attempt fails": Count(8, 9, 4),

@@ -1,3 +1,4 @@
+import gevent
 import pytest
 
 from tests.triggers.sending import mount, newest
@@ -27,6 +28,18 @@ def test_the_window_ends_and_starts_again_at_a_match(local, app):
         assert send(EVENT).expect(200) == matched(run_id)
     assert (app.run(run_id)["params"], app.history(run_id)) == ({"n": 1}, before)
     assert len(local.pushes()) == 1
+
+
+def test_copies_in_one_commit_see_the_window_that_the_first_opened(local, app):
+    send = mount(app, **OPTIONS)
+
+    def at_once(*events):
+        return [each.get().json for each in [gevent.spawn(send, event) for event in events]]
+
+    first, *copies = at_once(EVENT, EVENT, EVENT | {"n": "not a number"})
+    assert (first["status"], copies) == ("accepted", [SEEN, SEEN])
+    local.advance(300)
+    assert at_once(EVENT, EVENT) == [matched(first["run_id"]), SEEN]
 
 
 def test_the_default_window_is_an_hour(local, app):

@@ -16,9 +16,9 @@ class HeldReads:
         self._store, self.count = store, 0
         self.has_read, self.let_go = Event(), Event()
 
-    def read(self, query):
+    def look_up(self, query):
         self.count += 1
-        result = self._store.read(query)
+        result = self._store.look_up(query)
         self.has_read.set()
         self.let_go.wait()
         return result
@@ -63,6 +63,6 @@ def test_an_outage_reaches_the_request_and_is_not_remembered(local, app, monkeyp
     mount(app)
     lookups = Lookups(local.store)
     with monkeypatch.context() as patch, pytest.raises(Unavailable):
-        patch.setattr(local.store, "read", fail)
+        patch.setattr(local.store, "look_up", fail)
         lookups.find("/hooks/shop/flow")
     assert lookups.find("/hooks/shop/flow").workspace_id == "default"

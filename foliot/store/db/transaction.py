@@ -108,7 +108,7 @@ class Transaction:
         return rows[0] if rows else None
 
     def insert(self, statement: Statement, row: Row) -> int | None:
-        """Returns the id of the new row, if its table has ids, and None if it wrote no row.
+        """Returns the id of the new row, and None if it wrote no row.
 
         `row` is as for `put`. It may pass the rows that were put, so it must not depend on them.
         """
@@ -128,7 +128,7 @@ class Transaction:
         self._saved.add(run_id)
 
     def put(self, statement: Statement, row: Row) -> None:
-        """Write one of a run's rows, at most once in a save. Later statements see it.
+        """Write a row that belongs to one run, at most once in a save. Later statements see it.
 
         It is held back until one of those comes, since many rows through one statement cost far
         less than each in its turn. The values are in the order of the statement's parameters:

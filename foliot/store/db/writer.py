@@ -29,7 +29,7 @@ DEADLOCK_RETRIES = 3
 APP_SHARE_MS = 40
 WORKSPACE_SHARE_MS = 80
 
-SHORT_BATCH = 12
+SHORT_BATCH = 24
 """While several apps are writing, commits are kept short, since each step waits for one or two."""
 _WRITING_FOR_SECONDS = 10
 
@@ -53,14 +53,14 @@ def by_run(run_uuid: str) -> LockOrder:
 
 @final
 class Ahead(Struct, frozen=True):
-    """Says which run an operation will edit, so that a group's runs can be read in one go.
+    """Says what an operation will read, such as a run, so that a group's can be read in one go.
 
-    The writer calls `reading` once, with the runs of all neighbouring operations that name it, and
-    runs those operations inside it.
+    The writer calls `reading` once, with the subjects of all neighbouring operations that name it,
+    and runs those operations inside it.
     """
 
-    reading: Callable[[Transaction, list[int]], AbstractContextManager[None]]
-    run_id: int
+    reading: Callable[[Transaction, list[Any]], AbstractContextManager[None]]
+    subject: object
 
 
 Done = Callable[[Any, Exception | None], None]
@@ -232,8 +232,8 @@ class Writer:
 def _apply(tx: Transaction, group: list[_Request], shares: _Shares) -> Transaction:
     for reading, alike in groupby(group, lambda request: request.ahead and request.ahead.reading):
         requests = list(alike)
-        run_ids = [request.ahead.run_id for request in requests if request.ahead]
-        with reading(tx, run_ids) if reading else nullcontext():
+        subjects = [request.ahead.subject for request in requests if request.ahead]
+        with reading(tx, subjects) if reading else nullcontext():
             for request in requests:
                 request.has_run = shares.admit(request)
                 if request.has_run:

@@ -106,7 +106,7 @@ class _Immediate(Runner):
     def insert(self, sql: str, row: Row) -> int | None:
         # RETURNING would make SQLite build a table for the one value.
         cursor = self._cursor.execute(_compile(sql)[0].rpartition(" RETURNING ")[0], row)
-        return cursor.lastrowid or 0 if cursor.rowcount else None
+        return cursor.lastrowid if cursor.rowcount else None
 
     def fetch_each(self, sql: str, each: Sequence[Parameters]) -> list[list[Row]]:
         return [self.fetch(sql, parameters) for parameters in each]
