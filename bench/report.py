@@ -5,10 +5,10 @@ from statistics import median
 ROUNDS = 3
 
 
-def interleaved(contenders):
+def interleaved(contenders, rounds=ROUNDS):
     """Calls each in turn, round after round, so that a noisy minute is shared between them."""
     results = {name: [] for name in contenders}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, measure in contenders.items():
             results[name].append(measure())
     return results

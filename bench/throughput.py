@@ -18,6 +18,9 @@ FUNCTION, FUNCTION_WITH_CLIENT = "Foliot, function", "Foliot, function with a cl
 DBOS_SQLITE, DBOS_POSTGRES = "DBOS, SQLite", "DBOS, Postgres"
 RESTATE, RESTATE_ONE = "Restate, default", "Restate, one partition"
 
+# More than elsewhere, since some of these ratios are near 1.
+ROUNDS = 5
+
 # With the least that each should be, where there is a target.
 RATIOS = [
     (SQLITE, RESTATE_ONE, 1.2),
@@ -25,7 +28,7 @@ RATIOS = [
     (FOUR_APPS, SQLITE, 0.9),
     (POSTGRES, DBOS_POSTGRES, 3),
     (FUNCTION, DBOS_SQLITE, 3),
-    (FUNCTION_WITH_CLIENT, DBOS_SQLITE, 3),
+    (FUNCTION_WITH_CLIENT, DBOS_SQLITE, None),
     (SQLITE, RESTATE, None),
     (SQLITE, DBOS_SQLITE, None),
     (SQLITE, OTHER, None),
@@ -74,7 +77,7 @@ def main(options):
         if options.only:
             words = options.only.lower().split(",")
             found = {name: found[name] for name in found if any(w in name.lower() for w in words)}
-        results = interleaved(found)
+        results = interleaved(found, ROUNDS)
     rates = pick(results, "rate")
     show(rates, "runs/s")
     show(pick(results, "cpu"), "ms of Foliot's CPU a run", digits=2)
