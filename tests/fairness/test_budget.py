@@ -1,5 +1,6 @@
 import gevent
 import pytest
+from gevent.event import Event
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -78,3 +79,20 @@ def test_large_bodies_are_parsed_in_turn_and_small_ones_at_once():
     bodies = [*((BUSY, n, 10**6) for n in range(4)), (QUIET, "large", 10**6), (BUSY, "small", 100)]
     gevent.joinall([as_owner(owner, parse, *body) for owner, *body in bodies], raise_error=True)
     assert order == [0, "small", 1, "large", 2, 3]
+
+
+def test_one_who_has_waited_in_its_turn_gets_back_in_line():
+    parsing, order, has_secrets = Parsing(), [], Event()
+
+    def parse(name):
+        with parsing.turn(10**6):
+            has_secrets.wait()
+            parsing.wait_for_processor(10**6)
+            order.append(name)
+            gevent.get_hub().loop.run_callback(order.append, "the loop")
+
+    parsers = [as_owner(BUSY, parse, name) for name in range(3)]
+    gevent.idle()
+    has_secrets.set()
+    gevent.joinall(parsers, raise_error=True)
+    assert order[:5] == [0, "the loop", 1, "the loop", 2]
