@@ -197,3 +197,23 @@ def test_a_step_with_no_branches_is_handed_back_without_a_look_at_other_tasks(st
         await task.sleep("pause", 10)
 
     assert start(step)[1].waiting["call"]["name"] == "pause"
+
+
+def test_a_run_left_under_way_does_not_make_the_last_answer_too_large(start_once):
+    large = "x" * 900_000
+
+    async def step(task):
+        has_begun, may_end = asyncio.Event(), asyncio.Event()
+
+        async def work():
+            has_begun.set()
+            await may_end.wait()
+            return large
+
+        task.left_behind = asyncio.create_task(task.run("late", work))
+        await has_begun.wait()
+        may_end.set()
+        task.patch_state({"large": large})
+        return large
+
+    assert start_once(step)[1].status == "completed"

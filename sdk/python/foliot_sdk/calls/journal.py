@@ -145,10 +145,10 @@ class Journal:
         return min(seconds, max((self._deadline - time.monotonic()) / 2, 0.01))
 
     def batch(self, room: int = _ANSWER_BYTES) -> dict[Key, Entry]:
-        """The unsent entries that fit in one request or answer, in order."""
+        """The unsent entries that fit in one request or answer, in order. At least one."""
         taken: dict[Key, Entry] = {}
         for key, entry in list(self.unsent.items()):
-            room -= len(json.dumps(entry, ensure_ascii=False).encode(errors="replace")) + 2
+            room -= _size(entry)
             if room < 0 and taken:
                 break
             taken[key] = entry
@@ -195,8 +195,12 @@ class Journal:
         """A last answer also carries the runs that ended unrecorded, as far as they fit."""
         if not self.unsent:
             return outcome
-        used = len(outcome.members) if isinstance(outcome, Completed) else 0
-        calls = [e for e in self.batch(_ANSWER_BYTES - used).values() if _is_result(e)]
+        room = _ANSWER_BYTES - (len(outcome.members) if isinstance(outcome, Completed) else 0)
+        calls = []
+        for entry in filter(_is_result, list(self.unsent.values())):
+            if (size := _size(entry)) <= room:
+                calls.append(entry)
+                room -= size
         if isinstance(outcome, Completed) and calls:
             return Completed(values.dumps(json.loads(outcome.members) | {"calls": calls}).encode())
         return replace(outcome, calls=calls) if isinstance(outcome, Failed) else outcome
@@ -205,6 +209,11 @@ class Journal:
         if not self.verdict:
             self.verdict = self.with_results(outcome)
             self.on_failure()
+
+
+def _size(entry: Entry) -> int:
+    """As a member of a list."""
+    return len(json.dumps(entry, ensure_ascii=False).encode(errors="replace")) + 2
 
 
 def _is_result(entry: Mapping[str, Any]) -> bool:
