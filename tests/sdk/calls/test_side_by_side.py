@@ -1,6 +1,7 @@
 """The branches of an async step."""
 
 import asyncio
+import contextvars
 import threading
 
 from foliot_sdk import Fail
@@ -217,3 +218,35 @@ def test_a_run_left_under_way_does_not_make_the_last_answer_too_large(start_once
         return large
 
     assert start_once(step)[1].status == "completed"
+
+
+def test_a_branch_is_not_cut_off_by_another_that_shares_its_context(start):
+    sent = []
+
+    async def ask(task):
+        await asyncio.sleep(0.03)
+        await task.run("ask", sent.append, "mail")
+
+    async def step(task):
+        shared = contextvars.copy_context()
+        await asyncio.gather(
+            asyncio.create_task(task.wait("answer", "go"), context=shared),
+            asyncio.create_task(ask(task), context=shared),
+        )
+
+    start(step, signals=["go"])
+    assert sent == ["mail"]
+
+
+def test_a_call_in_a_task_with_an_empty_context_is_started(start):
+    sent = []
+
+    async def step(task):
+        await task.run("first", int)
+        call = task.run("ask", sent.append, "mail")
+        asking = asyncio.create_task(call, context=contextvars.Context())
+        await task.wait("answer", "go")
+        await asking
+
+    start(step, signals=["go"])
+    assert sent == ["mail"]

@@ -1,8 +1,8 @@
 """Telling whether an async step can go on by itself, or waits only for its calls.
 
-A step's code carries a mark in a context variable, which every task, callback and thread that it
-starts inherits. A branch puts the mark down while it waits for a call. The mark is otherwise held
-only weakly, so it is gone exactly when nothing of the step is left that could run.
+A step's code carries a mark in a context variable, which its tasks, callbacks and `to_thread`
+functions inherit. The step's first task puts the mark down while it waits for a call. The mark is
+otherwise held only weakly, so once it is gone, nothing that inherited it is left to run.
 
 While it is not gone, the tasks that carry it are looked at. asyncio does not say what a task
 waits for, so this reads `_fut_waiter`, as anyio does.
@@ -50,7 +50,7 @@ class Branches:
         """Whether one waits for neither a call nor another branch, but a socket or a timer."""
         mark = self._mark()
         return mark is not None and any(
-            _mark_of(task) is mark and not _waits_for_a_branch(task) for task in asyncio.all_tasks()
+            _mark_of(task) is mark and not _is_idle(task) for task in asyncio.all_tasks()
         )
 
 
@@ -80,12 +80,13 @@ def _mark_of(task: Any) -> object:
     return None
 
 
-def _waits_for_a_branch(task: Any) -> bool:
+def _is_idle(task: Any) -> bool:
+    """Whether it waits for a call, or for another branch."""
     waiter = task._fut_waiter
     if waiter is None or waiter.done():
         return False
     is_gather = hasattr(waiter, "_children")
-    if is_gather or isinstance(waiter, asyncio.Task):
+    if is_gather or isinstance(waiter, Result | asyncio.Task):
         return True
     inner = task.get_coro()
     while hasattr(getattr(inner, "cr_await", None), "cr_frame"):

@@ -99,8 +99,10 @@ class Scheduler:
         self._unawaited.pop(key, None)
         if self._journal.verdict or self._is_over:
             raise Unwind
-        self._has_branches |= asyncio.current_task() is not self._main
-        self._branches.leave()
+        if asyncio.current_task() is self._main:
+            self._branches.leave()
+        else:  # It keeps the mark, since it may share its context with a branch that is busy.
+            self._has_branches = True
         waiter = _Waiter(call, Result(self._branches), contextvars.copy_context())
         self._waiters.setdefault(key, []).append(waiter)
         if key in self._journal.ended:
@@ -161,6 +163,7 @@ class Scheduler:
 
     async def _is_stuck(self) -> bool:
         """Whether the branches will ask for nothing more until one is given a result."""
+        await asyncio.sleep(0)  # A task that was just given an empty context has no mark.
         end, idle_looks = time.monotonic() + self._journal.patience(PATIENCE_SECONDS), 0
         while idle_looks < 2 and time.monotonic() < end:  # One look can miss a task that is waking.
             idle_looks = 0 if self._branches.is_any_busy() else idle_looks + 1
@@ -231,7 +234,7 @@ class Scheduler:
                 self._journal.refuse(f"{key} was never awaited. In an async step, await each call.")
 
     def _unwind(self) -> None:
-        if not self._is_over and self._main:
+        if self._main and not (self._is_over or self._has_cancelled):
             self._has_cancelled = self._main.cancel()
             self._cancel_calls()
 
