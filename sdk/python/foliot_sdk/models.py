@@ -15,6 +15,14 @@ def is_named_in(annotation: Any) -> bool:
     return is_model(annotation) or any(map(is_named_in, get_args(annotation)))
 
 
+def with_aliases(model: Any) -> Any:
+    return model.model_dump(mode="json", by_alias=True)
+
+
+def by_field_name(model: Any) -> Any:
+    return model.model_dump(mode="json", by_alias=False, round_trip=True)
+
+
 def decoder(annotation: Any, by_name: bool) -> Callable[[bytes], Any]:
     """With `by_name`, a field is found under its own name as well as its alias."""
     from pydantic import TypeAdapter, ValidationError
@@ -47,13 +55,18 @@ def secrets_in(value: Any, place: str) -> Iterator[str]:
 def differences(given: Any, back: Any, place: str) -> Iterator[str]:
     """The places where `back` is neither `given` nor its plain JSON, as a field of `Any` is."""
     ours, theirs = _members(given), _members(back)
-    if is_model(type(given)) and is_model(type(back)) and not isinstance(back, type(given)):
+    if is_model(type(given)) and is_model(type(back)) and not isinstance(back, _class_of(given)):
         yield place
     elif ours is not None and theirs is not None and len(ours) == len(theirs):
         for (name, member), (_, other) in zip(ours, theirs, strict=True):
             yield from differences(member, other, f"{place}.{name}")
     elif (given == back) is not True and _plain(given) != _plain(back):
         yield place
+
+
+def _class_of(model: Any) -> Any:
+    """`Page` for a `Page[int]`, whose members are compared anyway."""
+    return type(model).__pydantic_generic_metadata__["origin"] or type(model)
 
 
 def _members(value: Any) -> list[tuple[Any, Any]] | None:

@@ -19,11 +19,7 @@ Reader = Callable[[Any], Any]
 _BASES = (str, int, float)
 
 
-def _with_its_aliases(model: Any) -> Any:
-    return model.model_dump(mode="json", by_alias=True)
-
-
-def dumps(value: Any, write_model: Callable[[Any], Any] = _with_its_aliases) -> str:
+def dumps(value: Any, write_model: Callable[[Any], Any] = models.with_aliases) -> str:
     """msgspec knows the types. `json` writes them, since it refuses a NaN and msgspec does not."""
     hook = partial(_unknown_to_msgspec, write_model)
     return _ENCODER.encode(msgspec.to_builtins(value, builtin_types=(datetime,), enc_hook=hook))

@@ -15,6 +15,7 @@ from pydantic import (
     RootModel,
     SecretStr,
     computed_field,
+    model_validator,
 )
 
 T = TypeVar("T")
@@ -33,6 +34,15 @@ class Derived(BaseModel, extra="forbid"):
     @computed_field
     def size(self) -> int:
         return len(self.text)
+
+
+class FromAnApi(BaseModel):
+    user_id: int = Field(alias="userId")
+
+    @model_validator(mode="before")
+    @classmethod
+    def only_the_id(cls, given):
+        return {"userId": given["userId"]}
 
 
 class Page(BaseModel, Generic[T]):
@@ -73,7 +83,9 @@ def call(foliot, start_once):
         (Holder(ALIASED), Holder),
         (RootModel[list[Aliased]]([ALIASED]), RootModel[list[Aliased]]),
         (Page(items=[ALIASED]), Page[Aliased]),
+        (Page[int](items=[1]), Page),
         (Derived(text="[1, 2]"), Derived),
+        (FromAnApi(userId=1), FromAnApi),
     ],
 )
 def test_a_model_comes_back_the_same_in_every_send(call, output, returns):
@@ -85,7 +97,8 @@ def test_json_that_a_call_returns_is_read_by_alias_too(call):
 
 
 def test_what_has_no_type_comes_back_as_plain_json(call):
-    assert call(ALIASED, None)[1][0] == {"written": 1, "read": 2, "deep": 3, "both": 4}
+    assert call(ALIASED, None)[1][0] == {"Written": 1, "read": 2, "deep": 3, "Both": 4}
+    assert call(Derived(text="[1]"), None)[1][0] == {"text": [1], "size": 1}
     page = Page(items=[datetime(2030, 1, 1, tzinfo=UTC), (1, 2), {3: 4}])
     assert call(page, Page[Any])[1][0].items == ["2030-01-01T00:00:00Z", [1, 2], {"3": 4}]
 
