@@ -174,3 +174,19 @@ def test_a_fault_of_foliots_own_is_named(app):
     assert re.match(r"pack: attempt 1 is due in .*; internal_error: Foliot", run_summary(run))
     event = {"type": "attempt_interrupted", "actor": None, "error": error}
     assert happening(event).plain.startswith("interrupted by internal_error: Foliot could not")
+
+
+def test_a_key_that_cannot_list_apps_finds_a_run_by_its_whole_id(cli, app):
+    app.register({"a": PULL})
+    run_id = cli.json("runs start flow")["id"]
+    key = app.post("/keys", {"name": "shop", "scope": "start"}).expect(201)["apiKey"]
+    shop = cli.using(FOLIOT_TOKEN=key, FOLIOT_APP="")
+    assert shop.json(f"runs show {run_id}")["id"] == run_id
+    other_id = run_id[:-1] + ("1" if run_id.endswith("0") else "0")
+    assert "has a run" in shop(f"runs show {other_id}", status=5).stderr
+
+
+def test_a_key_that_cannot_list_apps_is_asked_for_the_app_of_its_paused_steps(cli, app):
+    key = app.post("/keys", {"name": "board", "scope": "read"}).expect(201)["apiKey"]
+    board = cli.using(FOLIOT_TOKEN=key, FOLIOT_APP="")
+    assert "Say which app" in board("steps paused", status=2).stderr

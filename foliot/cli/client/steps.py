@@ -74,7 +74,8 @@ def paused(api: Api, app_ids: tuple[str, ...]) -> None:
 
 
 def _every_app(api: Api) -> list[str]:
-    return [app["id"] for app in api.get("/apps")["items"]]
+    ids = api.app_ids()
+    return [api.app] if ids is None else ids
 
 
 def _switch(

@@ -49,8 +49,8 @@ def find_run(api: Api, typed: str) -> Json:
         raise Stop("There are no runs yet.", Exit.NOT_FOUND)
     if not re.fullmatch(r"[0-9a-f-]{8,36}", typed):
         raise Stop("RUN must be a run's id, its last 8 characters or more, or 'last'.", Exit.USAGE)
-    if len(typed) == _ID_LENGTH and (api.named_app or len(api.get("/apps")["items"]) == 1):
-        return api.get(api.in_app("runs", typed))
+    if len(typed) == _ID_LENGTH:
+        return api.get(path("apps", api.named_app or _app_of(api, typed), "runs", typed))
     recent = islice(api.items(runs_in_reach(api)), _SEARCHED)
     found = [run for run in recent if run["id"].endswith(typed)]
     if len(found) > 1:
@@ -58,7 +58,13 @@ def find_run(api: Api, typed: str) -> Json:
     if not found:
         raise Stop(
             f"None of the newest {_SEARCHED:,} runs is {typed}. "
-            "For an older one, give its whole id and --app.",
+            "For an older one, give its whole id.",
             Exit.NOT_FOUND,
         )
     return found[0]
+
+
+def _app_of(api: Api, run_id: str) -> str:
+    for run in api.items("/runs", id=run_id):
+        return str(run["appId"])
+    raise Stop(f"No app that the token reaches has a run {run_id}.", Exit.NOT_FOUND)
