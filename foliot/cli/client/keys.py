@@ -1,14 +1,10 @@
 """`foliot keys`."""
 
-from datetime import UTC, datetime
-
 import click
 
 from foliot.cli import terminal, times
 from foliot.cli.client import asking, options
 from foliot.cli.client.api import Api, Columns, api_command, given
-from foliot.common.clock import SECOND, format_time, system_clock
-from foliot.common.logs import quoted
 
 _COLUMNS: Columns = {
     "KEY": lambda key: key["id"],
@@ -18,18 +14,6 @@ _COLUMNS: Columns = {
     "MADE BY": lambda key: key["createdBy"],
     "NAME": lambda key: key["name"],
 }
-
-
-def expiry(typed: str) -> str:
-    """A time without an offset is local."""
-    try:
-        if typed.strip().endswith(tuple(times.UNITS)):
-            return format_time(system_clock() + options.seconds(typed) * SECOND)
-        return datetime.fromisoformat(typed.strip().upper()).astimezone(UTC).isoformat()
-    except (ValueError, OverflowError):
-        raise ValueError(
-            f"{quoted(typed)} is not a time such as 2027-03-01, or 90d for 90 days from now."
-        ) from None
 
 
 @click.group()
@@ -54,7 +38,9 @@ def list_keys(api: Api, limit: int | None) -> None:
     required=True,
     help="Read; start, read and signal runs; answer tasks; or change workflows and schedules.",
 )
-@click.option("--expires", type=expiry, metavar="TIME", help="A date, or 90d from now. [never]")
+@click.option(
+    "--expires", type=options.future_time, metavar="TIME", help="A date, or 90d from now. [never]"
+)
 @options.reason()
 def create(api: Api, name: str, scope: str, expires: str | None, reason: str | None) -> None:
     """Make a key, and print it this once."""

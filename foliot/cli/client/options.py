@@ -42,17 +42,22 @@ def seconds(typed: str) -> int:
     return int(match[1]) * UNITS[match[2] or "s"] // SECOND
 
 
-def time(typed: str) -> str:
+def past_time(typed: str) -> str:
+    return _time(typed, -1, "2027-03-01, 2027-03-01T09:00Z, or 2h for two hours ago")
+
+
+def future_time(typed: str) -> str:
+    return _time(typed, 1, "2027-03-01, or 90d for 90 days from now")
+
+
+def _time(typed: str, direction: int, examples: str) -> str:
     """One without an offset is local, as the times in tables are."""
     try:
         if typed.strip().endswith(tuple(UNITS)):
-            return format_time(system_clock() - seconds(typed) * SECOND)
+            return format_time(system_clock() + direction * seconds(typed) * SECOND)
         return datetime.fromisoformat(typed.strip().upper()).astimezone(UTC).isoformat()
     except (ValueError, OverflowError):
-        raise ValueError(
-            f"{quoted(typed)} is not a time such as 2027-03-01, 2027-03-01T09:00Z, "
-            "or 2h for two hours ago."
-        ) from None
+        raise ValueError(f"{quoted(typed)} is not a time such as {examples}.") from None
 
 
 def rate(typed: str) -> float:
@@ -135,10 +140,14 @@ _RUN_FILTERS: dict[str, dict[str, Any]] = {
     "failure": {"help": "That 'foliot apps health' counts under this FAILURE."},
     "stuck": {"is_flag": True, "default": None, "help": "That need attention."},
     "waitingFor": {"help": "That wait for this reason, or this signal."},
-    "createdAfter": {"type": time, "help": "A date, a time, or 2h for two hours ago."},
-    "createdBefore": {"type": time},
-    "endedAfter": {"type": time},
-    "endedBefore": {"type": time},
+    "createdAfter": {
+        "type": past_time,
+        "metavar": "TIME",
+        "help": "A date, a time, or 2h for two hours ago.",
+    },
+    "createdBefore": {"type": past_time, "metavar": "TIME"},
+    "endedAfter": {"type": past_time, "metavar": "TIME"},
+    "endedBefore": {"type": past_time, "metavar": "TIME"},
 }
 
 

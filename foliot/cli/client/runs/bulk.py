@@ -11,6 +11,7 @@ from foliot.cli.client.exits import Exit, Stop
 from foliot.cli.client.runs import bulk_progress, repairs
 from foliot.cli.terminal import counted
 from foliot.common.jsontext import Json
+from foliot_sdk.client.transport import members
 
 _JOB_COLUMNS: Columns = {
     "JOB": lambda job: job["id"],
@@ -71,7 +72,7 @@ def _command(action: repairs.Action) -> click.Command:
             asking.require_terminal()
         request = given(
             action=action.name.replace("-", "_"),
-            args=repairs.as_members(arguments) or None,
+            args=members(**arguments) or None,
             reason=reason,
         )
         if dry_run or not yes:

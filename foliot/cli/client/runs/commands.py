@@ -16,6 +16,7 @@ from foliot.cli.client.runs.finding import (
 )
 from foliot.cli.client.runs.watching import wait_for_output, watch_run
 from foliot.common.jsontext import Json
+from foliot_sdk.client.transport import members
 
 _EVENT_COLUMNS: Columns = {
     "WHEN": lambda event: times.local(event["at"]),
@@ -185,7 +186,7 @@ def output(api: Api, run: str, step: str | None) -> None:
 def signal(api: Api, run: str, name: str, **rest: Json) -> None:
     """Send a run a signal, for a wait to take now or later."""
     found = find_run(api, run)
-    reply = api.send("POST", address_of(found, "signals", name), repairs.as_members(rest))
+    reply = api.send("POST", address_of(found, "signals", name), members(**rest))
     api.report(reply, f"Sent {name} to run {found['id']}.")
 
 

@@ -1,6 +1,5 @@
 """The repairs, which `foliot runs` makes to one run and `foliot bulk` to many."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,12 +8,13 @@ from rich.text import Text
 
 from foliot.cli import terminal
 from foliot.cli.client import asking, options
-from foliot.cli.client.api import Api, api_command, given
+from foliot.cli.client.api import Api, api_command
 from foliot.cli.client.runs import plans, timeline
 from foliot.cli.client.runs.finding import address_of, find_run
 from foliot.cli.terminal import Cell, brief, line
 from foliot.common import jsontext
 from foliot.common.jsontext import Json
+from foliot_sdk.client.transport import members
 
 
 @dataclass(frozen=True)
@@ -121,14 +121,6 @@ PURGE = Action(
 )
 
 
-def as_members(arguments: dict[str, Json]) -> dict[str, Json]:
-    """Options as the API names them."""
-    return {
-        re.sub("_([a-z])", lambda letter: letter[1].upper(), name): value
-        for name, value in given(**arguments).items()
-    }
-
-
 def _command(action: Action) -> click.Command:
     @click.command(action.name, help=action.purpose.format("a run"))
     @api_command()
@@ -138,7 +130,7 @@ def _command(action: Action) -> click.Command:
     @options.dry_run
     @options.yes
     def command(api: Api, run: str, dry_run: bool, yes: bool, **arguments: Json) -> None:
-        before, body = find_run(api, run), as_members(arguments)
+        before, body = find_run(api, run), members(**arguments)
         edits = action.name == "edit-state"
         method = "PATCH" if edits else "POST"
         address = address_of(before, "state" if edits else action.name)
