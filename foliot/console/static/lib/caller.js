@@ -72,7 +72,7 @@ export function roleIn(workspaceId) {
   return caller.workspaces.find((workspace) => workspace.id === workspaceId)?.role ?? "viewer";
 }
 
-export const roleWith = (appId) => roleIn(appWith(appId)?.workspaceId);
+const roleWith = (appId) => roleIn(appWith(appId)?.workspaceId);
 export const mayOperate = (appId) => roleWith(appId) !== "viewer";
 export const mayOwn = (appId) => roleWith(appId) === "owner";
 export const maySee = (appId) => appsById.has(appId);
