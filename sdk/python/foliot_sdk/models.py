@@ -55,18 +55,13 @@ def secrets_in(value: Any, place: str) -> Iterator[str]:
 def differences(given: Any, back: Any, place: str) -> Iterator[str]:
     """The places where `back` is neither `given` nor its plain JSON, as a field of `Any` is."""
     ours, theirs = _members(given), _members(back)
-    if is_model(type(given)) and is_model(type(back)) and not isinstance(back, _class_of(given)):
+    if is_model(type(given)) and is_model(type(back)) and not isinstance(back, type(given)):
         yield place
     elif ours is not None and theirs is not None and len(ours) == len(theirs):
         for (name, member), (_, other) in zip(ours, theirs, strict=True):
             yield from differences(member, other, f"{place}.{name}")
     elif (given == back) is not True and _plain(given) != _plain(back):
         yield place
-
-
-def _class_of(model: Any) -> Any:
-    """`Page` for a `Page[int]`, whose members are compared anyway."""
-    return type(model).__pydantic_generic_metadata__["origin"] or type(model)
 
 
 def _members(value: Any) -> list[tuple[Any, Any]] | None:
