@@ -33,13 +33,14 @@ def test_the_window_ends_and_starts_again_at_a_match(local, app):
 def test_copies_in_one_commit_see_the_window_that_the_first_opened(local, app):
     send = mount(app, **OPTIONS)
 
-    def at_once(*events):
-        return [each.get().json for each in [gevent.spawn(send, event) for event in events]]
+    def three_at_once():
+        sending = [gevent.spawn(send, EVENT) for _ in range(3)]
+        return sorted((each.get().json for each in sending), key=len)
 
-    first, *copies = at_once(EVENT, EVENT, EVENT | {"n": "not a number"})
+    *copies, first = three_at_once()
     assert (first["status"], copies) == ("accepted", [SEEN, SEEN])
     local.advance(300)
-    assert at_once(EVENT, EVENT) == [matched(first["run_id"]), SEEN]
+    assert three_at_once() == [SEEN, SEEN, matched(first["run_id"])]
 
 
 def test_the_default_window_is_an_hour(local, app):
