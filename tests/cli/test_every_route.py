@@ -67,7 +67,8 @@ def triggers(cli, app):
     [delivery] = cli.json("deliveries list --run last")
     assert re.search(f"accepted .* {delivery['runId']}", cli("deliveries list").stdout)
     assert delivery["id"] in cli.using(FOLIOT_APP="")("deliveries list").stdout
-    assert "application/json" in cli("deliveries show", delivery["id"]).stdout
+    shown = cli("deliveries show", delivery["id"]).stdout
+    assert "application/json" in shown and re.search("Event took effect +yes", shown)
     assert cli("deliveries show --body", delivery["id"]).stdout == '{"n":  1}'
     assert re.search(
         f"Replay of +{delivery['id']}", cli("deliveries replay", delivery["id"]).stdout

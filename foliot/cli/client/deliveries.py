@@ -112,6 +112,6 @@ def _lines(delivery: Json) -> list[Text]:
             "Bulk job": follow_up.get("bulkJobId"),
             "Replay of": delivery["replayOf"],
             "Replays": ", ".join(replays) or None,
-            "Event took effect": "yes" if delivery["eventTookEffect"] else "no",
+            "Event took effect": {True: "yes", False: "no"}.get(delivery.get("eventTookEffect")),
         }
     )
