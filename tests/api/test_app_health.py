@@ -119,6 +119,12 @@ def test_it_says_when_it_has_left_failures_out(local, app, monkeypatch):
         assert (group["count"], group["runId"], report["moreFailures"]) == (count, newest, has_more)
 
 
+def test_the_last_of_several_pushes_in_one_write(local, app):
+    failures = [None, Failure("handler_error", "", 503), None, Failure("timeout", "")]
+    local.store.write(lambda tx: [processes.note_push(tx, app.id, each) for each in failures])
+    assert health(app)["lastPush"]["errorClass"] == "timeout"
+
+
 def test_the_last_push(local, app):
     for failure, expected in [
         (Failure("handler_error", "", 503), ("failed", "handler_error", 503)),

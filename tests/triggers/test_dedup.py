@@ -1,6 +1,7 @@
 import gevent
 import pytest
 
+from foliot.store.triggers import dedup
 from tests.triggers.sending import mount, newest
 
 SEEN = {"status": "deduplicated"}
@@ -89,6 +90,16 @@ def test_a_purged_run_is_forgotten_once_its_window_ends(local, app):
     local.advance(300)
     app.delete(f"/runs/{second}").expect(204)
     assert send(EVENT).expect(202)["run_id"] not in (first, second)
+
+
+def test_a_window_that_opened_since_it_was_read_lets_no_second_run_start(local, app, monkeypatch):
+    send = mount(app, **OPTIONS)
+    first = send(EVENT).expect(202)["run_id"]
+    local.complete("a")
+    app.delete(f"/runs/{first}").expect(204)
+    monkeypatch.setattr(dedup, "is_open", lambda tx, window: False)
+    assert send(EVENT).status == 500
+    assert app.items("/runs") == []
 
 
 @pytest.mark.parametrize("remedy", ["redrive", "purge"])

@@ -53,6 +53,24 @@ def test_runs_that_start_while_many_matches_are_read_get_it_once(app, monkeypatc
     assert [len(signals_of(app, each)) for each in runs] == [1] * 5
 
 
+def test_a_run_that_takes_the_row_of_a_purged_one_is_not_missed(local, app, monkeypatch):
+    monkeypatch.setattr(matching, "_MOST_IN_THE_WRITER", 2)
+    send, read = mount_dunning(app, PAID | KEPT, steps=TWICE), matching.ManyMatches.read
+    runs = [app.start({"invoice": 1}) for _ in range(3)]
+    newest_run = app.start({"invoice": 2})
+    app.post(f"/runs/{newest_run}/cancel", {}).expect(200)
+
+    def read_and_replace_the_newest(many, store):
+        read(many, store)
+        if len(runs) == 3:
+            app.delete(f"/runs/{newest_run}").expect(204)
+            local.advance()
+            runs.append(app.start({"invoice": 1}))
+
+    monkeypatch.setattr(matching.ManyMatches, "read", read_and_replace_the_newest)
+    assert send("paid", invoice=1).json == {"status": "applied", "runs": 4}
+
+
 def test_a_run_that_was_cancelled_beforehand_sends_no_task(local, app):
     send = mount_dunning(app, ENDED | KEPT, steps={"mail": None}, dedup=False)
     send("ended", plan="a")

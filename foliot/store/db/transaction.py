@@ -128,11 +128,12 @@ class Transaction:
         self._saved.add(run_id)
 
     def put(self, statement: Statement, row: Row) -> None:
-        """Write a row that belongs to one run, at most once in a save. Later statements see it.
+        """Write a row that later statements see.
 
         It is held back until one of those comes, since many rows through one statement cost far
-        less than each in its turn. The values are in the order of the statement's parameters:
-        naming them would cost as much as the write.
+        less than each in its turn. Until then, rows of different statements may pass each other.
+        The values are in the order of the statement's parameters: naming them would cost as much
+        as the write.
         """
         self._writes += 1
         self._held_back[statement].append(row)

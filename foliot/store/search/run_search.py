@@ -106,17 +106,24 @@ def oldest_first(tx: Transaction, app_id: str, wanted: RunFilter, most: int) -> 
         before = (part[-1].created_at, part[-1].id)
 
 
-def last_row(tx: Transaction) -> int:
-    row: int = tx.first(Run.select(fn.MAX(Run.id)).tuples())[0] or 0
-    return row
+def last_stored(tx: Transaction) -> Found:
+    """Of any app. There must be a run."""
+    query = Run.select(Run.created_at, Run.id, Run.uuid).order_by(Run.id.desc())
+    return Found(*tx.first(query.tuples()))
 
 
 def stored_after(
-    tx: Transaction, app_id: str, wanted: RunFilter, row: int, limit: int
-) -> list[Found]:
-    """The matches that were stored since `last_row`, newest first. Their age is not checked."""
+    tx: Transaction, app_id: str, wanted: RunFilter, last: Found, limit: int
+) -> list[Found] | None:
+    """The matches that were stored since `last_stored`, newest first. Their age is not checked.
+
+    None if that run is gone: SQLite may then have given its id, and lower ones, to later runs.
+    """
+    if tx.first(Run.select(Run.id).where(Run.id == last.id, Run.uuid == last.uuid)) is None:
+        return None
     # With both ends given, Postgres expects few rows, and reads along the primary key.
-    return _matching_rows(tx, app_id, wanted, Run.id.between(row + 1, last_row(tx)), limit)
+    rows = Run.id.between(last.id + 1, last_stored(tx).id)
+    return _matching_rows(tx, app_id, wanted, rows, limit)
 
 
 def _matching_rows(

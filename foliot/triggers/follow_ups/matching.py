@@ -29,7 +29,7 @@ _MOST_IN_THE_WRITER = 1000
 
 class _ReadOutside(NamedTuple):
     run_uuids: list[str]
-    last_row: int
+    last: Found
     """Runs in later rows are not among them."""
 
 
@@ -55,23 +55,23 @@ class LaterEvent:
 class ManyMatches(Exception):
     """There may be too many for the writer. Leave the transaction, `read` them, and try again.
 
-    With `keep_minutes`, starts are locked out while `last_row` is noted. So a matching run either
-    is committed by then or gets a later row, and none is missed between the two tries.
+    With `keep_minutes`, starts are locked out while the `last` run is noted. So a matching run
+    either is committed by then or gets a later row, and none is missed between the two tries.
     """
 
-    def __init__(self, event: LaterEvent, before_id: str | None, last_row: int) -> None:
-        self._event, self._before_id, self._last_row = event, before_id, last_row
+    def __init__(self, event: LaterEvent, before_id: str | None, last: Found) -> None:
+        self._event, self._before_id, self._last = event, before_id, last
 
     def read(self, store: Store) -> None:
         event, before_id = self._event, self._before_id
         app_id, wanted = event.version.app_id, _filter(event, before_id)
         found = store.read(lambda tx: run_search.oldest_first(tx, app_id, wanted, MAX_MATCHES))
         if len(found) <= MAX_MATCHES:  # Otherwise the list is cut short, and must stay too long.
-            found = [run for run in found if run.id <= self._last_row]
+            found = [run for run in found if run.id <= self._last.id]
             uuids = _uuids(found, before_id)
         else:
             uuids = _uuids(found, None)
-        event.read_outside[before_id] = _ReadOutside(uuids, self._last_row)
+        event.read_outside[before_id] = _ReadOutside(uuids, self._last)
 
 
 def prepare_follow_up(
@@ -170,10 +170,11 @@ def _matches(tx: Transaction, event: LaterEvent, before_id: str | None) -> list[
     """Oldest first."""
     app_id, wanted = event.version.app_id, _filter(event, before_id)
     if known := event.read_outside.get(before_id):
-        since = run_search.stored_after(tx, app_id, wanted, known.last_row, MAX_MATCHES + 1)
-        return known.run_uuids + _uuids(since[::-1], before_id)
+        since = run_search.stored_after(tx, app_id, wanted, known.last, MAX_MATCHES + 1)
+        if since is not None:
+            return known.run_uuids + _uuids(since[::-1], before_id)
     if label_search.is_each_on_more_than(tx, app_id, wanted.label, _MOST_IN_THE_WRITER):
-        raise ManyMatches(event, before_id, run_search.last_row(tx))
+        raise ManyMatches(event, before_id, run_search.last_stored(tx))
     found = run_search.search(tx, app_id, wanted, before=None, limit=MAX_MATCHES + 1)
     return _uuids(found[::-1], before_id)
 

@@ -6,10 +6,11 @@ times the statement itself.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import count
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -28,6 +29,7 @@ _MAX_UNANSWERED = 2000
 _ROWS_PER_INSERT = 200
 _SMALL_ROW_BYTES = 4096
 _PLAIN_INSERT = re.compile(r"INSERT INTO (\w+) \(([\w, ]+)\) VALUES \(([:\w, ]+)\)([^:]*)")
+_UPDATES_BY = re.compile(r"ON CONFLICT \(([\w, ]+)\) DO UPDATE")
 _numbers = count()
 
 
@@ -62,12 +64,21 @@ def _from_json(sql: str) -> str | None:
     return f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {rows}{on_conflict}"
 
 
+@cache
+def _key_of(sql: str) -> Callable[[Parameters], Hashable] | None:
+    found = _UPDATES_BY.search(sql)
+    return itemgetter(*found[1].split(", ")) if found else None
+
+
 def _as_json(sql: str, rows: Sequence[Row]) -> str | None:
     """None where they are better sent one by one."""
     if len(rows) == 1 or any(bytes in map(type, row) for row in rows):
         return None
     columns = _compile(sql).parameters
-    text = msgspec.json.encode([dict(zip(columns, row, strict=True)) for row in rows])
+    named = [dict(zip(columns, row, strict=True)) for row in rows]
+    if (key_of := _key_of(sql)) and len(set(map(key_of, named))) < len(rows):
+        return None  # One statement may not update a row twice.
+    text = msgspec.json.encode(named)
     return text.decode() if len(text) <= len(rows) * _SMALL_ROW_BYTES else None
 
 
