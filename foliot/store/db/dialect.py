@@ -36,6 +36,9 @@ class Runner(ABC):
     def insert(self, sql: str, row: Row) -> int | None:
         """For an insert of one row that ends in `RETURNING` its id. None if it wrote none."""
 
+    def set_going(self) -> None:  # noqa: B027
+        """Let the database begin on whatever was held back, without waiting for it."""
+
     def drain(self) -> None:  # noqa: B027
         """Run whatever was held back."""
 

@@ -23,8 +23,8 @@ LONG_TURN_MS = 150
 _BYTES_PER_MS = 200_000
 """About how fast a commit writes."""
 
-_MOST_HELD_BACK = 500
-"""Or a large change would leave its cost to the next operation."""
+_MOST_HELD_BACK = 100
+"""So that Postgres writes some rows while the next are prepared, and few are left for the commit."""
 
 
 class Statement:
@@ -140,6 +140,7 @@ class Transaction:
         self._room -= 1
         if self._room <= 0:
             self._send_held_back()
+            self._runner.set_going()
 
     def append(self, statement: Statement, row: Row) -> None:
         """A write that nothing reads back before `flush`. It takes its locks as late as it can."""

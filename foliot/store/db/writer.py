@@ -29,7 +29,7 @@ DEADLOCK_RETRIES = 3
 APP_SHARE_MS = 40
 WORKSPACE_SHARE_MS = 80
 
-SHORT_BATCH = 24
+SHORT_BATCH = 32
 """While several apps are writing, commits are kept short, since each step waits for one or two."""
 _WRITING_FOR_SECONDS = 10
 

@@ -23,7 +23,7 @@ class NewEvent(Struct):
 
 def append(tx: Transaction, run_id: int, events: Iterable[NewEvent]) -> None:
     for new in events:
-        tx.append(_INSERT, (run_id, new.number, tx.now, new.type, new.step, new.actor, new.detail))
+        tx.put(_INSERT, (run_id, new.number, tx.now, new.type, new.step, new.actor, new.detail))
 
 
 def latest(tx: Transaction, run_id: int, kind: str) -> Event | None:

@@ -113,7 +113,7 @@ def add(tx: Transaction, entries: Sequence[Entry], content: Content) -> None:
         event_id = entry.event_id and event_key(entry.event_id)
         stored = structs.replace(entry, reason=escape(entry.reason), event_id=event_id)
         own_content = content if entry is entries[-1] else NO_CONTENT
-        tx.append(_ADD, (tx.now, *structs.astuple(stored), *own_content))
+        tx.put(_ADD, (tx.now, *structs.astuple(stored), *own_content))
 
 
 def first_follow_up(tx: Transaction, follow_up_id: str, outcome: str) -> str | None:

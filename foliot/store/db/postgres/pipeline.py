@@ -135,6 +135,10 @@ class Pipeline(Runner):
                 for row in some:
                     self._send_row(sql, row)
 
+    def set_going(self) -> None:
+        if self._waiting:
+            self._transmit()
+
     def drain(self) -> None:
         # After an error that its caller swallowed, Postgres answers COMMIT with a quiet rollback.
         if (results := self._exchange()) and results[-1].command_status == b"ROLLBACK":
@@ -178,8 +182,7 @@ class Pipeline(Runner):
 
     def _exchange(self) -> list[PGresult]:
         """Returns the results of the statements not yet answered, or raises the first error."""
-        if self._waiting:
-            self._transmit()
+        self.set_going()
         expected, self._unanswered = self._unanswered, []
         if not expected:
             return []
