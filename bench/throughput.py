@@ -19,7 +19,7 @@ DBOS_SQLITE, DBOS_POSTGRES = "DBOS, SQLite", "DBOS, Postgres"
 RESTATE, RESTATE_ONE = "Restate, default", "Restate, one partition"
 
 # More than elsewhere, since some of these ratios are near 1.
-ROUNDS = 5
+ROUNDS = 9
 
 # With the least that each should be, where there is a target.
 RATIOS = [

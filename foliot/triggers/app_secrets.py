@@ -42,7 +42,7 @@ class AppSecrets:
         if revision is None:
             if opened and now - opened.read_at < _TRUSTED_SECONDS:
                 return opened.texts
-            revision = self._store.read(lambda tx: trigger_secrets.revision(tx, app_id))
+            revision = self._store.look_up(lambda tx: trigger_secrets.revision(tx, app_id))
         if opened and opened.revision == revision:
             texts = opened.texts
         else:

@@ -24,7 +24,7 @@ _BYTES_PER_MS = 200_000
 """About how fast a commit writes."""
 
 _MOST_HELD_BACK = 100
-"""So that Postgres writes some rows while the next are prepared, and few are left for the commit."""
+"""So that Postgres writes some while the next are prepared, and few are left for the commit."""
 
 
 class Statement:

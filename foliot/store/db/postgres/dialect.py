@@ -178,7 +178,7 @@ class Postgres(Dialect):
         names = list(topics)
         for start in range(0, len(names), _TOPICS_PER_NOTICE):
             notice = " ".join([self._sender, *names[start : start + _TOPICS_PER_NOTICE]])
-            db.execute_sql("SELECT pg_notify(%s, %s)", [_CHANNEL, notice])
+            self.runner(db).send(f"SELECT pg_notify('{_CHANNEL}', :notice)", {"notice": notice})
 
     def hints(self) -> Iterator[str]:
         # Listening blocks for ever, which only a patched process can afford.
