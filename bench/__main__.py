@@ -29,7 +29,7 @@ parser = argparse.ArgumentParser(prog="python -m bench", description="Run on an 
 parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; all by default")
 group = parser.add_argument_group("throughput")
 group.add_argument(
-    "--runs", type=int, default=2400, help="a round, for the fastest (default: %(default)s)"
+    "--runs", type=int, default=2000, help="a turn, for the fastest (default: %(default)s)"
 )
 group.add_argument(
     "--other-python",

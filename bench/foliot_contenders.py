@@ -1,8 +1,12 @@
-"""The ways in which `throughput` loads Foliot. Each returns runs a second, and CPU for a run."""
+"""The ways in which `throughput` loads Foliot.
+
+Each keeps a warm server up, and yields a function that measures runs a second and CPU for a run.
+"""
 
 import itertools
 import sys
 import time
+from contextlib import contextmanager
 from functools import partial
 
 from ruamel.yaml import YAML
@@ -33,20 +37,23 @@ PROXIED = {
 }
 
 
+@contextmanager
 def at_a_file(count, cluster=None, **options):
     """At the address of a workflow file. `options` are those of `running_foliot`."""
     with running_foliot(cluster, **options) as server:
-        return _measure(server, [server.app("default")], deliver, count)
+        yield _warm(server, [server.app("default")], deliver, count)
 
 
+@contextmanager
 def at_hooks(count, apps=1):
     """Through /hooks with a proxy's headers, to each app in turn."""
     with running_foliot() as server:
         made = [_new_app(server, f"shop-{n}", server.handler_url) for n in range(apps)]
         paths = itertools.cycle([f"/hooks/{app.id}/three" for app in made])
-        return _measure(server, made, lambda to: deliver(to, next(paths), PROXIED), count)
+        yield _warm(server, made, lambda to: deliver(to, next(paths), PROXIED), count)
 
 
+@contextmanager
 def as_a_function(count, *, with_client):
     """On the server that Restate's service has. Without a client, each call ends a push."""
     [port] = free_ports(1)
@@ -59,7 +66,7 @@ def as_a_function(count, *, with_client):
         command = ["env", *variables, *granian, "--port", str(port), "bench.function_app:app"]
         with listening(command, port) as handler:
             send = partial(deliver, path=f"/hooks/{app.id}/three")
-            return _measure(server, [app], send, count, handler)
+            yield _warm(server, [app], send, count, handler)
 
 
 def _new_app(server, name, handler_url, **changes):
@@ -69,19 +76,22 @@ def _new_app(server, name, handler_url, **changes):
     return app
 
 
-def _measure(server, apps, send, count, handler=None):
-    """From the first delivery to the end of the last run, after a warm-up."""
+def _warm(server, apps, send, count, handler=None):
+    pids = {"cpu": server.process.pid} | ({"handler_cpu": handler} if handler else {})
 
     def run(runs):
         from_senders(server, runs, send)
         for app in apps:
             wait_until_done(app, "three")
 
+    def measure():
+        """From the first delivery to the end of the last run."""
+        before = {name: cpu_seconds(pid) for name, pid in pids.items()}
+        started = time.perf_counter()
+        run(count)
+        rate = count / (time.perf_counter() - started)
+        used = {name: cpu_seconds(pid) - before[name] for name, pid in pids.items()}
+        return {"rate": rate} | {name: seconds * 1000 / count for name, seconds in used.items()}
+
     run(count // 5)
-    pids = {"cpu": server.process.pid} | ({"handler_cpu": handler} if handler else {})
-    before = {name: cpu_seconds(pid) for name, pid in pids.items()}
-    started = time.perf_counter()
-    run(count)
-    rate = count / (time.perf_counter() - started)
-    used = {name: (cpu_seconds(pid) - before[name]) * 1000 / count for name, pid in pids.items()}
-    return {"rate": rate, **used}
+    return measure

@@ -14,7 +14,6 @@ import urllib3
 
 from bench.foliot_server import PATIENCE_SECONDS, new_event, to_ports
 from bench.listening import free_ports, listening
-from bench.timing import per_second
 
 _INSTALL = (
     "pip install -e '.[bench]' && "
@@ -113,8 +112,19 @@ def _rate_without_waiting(ingress, admin, count):
     return count / (datetime.fromisoformat(ended["last"]).timestamp() - started)
 
 
-def runs_per_second(count, partitions=None):
-    """The better of two ways: each sender waits for its run's end, or only for its acceptance."""
+@contextmanager
+def warm(count, partitions=None):
+    """Yields a function that measures runs a second in two ways.
+
+    Each sender waits for its run's end, or only for its acceptance.
+    """
+
+    def measure():
+        started = time.perf_counter()
+        to_ports([ingress], count, run_one)
+        rate = count / (time.perf_counter() - started)
+        return {"rate": rate, "rate_without_waiting": _rate_without_waiting(ingress, admin, count)}
+
     with running(partitions) as (ingress, admin):
-        waiting = per_second(lambda runs: to_ports([ingress], runs, run_one), count)
-        return max(waiting, _rate_without_waiting(ingress, admin, count))
+        to_ports([ingress], count // 2, run_one)
+        yield measure

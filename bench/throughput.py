@@ -2,6 +2,8 @@
 
 import itertools
 import time
+from collections import defaultdict
+from contextlib import ExitStack, nullcontext
 from functools import partial
 from importlib.util import find_spec
 from statistics import median
@@ -9,7 +11,7 @@ from statistics import median
 from bench import dbos_peer, restate_peer, webhook_peer
 from bench.cluster import durable_cluster
 from bench.foliot_contenders import as_a_function, at_a_file, at_hooks
-from bench.report import compare, interleaved, pick, show
+from bench.report import ROUNDS, compare, interleaved, pick, show
 
 SQLITE, POSTGRES = "Foliot, SQLite", "Foliot, Postgres"
 HOOKS, FOUR_APPS = "Foliot, /hooks behind a proxy", "Foliot, /hooks, four apps"
@@ -17,9 +19,15 @@ HTTPS, OTHER = "Foliot, HTTPS handler", "Foliot, other checkout"
 FUNCTION, FUNCTION_WITH_CLIENT = "Foliot, function", "Foliot, function with a client"
 DBOS_SQLITE, DBOS_POSTGRES = "DBOS, SQLite", "DBOS, Postgres"
 RESTATE, RESTATE_ONE = "Restate, default", "Restate, one partition"
+WEBHOOK = "webhook, which stores nothing"
 
-# More than elsewhere, since some of these ratios are near 1.
-ROUNDS = 9
+# A shared machine's speed changes by the second. So those that are compared most closely are up
+# together, in a heat, and take this many short turns each.
+HEATS = [
+    (7, [HOOKS, FOUR_APPS, SQLITE, RESTATE_ONE, HTTPS, OTHER]),
+    (4, [POSTGRES, DBOS_POSTGRES]),
+    (2, [FUNCTION, DBOS_SQLITE, FUNCTION_WITH_CLIENT, RESTATE, WEBHOOK]),
+]
 
 # With the least that each should be, where there is a target.
 RATIOS = [
@@ -37,12 +45,13 @@ RATIOS = [
 ]
 
 
-def peer(measure, *arguments, **options):
-    return lambda: {"rate": measure(*arguments, **options)}
+def peer(measure, *arguments):
+    """One that starts anew for each turn."""
+    return partial(nullcontext, lambda: {"rate": measure(*arguments)})
 
 
 def contenders(runs, cluster, other_python):
-    """The slower ones get a fraction of the runs, so that each takes a few seconds."""
+    """The slower ones get a fraction of the runs, so that each turn takes a second or two."""
     found = {
         SQLITE: partial(at_a_file, runs),
         HOOKS: partial(at_hooks, runs),
@@ -52,8 +61,8 @@ def contenders(runs, cluster, other_python):
     if other_python:
         found[OTHER] = partial(at_a_file, runs // 2, python=other_python)
     if restate_peer.is_installed():
-        found[RESTATE_ONE] = peer(restate_peer.runs_per_second, runs * 3 // 4, partitions=1)
-        found[RESTATE] = peer(restate_peer.runs_per_second, runs // 2)
+        found[RESTATE_ONE] = partial(restate_peer.warm, runs * 3 // 4, partitions=1)
+        found[RESTATE] = partial(restate_peer.warm, runs // 2)
     if find_spec("granian"):
         found[FUNCTION] = partial(as_a_function, runs // 3, with_client=False)
         found[FUNCTION_WITH_CLIENT] = partial(as_a_function, runs // 3, with_client=True)
@@ -66,8 +75,18 @@ def contenders(runs, cluster, other_python):
     if cluster:
         found[POSTGRES] = partial(at_a_file, runs // 2, cluster)
     if webhook_peer.is_installed():
-        found["webhook, which stores nothing"] = peer(webhook_peer.runs_per_second, runs)
+        found[WEBHOOK] = peer(webhook_peer.runs_per_second, runs)
     return found
+
+
+def in_heats(found):
+    results = defaultdict(list)
+    for _, (turns, names) in itertools.product(range(ROUNDS), HEATS):
+        with ExitStack() as stack:
+            up = {name: stack.enter_context(found[name]()) for name in names if name in found}
+            for name, figures in interleaved(up, turns).items():
+                results[name] += figures
+    return results
 
 
 def main(options):
@@ -77,8 +96,10 @@ def main(options):
         if options.only:
             words = options.only.lower().split(",")
             found = {name: found[name] for name in found if any(w in name.lower() for w in words)}
-        results = interleaved(found, ROUNDS)
+        results = in_heats(found)
     rates = pick(results, "rate")
+    for name, without_waiting in pick(results, "rate_without_waiting").items():
+        rates[name] = max(rates[name], without_waiting, key=median)
     show(rates, "runs/s")
     show(pick(results, "cpu"), "ms of Foliot's CPU a run", digits=2)
     show(pick(results, "handler_cpu"), "ms of the handler's CPU a run", digits=2)
