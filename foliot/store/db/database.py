@@ -93,7 +93,7 @@ class Store:
         self._writer.submit(operation, order, ahead, owner, done)
 
     def batch_size(self, when_alone: int) -> int:
-        """How many things a duty should put into one write: fewer, while apps share the writer."""
+        """How many things a duty should put into one write: fewer, beside a quiet app."""
         return self._writer.batch_size(when_alone)
 
     def read(self, query: Callable[[Transaction], T]) -> T:

@@ -1,7 +1,6 @@
 """The one writer of a process. Operations queue up, and share a commit and its fsync."""
 
 import logging
-import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -14,6 +13,7 @@ from msgspec import Struct
 
 from foliot.errors import RequestError, Unavailable
 from foliot.fairness.owners import Group, Owner
+from foliot.fairness.quiet_apps import QuietApps
 from foliot.fairness.rota import Rota
 from foliot.store.db.connection import Connection
 from foliot.store.db.dialect import Dialect
@@ -29,9 +29,8 @@ DEADLOCK_RETRIES = 3
 APP_SHARE_MS = 40
 WORKSPACE_SHARE_MS = 80
 
-SHORT_BATCH = 32
-"""While several apps are writing, commits are kept short, since each step waits for one or two."""
-_WRITING_FOR_SECONDS = 10
+SHORT_BATCH = 8
+"""Beside a quiet app, commits are kept short, since each of its steps waits for one or two."""
 
 LockOrder = tuple[int, str]
 """Where an operation stands in its group. Processes that lock rows in one order cannot deadlock."""
@@ -119,8 +118,7 @@ class Writer:
         self._rota = Rota()
         self._fits: dict[Owner, int] = {}
         """For owners whose share has lately run out: about how many operations it holds."""
-        self._last_app = ""
-        self._shared_until = 0.0
+        self._quiet_apps = QuietApps()
         self._drainer: gevent.Greenlet[[], None] | None = None
 
     def submit(
@@ -132,17 +130,15 @@ class Writer:
         done: Done,
     ) -> None:
         self._waiting[owner].append(_Request(operation, order, ahead, owner, done))
-        if (app := owner.app) and app != self._last_app:
-            if self._last_app:
-                self._shared_until = time.monotonic() + _WRITING_FOR_SECONDS
-            self._last_app = app
+        if owner.app:
+            self._quiet_apps.note_write(owner.app)
         if self._drainer is None or self._drainer.dead:
             # It starts a loop turn from now, when this turn's other callers have queued too.
             self._drainer = gevent.spawn(self._drain)
 
     def batch_size(self, when_alone: int) -> int:
         """How many things one workflow, or one duty, should put into a commit."""
-        return SHORT_BATCH if time.monotonic() < self._shared_until else when_alone
+        return SHORT_BATCH if self._quiet_apps.is_one_beside_another else when_alone
 
     def close(self) -> None:
         if self._drainer is not None:
