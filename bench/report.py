@@ -23,9 +23,10 @@ def pick(results, figure):
     }
 
 
-def show(results, unit, digits=0):
+def show(results, unit, digits=0, average=median):
     for name, values in results.items():
-        middle, low, high = (f"{v:,.{digits}f}" for v in (median(values), min(values), max(values)))
+        figures = average(values), min(values), max(values)
+        middle, low, high = (f"{figure:,.{digits}f}" for figure in figures)
         print(f"  {name:<38}{middle:>8} {unit} ({low} to {high})", flush=True)
 
 
@@ -37,10 +38,10 @@ def judge(what, value, *, at_least=None, at_most=None):
     print(f"  {what}: {round(value, 3):.4g} (target: {target}; {'met' if met else 'MISSED'})")
 
 
-def compare(results, first, second, *, at_least=None, at_most=None):
+def compare(results, first, second, *, at_least=None, at_most=None, average=median):
     what = f"{first} / {second}"
     if first in results and second in results:
-        ratio = median(results[first]) / median(results[second])
+        ratio = average(results[first]) / average(results[second])
         judge(what, ratio, at_least=at_least, at_most=at_most)
     else:
         print(f"  {what}: not measured")

@@ -6,7 +6,7 @@ from collections import defaultdict
 from contextlib import ExitStack, nullcontext
 from functools import partial
 from importlib.util import find_spec
-from statistics import median
+from statistics import harmonic_mean, mean
 
 from bench import dbos_peer, restate_peer, webhook_peer
 from bench.cluster import durable_cluster
@@ -24,7 +24,7 @@ WEBHOOK = "webhook, which stores nothing"
 # A shared machine's speed changes by the second. So those that are compared most closely are up
 # together, in a heat, and take this many short turns each.
 HEATS = [
-    (7, [HOOKS, FOUR_APPS, SQLITE, RESTATE_ONE, HTTPS, OTHER]),
+    (10, [HOOKS, FOUR_APPS, SQLITE, RESTATE_ONE, HTTPS, OTHER]),
     (4, [POSTGRES, DBOS_POSTGRES]),
     (2, [FUNCTION, DBOS_SQLITE, FUNCTION_WITH_CLIENT, RESTATE, WEBHOOK]),
 ]
@@ -43,6 +43,11 @@ RATIOS = [
     (HTTPS, SQLITE, None),
     *itertools.product((FUNCTION, FUNCTION_WITH_CLIENT), (RESTATE, RESTATE_ONE), [None]),
 ]
+
+
+def overall(rates):
+    """All runs over all seconds. A median would jump between the machine's fast and slow spells."""
+    return harmonic_mean(rates)
 
 
 def peer(measure, *arguments):
@@ -99,13 +104,13 @@ def main(options):
         results = in_heats(found)
     rates = pick(results, "rate")
     for name, without_waiting in pick(results, "rate_without_waiting").items():
-        rates[name] = max(rates[name], without_waiting, key=median)
-    show(rates, "runs/s")
-    show(pick(results, "cpu"), "ms of Foliot's CPU a run", digits=2)
-    show(pick(results, "handler_cpu"), "ms of the handler's CPU a run", digits=2)
+        rates[name] = max(rates[name], without_waiting, key=overall)
+    show(rates, "runs/s", average=overall)
+    show(pick(results, "cpu"), "ms of Foliot's CPU a run", digits=2, average=mean)
+    show(pick(results, "handler_cpu"), "ms of the handler's CPU a run", digits=2, average=mean)
     for ours, theirs, times in RATIOS:
         if times:
-            compare(rates, ours, theirs, at_least=times)
+            compare(rates, ours, theirs, at_least=times, average=overall)
         elif ours in rates and theirs in rates:
-            print(f"  {ours} / {theirs}: {median(rates[ours]) / median(rates[theirs]):.3g}")
+            print(f"  {ours} / {theirs}: {overall(rates[ours]) / overall(rates[theirs]):.3g}")
     print(f"  It took {time.monotonic() - started:.0f} s.")
