@@ -9,7 +9,8 @@ from bench.report import compare, interleaved, show
 from bench.timing import typical_milliseconds
 from tests.support.databases import OPERATOR_TOKEN
 
-RUNS = 100
+RUNS = 40
+ROUNDS = 9
 
 
 async def run_one(connection):
@@ -35,6 +36,6 @@ def main():
         contenders["DBOS, SQLite"] = lambda: dbos_peer.measure("latency", RUNS)
     if restate_peer.is_installed():
         contenders["Restate, default"] = restate
-    results = interleaved(contenders)
+    results = interleaved(contenders, ROUNDS)
     show(results, "ms", digits=1)
     compare(results, "Foliot, SQLite", "DBOS, SQLite", at_most=1)
