@@ -14,10 +14,12 @@ unexport PYTHONDONTWRITEBYTECODE
 run: .venv/.run
 	@exec $(BIN)/python examples/orders/demo.py
 
-# A third of the suite's time is in these. CI runs both parts.
+# Nearly half of the suite's time is in these. CI runs both parts.
 SLOW = tests/console tests/faults tests/engine/test_state_machine.py tests/engine/test_undo_machine.py \
 	tests/cli/test_dev.py tests/end_to_end/test_restarts.py tests/end_to_end/test_flow_nodes.py \
-	tests/end_to_end/test_keys_and_ticks.py tests/examples/test_whole_night.py tests/examples/test_own_tests.py
+	tests/end_to_end/test_keys_and_ticks.py tests/examples/test_whole_night.py tests/examples/test_own_tests.py \
+	tests/server/test_reloading.py tests/extensions/test_examples.py tests/api/bulk/test_real_servers.py \
+	tests/monitoring/test_real_servers.py tests/end_to_end/test_ways_to_start.py tests/maintenance/test_backups.py
 
 # A module's tests share servers, so each module stays in one process. There are more processes
 # than two cores because many tests wait for a server.
