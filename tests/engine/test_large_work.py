@@ -129,6 +129,20 @@ def test_many_children_are_cancelled_soon_and_keep_their_parents_place(local, ap
     assert app.run(next_run)["status"] == "completed"
 
 
+def test_a_child_is_cancelled_later_though_its_step_is_pending_again(local, app, monkeypatch):
+    monkeypatch.setattr(descendants, "ROWS_AT_ONCE", 0)
+    app.register({"a": None}, "child")
+    sub = {"workflow": {"id": "child"}}
+    app.register({"sub": sub})
+    run_id = app.start()
+    local.advance()
+    child = app.run(run_id)["steps"]["sub"]["childRunId"]
+    app.register({"first": None, "sub": sub | {"depends_on": "first"}})
+    app.post(f"/runs/{run_id}/redrive", {"version": "latest"}).expect(200)
+    local.advance()
+    assert app.run(child)["status"] == "cancelled"
+
+
 def test_a_redrive_that_comes_before_they_are_cancelled_ends_well(local, app, family):
     app.post(f"/runs/{family}/redrive").expect(200)
     while pushes := local.pushes():

@@ -13,7 +13,6 @@ from foliot.engine.repairs import actions
 from foliot.engine.repairs.intervention import Intervention
 from foliot.engine.run.rows import limit_of_place, release_permits
 from foliot.engine.run.saving import StoredRun
-from foliot.engine.run.transitions import OPEN_STEP
 from foliot.store.db.transaction import Transaction
 from foliot.store.flow import limits
 from foliot.store.flow.due_work import MOST_CROWDED, line_text
@@ -23,6 +22,8 @@ from foliot.store.runs.records import RunRecord
 
 ROWS_AT_ONCE = 300
 """How many rows of runs, steps and items the cancel itself may change among the descendants."""
+
+_UNDER_WAY = ("waiting", "running")
 
 
 def cancel_children(tx: Transaction, catalog: Catalog, saved: StoredRun) -> None:
@@ -56,7 +57,8 @@ def cancel_if_unwanted(
     places_left = release_permits(tx, _token(child.uuid))
     parent_id = runs.find_id(tx, child.app_id, child.parent.run_uuid)
     step = steps.load(tx, parent_id, child.parent.step, child.parent.item) if parent_id else None
-    was_redriven = step is not None and step.child == child.uuid and step.status in OPEN_STEP
+    # A step that is pending again may never begin. If it does, it redrives its child.
+    was_redriven = step is not None and step.child == child.uuid and step.status in _UNDER_WAY
     if parent_id and step and step.call_counts:
         calls = Calls(tx, parent_id, step.name, step.item)
         was_redriven = calls.has_child(child.uuid, only_open=True)
