@@ -140,7 +140,7 @@ def test_only_an_unreadable_deletion_asks_to_be_sent_again(foliot, body, status)
     assert deliver(foliot, body).status == status
 
 
-@pytest.mark.skipif(not EXAMPLES.is_dir(), reason=f"Clerk's example events are not in {EXAMPLES}")
+@pytest.mark.skipif(not EXAMPLES.is_dir(), reason=f"Clerk's public payloads are not in {EXAMPLES}")
 def test_clerks_own_examples(foliot, team):
     examples = {file.stem: file.read_bytes() for file in EXAMPLES.glob("*.json")}
     deletion = examples.pop("user.deleted")
