@@ -106,9 +106,12 @@ class Travel:
         tasks_of = defaultdict(list)
         for task in self.tasks:
             tasks_of[task["runId"]].append(task)
-        assert [
-            (r["id"], problem) for r in runs for problem in problems(r, tasks_of[r["id"]])
-        ] == []
+        wrong = [(run, list(problems(run, tasks_of[run["id"]]))) for run in runs]
+        assert not any(found for _, found in wrong), [
+            (found, [task["step"] for task in tasks_of[run["id"]]], run["history"])
+            for run, found in wrong
+            if found
+        ]
         return runs
 
 
