@@ -101,6 +101,13 @@ class Travel:
             self.work(foliot)
             time.sleep(0.05)
         runs = [run | {"history": app.history(run["id"])} for run in app.items("/runs?limit=500")]
+        completed = {run["id"] for run in runs if run["status"] == "completed"}
+        for run in runs:
+            # A child can complete just before its parent stops, and its step is then cancelled.
+            step = run["steps"].get("transfer")
+            run["unnoticed_transfers"] = int(
+                bool(step) and step["status"] == "cancelled" and step["childRunId"] in completed
+            )
         trips = {run["idempotencyKey"]: run["id"] for run in runs if run["parent"] is None}
         assert trips and trips == self.acknowledged
         tasks_of = defaultdict(list)
@@ -153,6 +160,7 @@ def _whole_booking(run):
 def _transfers(run, tasks):
     """A child that completed is undone by its parent, and any other by itself."""
     booked = sum((e["type"], e["step"]) == ("step_completed", "transfer") for e in run["history"])
+    booked += run.get("unnoticed_transfers", 0)
     undone = len({task["taskId"] for task in tasks if task["step"] == "undo_transfer"})
     if booked - undone != (run["status"] == "completed"):
         yield f"{booked} transfers were booked and {undone} undone"
