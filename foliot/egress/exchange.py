@@ -135,8 +135,9 @@ class Exchange:
             connection.watch(READABLE | WRITABLE if self._unsent else READABLE, self._on_ready)
             return
         connection.watch(WRITABLE, self._on_ready)
-        self._stall = self._stall or self._pool.loop.timer(_STALL_AFTER_ANSWER_SECONDS)
-        self._stall.stop()
+        if self._stall:  # Started again, it would run for only what was left of its time.
+            self._stall.close()
+        self._stall = self._pool.loop.timer(_STALL_AFTER_ANSWER_SECONDS)
         self._stall.start(self._on_answer)
 
     def _on_answer(self) -> None:

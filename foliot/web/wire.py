@@ -7,6 +7,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from http import HTTPStatus
+from itertools import count
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import gevent
@@ -112,17 +113,16 @@ class _TooSlow(BaseException):
 @contextmanager
 def _senders_time(seconds: float) -> Iterator[None]:
     """A timeout that counts in short steps, so that a stall of this process costs only one."""
-    reader, timer = gevent.getcurrent(), gevent.get_hub().loop.timer(seconds / _TIMEOUT_STEPS)
+    reader, step, steps = gevent.getcurrent(), seconds / _TIMEOUT_STEPS, count(1)
+    # It repeats by itself. Started again, a timer would run for only what was left of its time.
+    timer = gevent.get_hub().loop.timer(step, step)
 
-    def count(steps_left: int) -> None:
-        timer.stop()
-        if steps_left:
-            timer.start(count, steps_left - 1, update=True)
-        else:
+    def after_a_step() -> None:
+        if next(steps) == _TIMEOUT_STEPS:
             reader.throw(_TooSlow)
 
     with closing(timer):
-        count(_TIMEOUT_STEPS)
+        timer.start(after_a_step, update=True)
         yield
 
 
