@@ -32,7 +32,7 @@ def test_one_redrive_of_a_parent_tries_its_childs_failed_undo_once(local, app, m
         assert app.run(run_id)["error"]["class"] == "undo_failed"
 
 
-def test_and_so_does_that_of_a_function(local, app):
+def redrive_a_function_whose_child_was_not_undone(local, app):
     app.register(KID, "kid")
     app.register({"f": None})
     run_id = app.start()
@@ -41,6 +41,10 @@ def test_and_so_does_that_of_a_function(local, app):
     local.fail("back")
     local.reply("f", 500, {"error": {"message": "no", "call": {"name": "c", "n": 1}}})
     repair(app, run_id, "redrive")
+
+
+def test_and_so_does_that_of_a_function(local, app):
+    redrive_a_function_whose_child_was_not_undone(local, app)
     hand_back(local, "f", CHILD_CALL)
     local.fail("back")
     local.advance(1)
@@ -49,14 +53,7 @@ def test_and_so_does_that_of_a_function(local, app):
 
 
 def test_a_function_hears_of_its_other_calls_while_it_waits_for_a_childs_undoing(local, app):
-    app.register(KID, "kid")
-    app.register({"f": None})
-    run_id = app.start()
-    hand_back(local, "f", CHILD_CALL)
-    local.fail("work")
-    local.fail("back")
-    local.reply("f", 500, {"error": {"message": "no", "call": {"name": "c", "n": 1}}})
-    repair(app, run_id, "redrive")
+    redrive_a_function_whose_child_was_not_undone(local, app)
     hand_back(local, "f", CHILD_CALL, call("nap", sleep={"seconds": 5}))
     assert pushed(local) == ["back"]
     local.advance(5)
