@@ -67,12 +67,11 @@ class Outlet:
             since = self._handing_on.pop(run_id, 0)
             if not 0 <= tx.now - since < KEEP_SLOT_MS:
                 return False
-        is_large = sizes.is_large(size)
-        has_memory = not is_large or self.bodies.has_room_for(owner, size)
-        if not (has_memory and self.slots.take(owner, token)):
+        if not self.has_room(owner, size):
             self.backlogged.add(owner.app)
             return False
-        if is_large:
+        self.slots.take(owner, token, anyway=True)
+        if sizes.is_large(size):
             self.bodies.take(owner, token, size, anyway=True)
         self._held_since[token] = since
         tx.on_rollback(lambda: self.release(token))
